@@ -1,0 +1,1 @@
+"""The Python side of polyptc, on the standard library alone."""

@@ -1,0 +1,190 @@
+"""The host's namespaces, as objects that a program calls."""
+
+import asyncio
+import builtins
+import sys
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from . import codec, frames
+from .channel import Channel
+from .output import Image
+from .run import Run, current
+
+# Starts the name of a call's coroutine, which tells Python's warning about it from others.
+CALL_PREFIX = "call of "
+
+
+class Bindings:
+    """Keeps one object per name, so that a function saved earlier calls the current run's host."""
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._error_classes: dict[str, type[Exception]] = {}
+        self._errors: dict[str, dict[str, str] | None] = {}
+        self._installed: list[str] = []
+
+    def install(self, run: Run) -> None:
+        # Built-in names sit beneath the program's own, so it may shadow them as in any script.
+        scope: Any = vars(builtins)
+        while self._installed:
+            scope.pop(self._installed.pop(), None)
+        first = 0
+        for spec in run.request["namespaces"]:
+            name, functions, error = spec["global"], spec["functions"], spec.get("errorClass")
+            run.targets[name] = dict(
+                zip(functions, range(first, first + len(functions)), strict=True)
+            )
+            first += len(functions)
+            self._errors[name] = error
+            offered = {name: self._namespace(name)}
+            if name not in sys.stdlib_module_names:
+                sys.modules.setdefault(name, offered[name])
+            if error:
+                offered[error["name"]] = self._error_class(error["name"])
+            self._installed += [key for key in offered if key not in scope]
+            scope.update(offered)
+
+    def _error_class(self, name: str) -> type[Exception]:
+        if name not in self._error_classes:
+            self._error_classes[name] = type(name, (Exception,), {"__module__": "builtins"})
+        return self._error_classes[name]
+
+    def _namespace(self, space: str) -> Any:
+        made: dict[str, Callable[..., Any]] = {}
+
+        def names() -> dict[str, int]:
+            run = current.get()
+            return run.targets.get(space, {}) if run else {}
+
+        def function(name: str) -> Callable[..., Any]:
+            if name not in made:
+                made[name] = self._function(space, name)
+            return made[name]
+
+        class Namespace:
+            def __getattribute__(self, name: str) -> Any:
+                if name in names():
+                    return function(name)
+                if name.startswith("__"):
+                    return object.__getattribute__(self, name)
+                raise AttributeError(_missing(space, name, names()))
+
+            def __getitem__(self, name: str) -> Any:
+                if name in names():
+                    return function(name)
+                raise _UnknownNameError(_missing(space, str(name), names()))
+
+            def __iter__(self) -> Any:
+                return iter(names())
+
+            def __dir__(self) -> list[str]:
+                return list(names())
+
+            def __repr__(self) -> str:
+                return f"<{space}: {len(names())} functions>"
+
+        return Namespace()
+
+    def _function(self, space: str, name: str) -> Callable[..., Any]:
+        label = _spell(space, name)
+        qualified = CALL_PREFIX + label
+
+        def call(*args: Any, **kwargs: Any) -> Coroutine[Any, Any, Any]:
+            run = current.get()
+            if run is None:
+                raise RuntimeError(f"{label} was called outside a run.")
+            # Arguments are read now: the program may change them before it awaits.
+            request = _request(label, args, kwargs, run.request["maxMessageBytes"])
+            ticket = object()
+            run.unstarted[ticket] = label
+            coroutine: Any = self._call(run, ticket, space, name, request)
+            coroutine.__qualname__ = qualified
+            return coroutine
+
+        call.__name__ = call.__qualname__ = name
+        return call
+
+    async def _call(
+        self, run: Run, ticket: object, space: str, name: str, request: tuple[int, bytes] | str
+    ) -> Any:
+        if not run.live:
+            if current.get() is run:
+                raise asyncio.CancelledError
+            raise RuntimeError(f"This call of {_spell(space, name)} is from an earlier run.")
+        del run.unstarted[ticket]
+        if isinstance(request, str):
+            raise self._failure(space, name, request)
+        target = run.targets.get(space, {}).get(name)
+        if target is None:
+            raise self._failure(space, name, _missing(space, name, run.targets.get(space, {})))
+        kind, payload = await self._channel.request(request[0], target, request[1])
+        reply = codec.decode(payload)
+        if kind == frames.RESULT:
+            return reply
+        if kind == frames.IMAGE_RESULT:
+            return _with_images(reply)
+        raise self._failure(space, reply["name"], reply["message"])
+
+    def _failure(self, space: str, name: str, message: str) -> Exception:
+        spec = self._errors[space]
+        if spec is None:
+            return RuntimeError(message)
+        error = self._error_class(spec["name"])(message)
+        vars(error).update({"message": message, spec["memberNameProperty"]: name})
+        return error
+
+
+class _UnknownNameError(KeyError):
+    __str__ = Exception.__str__
+
+
+_UnknownNameError.__name__ = "KeyError"
+
+
+def _request(
+    label: str, args: tuple[Any, ...], kwargs: dict[str, Any], limit: int
+) -> tuple[int, bytes] | str:
+    """The frame to send, or why the arguments cannot cross."""
+    if not args:
+        value = kwargs
+    elif len(args) == 1 and not kwargs:
+        value = args[0]
+    elif len(args) == 1 and isinstance(args[0], dict) and kwargs.keys().isdisjoint(args[0]):
+        value = args[0] | kwargs
+    else:
+        complaint = f"{label} takes keyword arguments or one dict, not positional arguments."
+        return frames.MISCALL, codec.encode(complaint)
+    try:
+        payload = codec.encode(value)
+    except codec.NotJsonError as error:
+        return f"The argument of {label} was not sent: {error}"
+    if len(payload) > limit:
+        return f"The argument of {label} is {len(payload)} bytes; the limit is {limit}. Split it."
+    return frames.CALL, payload
+
+
+def _with_images(reply: dict[str, Any]) -> Any:
+    for facts in reply["images"]:
+        holder, key = reply, "value"
+        for step in facts["at"]:
+            holder, key = holder[key], step
+        holder[key] = Image(facts)
+    return reply["value"]
+
+
+def _spell(space: str, name: str) -> str:
+    return f"{space}.{name}" if name.isidentifier() else f"{space}[{codec.encode(name).decode()}]"
+
+
+def _missing(space: str, name: str, known: dict[str, int]) -> str:
+    from difflib import get_close_matches
+
+    inside = [other for other in known if name.lower() in other.lower()][:3]
+    near = inside or get_close_matches(name, known)
+    listed = ", ".join(_spell(space, other) for other in near or list(known)[:10])
+    if near:
+        advice = f"Did you mean {listed}?"
+    else:
+        advice = f"Available: {listed or 'none'}{', ...' if len(known) > 10 else '.'}"
+    return f"{_spell(space, name)} does not exist. {advice}"

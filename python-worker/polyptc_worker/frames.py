@@ -1,0 +1,33 @@
+"""The wire format. docs/architecture.md describes each frame."""
+
+import struct
+from collections.abc import Callable
+
+HEADER = struct.Struct("<IBII")
+
+RUN, RESULT, REJECT, IMAGE_RESULT, CANCEL, WAKE = range(1, 7)
+READY, CALL, MISCALL, NOTE, RETURN, FAIL, ALARM = range(16, 23)
+
+
+def pack(kind: int, ident: int = 0, target: int = 0, payload: bytes = b"") -> bytes:
+    return HEADER.pack(len(payload), kind, ident, target) + payload
+
+
+class FrameReader:
+    """Cuts a byte stream into frames, and hands each on as (kind, id, payload)."""
+
+    def __init__(self, on_frame: Callable[[int, int, bytearray], None]) -> None:
+        self._buffer = bytearray()
+        self._on_frame = on_frame
+
+    def feed(self, chunk: bytes) -> None:
+        buffer = self._buffer
+        buffer += chunk
+        while len(buffer) >= HEADER.size:
+            length, kind, ident, _ = HEADER.unpack_from(buffer)
+            end = HEADER.size + length
+            if len(buffer) < end:
+                return
+            payload = buffer[HEADER.size : end]
+            del buffer[:end]
+            self._on_frame(kind, ident, payload)

@@ -1,0 +1,17 @@
+"""What a platform supplies so that a worker can reach its host."""
+
+import selectors
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Link(NamedTuple):
+    # The control channel, as the event loop knows it.
+    descriptor: int
+    # Reads the channel, waiting if asked to. None: nothing yet. Empty: the host is gone.
+    receive: Callable[[bool], bytes | None]
+    send: Callable[[bytes], object]
+    # Writes to the output stream, whatever the program has done to descriptor 1.
+    write_output: Callable[[bytes], object]
+    selector: selectors.BaseSelector
+    has_threads: bool

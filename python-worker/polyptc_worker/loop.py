@@ -1,0 +1,89 @@
+"""The worker's one event loop. It is re-entrant, so `asyncio.run` works inside a program."""
+
+import _thread
+import asyncio
+import threading
+from asyncio.selector_events import BaseSelectorEventLoop
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any
+
+from .link import Link
+
+_tasks: Any = asyncio.tasks
+
+
+class Loop(BaseSelectorEventLoop):
+    if TYPE_CHECKING:
+        _ready: Any
+        _scheduled: Any
+        _run_once: Callable[[], None]
+
+    def __init__(self, link: Link) -> None:
+        self._has_threads = link.has_threads
+        super().__init__(link.selector)
+        self._watched = link.selector.get_map()
+        self._own_descriptors = len(self._watched) + 1
+        self._thread_id = threading.get_ident()
+        self._filler = asyncio.Handle(int, (), self)
+        self._filler.cancel()
+
+    def is_idle(self) -> bool:
+        """Whether nothing but a message from the host can give this loop work."""
+        return not (
+            self._ready
+            or self._scheduled
+            or _thread._count()
+            or len(self._watched) > self._own_descriptors
+        )
+
+    def run_until(self, finished: Callable[[], bool]) -> None:
+        outer = asyncio.current_task(self)
+        queued = len(self._ready)
+        if outer is not None:
+            _tasks._leave_task(self, outer)
+        try:
+            while not finished():
+                self._run_once()
+        finally:
+            if outer is not None:
+                _tasks._enter_task(self, outer)
+            # An interrupted pass still pops as many handles as it counted when it began.
+            self._ready.extend([self._filler] * queued)
+
+    def run_until_complete(self, future: Awaitable[Any]) -> Any:
+        task = asyncio.ensure_future(future, loop=self)
+        self.run_until(task.done)
+        return task.result()
+
+    def close(self) -> None:
+        """The loop outlives a program that closes it."""
+
+    def _make_self_pipe(self) -> None:
+        self._csock = None
+        if self._has_threads:
+            base: Any = super()
+            base._make_self_pipe()
+
+
+def adopt(loop: Loop) -> None:
+    """Makes every way to run a coroutine on the main thread lead to `loop`."""
+    asyncio._set_running_loop(loop)
+    asyncio.set_event_loop(loop)
+    plain_run, plain_new_loop = asyncio.runners.run, asyncio.events.new_event_loop
+
+    def here() -> bool:
+        return asyncio._get_running_loop() is loop
+
+    def run(main: Any, **options: Any) -> Any:
+        return loop.run_until_complete(main) if here() else plain_run(main, **options)
+
+    def new_event_loop() -> asyncio.AbstractEventLoop:
+        return loop if here() else plain_new_loop()
+
+    asyncio.run = run
+    asyncio.new_event_loop = new_event_loop
+    if runner := getattr(asyncio, "Runner", None):
+        plain_runner_run = runner.run
+        runner.run = lambda self, main, **options: (
+            run(main) if here() else plain_runner_run(self, main, **options)
+        )

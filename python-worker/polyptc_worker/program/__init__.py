@@ -1,0 +1,1 @@
+"""Compiles and runs a program, and explains its failures."""

@@ -1,0 +1,1 @@
+"""Starts workers and confines them. CPython only."""

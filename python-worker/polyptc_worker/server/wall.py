@@ -1,0 +1,117 @@
+"""Raises the kernel's wall around the calling process, for good."""
+
+import os
+import resource
+import signal
+import socket
+import struct
+import sys
+import sysconfig
+from typing import Any
+
+from . import landlock, seccomp, syscalls
+from .libc import syscall
+
+_PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
+_CAPABILITY_VERSION_3 = 0x20080522
+
+_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/nix/store")
+_SYSTEM_FILES = (
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/etc/mime.types",
+    "/etc/ssl/openssl.cnf",
+    "/usr/share/zoneinfo",
+    "/usr/share/nodejs",
+    "/sys/devices/system/cpu",
+    "/dev/urandom",
+    "/dev/zero",
+)
+_NETWORK_FILES = (
+    "/etc/hosts",
+    "/etc/resolv.conf",
+    "/etc/nsswitch.conf",
+    "/etc/gai.conf",
+    "/etc/services",
+    "/etc/ssl/certs",
+    "/etc/ssl/cert.pem",
+    "/etc/pki/tls/certs",
+    "/etc/pki/ca-trust",
+    "/usr/share/ca-certificates",
+)
+
+
+class Wall:
+    """What all workers' walls share, worked out once in their parent."""
+
+    def __init__(self, broker: socket.socket) -> None:
+        self._broker = broker
+        self._abi = landlock.abi_version() if syscalls.SUPPORTED else 0
+        if self._abi:
+            self._system = landlock.open_rules(_LIBRARIES, landlock.RUN)
+            self._system += landlock.open_rules(_SYSTEM_FILES, landlock.READ)
+            self._system += landlock.open_rules(["/dev/null"], landlock.WRITE)
+            self._python = landlock.open_rules(_python_paths(), landlock.READ)
+
+    def report(self) -> dict[str, str]:
+        if not syscalls.SUPPORTED:
+            return {"missing": f"{sys.platform} on {syscalls.MACHINE} has no kernel wall"}
+        if not self._abi:
+            return {"missing": "this kernel has no Landlock (Linux 5.13 or later, enabled)"}
+        return {"enforcement": "full" if self._abi >= landlock.TRUNCATE_ABI else "partial"}
+
+    def filter_for(self, plan: dict[str, Any], brokered: bool = True) -> bytes:
+        can_truncate = self._abi >= landlock.TRUNCATE_ABI
+        return seccomp.build(plan["network"], "command" in plan, can_truncate, brokered)
+
+    def raise_around_self(self, plan: dict[str, Any]) -> None:
+        _set_limits(plan)
+        if not plan["confined"]:
+            return
+        if not self._abi:
+            raise OSError(self.report()["missing"])
+        rules = self._system + landlock.open_rules(plan["read"], landlock.READ)
+        rules += landlock.open_rules(plan["write"], landlock.WRITE)
+        if plan["network"]:
+            rules += landlock.open_rules(_NETWORK_FILES, landlock.READ)
+        if "command" in plan:
+            rules += landlock.open_rules(plan["command"][:1], landlock.RUN)
+            rules += landlock.open_rules(["/proc/self/stat", "/proc/self/statm"], landlock.READ)
+        else:
+            rules += self._python
+        syscall(syscalls.SPECIAL["prctl"], _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        syscall(syscalls.SPECIAL["capset"], struct.pack("=Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
+        landlock.restrict(self._abi, rules)
+        try:
+            listener = seccomp.install(self.filter_for(plan), listen=True)
+        except OSError:
+            # A container may hold the one listener allowed. Modes and times then stay fixed.
+            seccomp.install(self.filter_for(plan, brokered=False), listen=False)
+        else:
+            socket.send_fds(self._broker, [b"%d" % os.getpid()], [listener])
+
+
+def die_with_parent(parent: int) -> None:
+    if syscalls.SUPPORTED:
+        syscall(syscalls.SPECIAL["prctl"], _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+    if os.getppid() != parent:
+        os._exit(1)
+
+
+def _set_limits(plan: dict[str, Any]) -> None:
+    limits = {resource.RLIMIT_CORE: 0}
+    if sys.platform == "linux":
+        limits[resource.RLIMIT_DATA] = plan["dataBytes"]
+    if "fileBytes" in plan:
+        limits[resource.RLIMIT_FSIZE] = plan["fileBytes"]
+    for kind, wanted in limits.items():
+        _, hard = resource.getrlimit(kind)
+        value = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        resource.setrlimit(kind, (value, value))
+
+
+def _python_paths() -> set[str]:
+    # Not the prefixes themselves: a virtual environment may be the root of someone's project.
+    libraries = (os.path.join(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix))
+    time_zones = (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep)
+    return {*sys.path, *libraries, *time_zones} - {""}

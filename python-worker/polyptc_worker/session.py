@@ -1,0 +1,136 @@
+"""One environment: takes runs from the host, one after another, and reports how each ended."""
+
+import asyncio
+import builtins
+import contextvars
+import json
+import os
+import sys
+import types
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from . import codec, frames
+from .bindings import CALL_PREFIX, Bindings
+from .channel import Channel
+from .link import Link
+from .loop import Loop, adopt
+from .output import Image, Output
+from .program import compiler, leftovers, report
+from .run import Run, current, follow_threads
+
+_UNWIND_PASSES = 100
+
+
+def prepare_interpreter() -> None:
+    """What every worker needs and can share, done once ahead of any fork or snapshot."""
+    follow_threads()
+    warnings.filterwarnings("ignore", f"coroutine '{CALL_PREFIX}", RuntimeWarning)
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(100_000)
+
+
+class Session:
+    def __init__(self, link: Link) -> None:
+        self._loop = Loop(link)
+        self._channel = Channel(link, self._loop, self._on_command)
+        self._bindings = Bindings(self._channel)
+        self._output = Output(link.write_output)
+        self._run: Run | None = None
+        self._main = types.ModuleType("__main__")
+        sys.modules["__main__"] = self._main
+        sys.argv = ["program.py"]
+        sys.path.append(os.getcwd())
+        self._output.install()
+        adopt(self._loop)
+        # Programs so often use these two without an import that their meaning is plain.
+        builtins.__dict__.update(
+            asyncio=asyncio, json=json, inspect=self._output.inspect, Image=Image
+        )
+
+    def serve(self, while_idle: Callable[[], None]) -> None:
+        self._channel.send(frames.pack(frames.READY))
+        while_idle()
+        while True:
+            while self._run is None:
+                self._channel.pump(True)
+            run = self._run
+            ending = contextvars.copy_context().run(self._execute, run)
+            run.live = False
+            self._run = None
+            self._output.mark(run.request["marker"], "e", run.number)
+            self._channel.send(ending)
+            if not run.request["keep"]:
+                os._exit(0)
+
+    def _on_command(self, kind: int, number: int, payload: bytearray) -> None:
+        if kind == frames.RUN:
+            self._run = Run(number, codec.decode(payload))
+        elif kind == frames.CANCEL and self._run is not None and self._run.number == number:
+            self._cancel_work(self._run)
+
+    def _cancel_work(self, run: Run) -> None:
+        run.live = False
+        self._channel.abandon_calls()
+        for task in asyncio.all_tasks(self._loop):
+            task.cancel()
+
+    def _execute(self, run: Run) -> bytes:
+        """Runs the program, and returns the frames that end its run."""
+        current.set(run)
+        self._bindings.install(run)
+        notes: list[str] = []
+        try:
+            program = compiler.compile_program(run.request, vars(self._main))
+            try:
+                result = self._loop.run_until_complete(program.start())
+                ending = self._conclude(run, result)
+            except SystemExit as exit_:
+                if exit_.code not in (0, None):
+                    raise
+                ending = frames.pack(frames.RETURN, run.number)
+            notes = leftovers.unfinished_work(program, run, asyncio.all_tasks(self._loop))
+        except BaseException as error:
+            message = report.explain(error, run)
+            ending = _failure(run, "exception", message, report.is_denial(error))
+        notes += leftovers.unawaited_calls(run)
+        if run.request["keep"]:
+            self._unwind(run)
+        return b"".join(frames.pack(frames.NOTE, 0, 0, codec.encode(n)) for n in notes) + ending
+
+    def _conclude(self, run: Run, result: Any) -> bytes:
+        returned = not isinstance(result, compiler.End)
+        value = result if returned else result.last_expression
+        if isinstance(value, types.CoroutineType):
+            # A bare `main()` means to run it. A bare tool call is reported as never awaited.
+            if not value.__qualname__.startswith(CALL_PREFIX):
+                value = self._loop.run_until_complete(value)
+            elif not returned:
+                value = None
+        if not returned:
+            if value is not None and run.live and not run.showed:
+                self._output.mark(run.request["marker"], "l", run.number)
+                self._output.inspect(value)
+            return frames.pack(frames.RETURN, run.number)
+        try:
+            payload = codec.encode(value)
+        except codec.NotJsonError as error:
+            return _failure(run, "invalid-output", f"The returned value is not JSON: {error}")
+        if len(payload) > run.request["maxOutputBytes"]:
+            return _failure(run, "output-limit", "")
+        return frames.pack(frames.RETURN, run.number, 0, payload)
+
+    def _unwind(self, run: Run) -> None:
+        self._cancel_work(run)
+        for _ in range(_UNWIND_PASSES):
+            if not asyncio.all_tasks(self._loop):
+                return
+            passed = self._loop.create_future()
+            self._loop.call_soon(passed.set_result, None)
+            self._loop.run_until(passed.done)
+
+
+def _failure(run: Run, kind: str, message: str, denied: bool = False) -> bytes:
+    facts = {"kind": kind, "message": message, "denied": denied}
+    return frames.pack(frames.FAIL, run.number, 0, codec.encode(facts))

@@ -1,0 +1,30 @@
+import { isRecord } from '../json/value.js';
+import type { Sdk } from '../prompt/sdk.js';
+import type { BindingNamespace } from '../runtime/types.js';
+
+const USAGE = {
+  search: 'sdk.search takes some keywords, as one string.',
+  describe: 'sdk.describe takes one tool name, or a list of them.',
+};
+
+/** `sdk.search` and `sdk.describe`. They know only the tools that the program can call. */
+export function lookupNamespace(sdk: Sdk, attempt: () => void): BindingNamespace {
+  return {
+    global: 'sdk',
+    usage: (name) => USAGE[name as keyof typeof USAGE],
+    functions: {
+      search(argument: unknown) {
+        attempt();
+        const { query, limit = 10 } = isRecord(argument) ? argument : { query: argument };
+        if (typeof query !== 'string' || typeof limit !== 'number') throw new Error(USAGE.search);
+        return sdk.search(query, limit);
+      },
+      describe(argument: unknown) {
+        attempt();
+        const names = [isRecord(argument) ? (argument.names ?? argument.name) : argument].flat();
+        if (!names.every((name) => typeof name === 'string')) throw new Error(USAGE.describe);
+        return sdk.describe(names);
+      },
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import type { Content } from '../content.js';
+import { checkJson } from '../json/check.js';
+import { decodeJson } from '../json/codec.js';
+import { deepFreeze } from '../json/value.js';
+import { isToolImage, ToolImage } from '../runtime/binding-values.js';
+import type { Hooks, ToolCall } from './hooks.js';
+import { failure, type Outcome, textOf, toContent } from './outcome.js';
+
+/** What is left of an outcome once the policy has ruled. Nothing of a replaced part survives. */
+export async function applyOutputPolicy(
+  policy: NonNullable<Hooks['outputPolicy']>,
+  call: ToolCall,
+  outcome: Outcome,
+  succeed: (value: unknown) => Outcome,
+): Promise<Outcome> {
+  const { error, value } = outcome;
+  const content = deepFreeze(outcome.content());
+  const decision = await policy(
+    call,
+    Object.freeze({ isError: error !== undefined, value: deepFreeze(value), content, error }),
+  );
+  if (decision === undefined) return outcome;
+  if ('block' in decision) return failure('OUTPUT_BLOCKED', decision.block);
+  if (!('value' in decision || 'content' in decision))
+    throw new TypeError('it must return nothing, { value }, { content } or { block }');
+
+  const newValue = decision.value !== undefined && decision.value !== value;
+  const newContent =
+    decision.content === undefined || decision.content === content ? undefined : toContent(decision.content);
+  if (!newValue && !newContent) return outcome;
+  if (!newValue && newContent && error)
+    return failure(error.code, textOf(newContent).replace(/^Error: /, ''), newContent);
+  const replaced = succeed(newValue ? decision.value : valueFrom(newContent ?? [], value));
+  const ruled = newContent ? { ...replaced, content: () => newContent } : replaced;
+  // A program that was promised an image could only fail obscurely without it.
+  if (call.parentCallId !== undefined && countImages(ruled.value) < countImages(value ?? null)) {
+    return failure('OUTPUT_BLOCKED', textOf(ruled.content()) || `The image from ${call.name} was withheld.`);
+  }
+  return ruled;
+}
+
+function countImages(value: unknown): number {
+  return checkJson(value, { isAttachment: isToolImage }).attachments.length;
+}
+
+function valueFrom(content: readonly Content[], original: unknown): unknown {
+  const parts = content.map((part) => (part.type === 'image' ? new ToolImage(part) : readText(part.text, original)));
+  return parts.length === 1 ? parts[0] : parts;
+}
+
+/** Redacted JSON stays data for the program, if it still parses. */
+function readText(text: string, original: unknown): unknown {
+  try {
+    return typeof original === 'string' ? text : decodeJson(text);
+  } catch {
+    return text;
+  }
+}

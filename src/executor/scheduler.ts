@@ -1,0 +1,53 @@
+export interface Job {
+  /** Whether it may overlap other such jobs. Any other job is a barrier. */
+  readonly overlaps: boolean;
+  /** Must call `done` exactly once, and not before it returns. */
+  start(done: () => void): void;
+  /** Called in place of `start`. */
+  drop(): void;
+}
+
+/** Starts jobs in the order that they came, under a cap, and keeps barriers. */
+export class Scheduler {
+  #queue: (Job | undefined)[] = [];
+  #next = 0;
+  #running = 0;
+  #barrier = false;
+  #closed = false;
+
+  constructor(private readonly cap: number) {}
+
+  submit(job: Job): void {
+    if (this.#closed) job.drop();
+    else {
+      this.#queue.push(job);
+      this.#advance();
+    }
+  }
+
+  /** Drops what has not started, and whatever comes later. */
+  close(): void {
+    const waiting = this.#queue.slice(this.#next);
+    this.#closed = true;
+    this.#queue = [];
+    for (const job of waiting) job?.drop();
+  }
+
+  readonly #done = (): void => {
+    this.#running--;
+    this.#barrier = false;
+    this.#advance();
+  };
+
+  #advance(): void {
+    for (let job = this.#queue[this.#next]; job !== undefined; job = this.#queue[this.#next]) {
+      if (this.#barrier || this.#running >= (job.overlaps ? this.cap : 1)) return;
+      this.#queue[this.#next++] = undefined;
+      this.#running++;
+      this.#barrier = !job.overlaps;
+      job.start(this.#done);
+    }
+    this.#queue.length = 0;
+    this.#next = 0;
+  }
+}

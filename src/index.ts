@@ -1,0 +1,38 @@
+export type { Content, ImageContent, TextContent } from './content.js';
+export { CodeResetFailedError } from './executor/agent.js';
+export type { BatchResult, CallResult, ModelCall } from './executor/batch.js';
+export type { PtcConfig } from './executor/config.js';
+export { type ExecuteRequest, PtcExecutor } from './executor/executor.js';
+export type { ApprovalRequest, Decision, Hooks, OutputDecision, ToolCall, ToolOutput } from './executor/hooks.js';
+export type { PtcContext } from './executor/runner.js';
+export type { Prompt, PromptSection } from './prompt/assemble.js';
+export * from './prompt/kit.js';
+export { renderers } from './prompt/registry.js';
+export type { ModelTool } from './prompt/run-code-schema.js';
+export { BindingRejection, ToolImage } from './runtime/binding-values.js';
+export { type BuiltInRuntime, createRuntime } from './runtime/create.js';
+export type { RuntimeOptions } from './runtime/options.js';
+export type {
+  BindingFunction,
+  BindingNamespace,
+  FailureKind,
+  PtcRunRequest,
+  PtcRunResult,
+  PtcRunSpec,
+  PtcRuntime,
+  RunFailure,
+  SandboxMode,
+  SandboxPolicy,
+} from './runtime/types.js';
+export type { ToolSchema } from './schema/catalog.js';
+export type { SchemaWarning } from './schema/model.js';
+export { defineTool, imageSchema, type Schema, type Tool, type ToolContext } from './tools/define.js';
+export { ToolRegistry, type ToolScope } from './tools/registry.js';
+export type {
+  AdditionalContext,
+  CallError,
+  ErrorCode,
+  PtcDispatchEvent,
+  PtcDispatchStartEvent,
+  PtcEvents,
+} from './types.js';

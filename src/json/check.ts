@@ -1,0 +1,110 @@
+import { messageOf } from '../util/errors.js';
+import { formatPath, isPlainObject, type JsonPath, MAX_DEPTH, NotJsonError } from './value.js';
+
+export interface CheckOptions {
+  /** Stops early on a value that must be larger, however much of it is shared. */
+  maxBytes?: number;
+  /** Instances that the caller carries beside the JSON. */
+  isAttachment?(value: object): boolean;
+}
+
+export interface Findings {
+  hasBigNumbers: boolean;
+  attachments: { at: JsonPath; value: object }[];
+}
+
+const FIXES: Record<string, string> = {
+  undefined: 'Pass null.',
+  function: 'Pass what it returns.',
+  symbol: 'Pass a string.',
+  Date: 'Pass .toISOString().',
+  Map: 'Pass Object.fromEntries(...).',
+  Set: 'Pass [...set].',
+  Promise: 'Await it first.',
+  RegExp: 'Pass .source.',
+  URL: 'Pass .href.',
+  Image: 'Show it with inspect(...), or pass its .path.',
+};
+
+/** Throws NotJsonError unless JSON holds the value without loss. */
+export function checkJson(root: unknown, options: CheckOptions = {}): Findings {
+  const { maxBytes = 2 ** 29, isAttachment } = options;
+  const findings: Findings = { hasBigNumbers: false, attachments: [] };
+  const path: (string | number)[] = [];
+  const holders: object[] = [];
+  let bytes = 0;
+
+  function refuse(depth: number, why: string): never {
+    throw new NotJsonError(`${formatPath(path.slice(0, depth))} ${why}`);
+  }
+
+  function visit(value: unknown, depth: number): void {
+    bytes += typeof value === 'string' ? value.length + 2 : 1;
+    if (bytes > maxBytes) throw tooLarge(maxBytes);
+    if (typeof value === 'string' || typeof value === 'boolean' || value === null) return;
+    if (typeof value === 'object') visitObject(value, depth);
+    else if (typeof value === 'bigint') findings.hasBigNumbers = true;
+    else if (typeof value !== 'number' || !Number.isFinite(value)) refuse(depth, describe(value));
+    else if (Math.abs(value) > Number.MAX_SAFE_INTEGER) findings.hasBigNumbers = true;
+  }
+
+  function visitObject(value: object, depth: number): void {
+    if (depth === MAX_DEPTH) {
+      const loop = holders.findIndex((holder, index) => holders.indexOf(holder) < index);
+      if (loop >= 0) refuse(loop, 'contains itself, and JSON cannot hold a cycle. Pass a copy without it.');
+      refuse(8, `... is nested more than ${MAX_DEPTH} levels deep. Flatten it.`);
+    }
+    holders[depth] = value;
+    const converts = typeof (value as { toJSON?: unknown }).toJSON === 'function';
+    if (Array.isArray(value) && !converts) {
+      for (let index = 0; index < value.length; index++) {
+        path[depth] = index;
+        visit(value[index], depth + 1);
+      }
+    } else if (isPlainObject(value)) {
+      if (converts || Object.getOwnPropertySymbols(value).some(isEnumerableIn, value)) {
+        refuse(depth, `has a ${converts ? 'toJSON function' : 'symbol key'}, which JSON cannot hold. Remove it.`);
+      }
+      for (const key in value) {
+        path[depth] = key;
+        const child = read(value, key, depth);
+        bytes += key.length;
+        if (child !== undefined) visit(child, depth + 1);
+      }
+    } else if (isAttachment?.(value)) findings.attachments.push({ at: path.slice(0, depth), value });
+    else refuse(depth, describe(value));
+  }
+
+  function read(holder: Record<string, unknown>, key: string, depth: number): unknown {
+    try {
+      return holder[key];
+    } catch (error) {
+      refuse(depth + 1, `threw when it was read: ${messageOf(error)}`);
+    }
+  }
+
+  visit(root, 0);
+  return findings;
+}
+
+export class TooLargeError extends NotJsonError {}
+
+export function tooLarge(maxBytes: number): TooLargeError {
+  return new TooLargeError(`$ is larger than the limit of ${maxBytes} bytes. Split it.`);
+}
+
+function isEnumerableIn(this: object, key: symbol): boolean {
+  return Object.prototype.propertyIsEnumerable.call(this, key);
+}
+
+function describe(value: unknown): string {
+  if (typeof value === 'number') return `is ${value}, which JSON cannot hold. Pass null or a finite number.`;
+  const type = typeof value === 'object' ? value?.constructor?.name || 'instance' : typeof value;
+  const named = value === undefined ? type : `${/^[aeio]/i.test(type) ? 'an' : 'a'} ${type}`;
+  return `is ${named}, which JSON cannot hold. ${Object.hasOwn(FIXES, type) ? FIXES[type] : fixFor(value)}`;
+}
+
+function fixFor(value: unknown): string {
+  if (ArrayBuffer.isView(value) || value instanceof ArrayBuffer) return 'Pass base64 text or an array of numbers.';
+  return value instanceof Error ? 'Pass .message.' : 'Pass a plain object of its fields.';
+}

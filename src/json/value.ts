@@ -1,0 +1,49 @@
+/** JSON, with integers past ±(2^53−1) as `bigint`. */
+export type JsonValue = null | boolean | number | bigint | string | JsonValue[] | JsonObject;
+export type JsonObject = { [key: string]: JsonValue | undefined };
+
+export type JsonPath = readonly (string | number)[];
+
+export const MAX_DEPTH = 256;
+/** Converting digits takes more than linear time, so a longer integer could stall the host. */
+export const MAX_INTEGER_DIGITS = 100_000;
+
+/** A value that cannot cross. The message gives the path, the type and a fix. */
+export class NotJsonError extends TypeError {}
+
+export function formatPath(path: JsonPath): string {
+  const steps = path.map((step) =>
+    typeof step === 'string' && /^[A-Za-z_$][\w$]*$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`,
+  );
+  return `$${steps.join('')}`;
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype = Object.getPrototypeOf(value);
+  if (prototype === Object.prototype || prototype === null) return true;
+  // Another realm, such as a test runner's, has an Object of its own.
+  return Object.getPrototypeOf(prototype) === null && prototype.constructor?.name === 'Object';
+}
+
+/** A copy of the lists and plain objects, with everything else passed through `change`. */
+export function mapLeaves(value: unknown, change: (leaf: unknown) => unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change));
+  if (!isPlainObject(value)) return change(value);
+  const copy = { ...value };
+  for (const key of Object.keys(copy)) copy[key] = mapLeaves(copy[key], change);
+  return copy;
+}
+
+/** Freezes the lists and plain objects in a value. */
+export function deepFreeze<T>(value: T): T {
+  if (Array.isArray(value) || isPlainObject(value)) {
+    for (const child of Array.isArray(value) ? value : Object.values(value)) deepFreeze(child);
+    Object.freeze(value);
+  }
+  return value;
+}

@@ -1,0 +1,92 @@
+import { deepFreeze, isRecord } from '../json/value.js';
+import type { ToolSchema } from '../schema/catalog.js';
+import { canonicalSchema } from '../schema/order.js';
+import { RUN_CODE } from '../tools/define.js';
+import { jsonValidator } from '../tools/json-validator.js';
+import { compareText } from '../util/text.js';
+import type { PromptOptions } from './options.js';
+import { type ModelTool, type RuntimeFacts, runCodeParameters } from './run-code-schema.js';
+import type { Sdk } from './sdk.js';
+import { indexLine } from './search.js';
+
+export interface PromptSection {
+  name: 'tools:ptc-only' | 'tools:sdk';
+  order: number;
+  text: string;
+}
+
+export interface Prompt {
+  /** The sections, joined. */
+  system: string;
+  sections: readonly PromptSection[];
+  tools: ModelTool[];
+}
+
+const INDEX_SUMMARY_CHARS = 48;
+
+export function usesIndex(sdk: Sdk, options: PromptOptions): boolean {
+  return options.sdk === 'index' || (options.sdk === 'auto' && sdk.declarations.length > options.maxSdkChars);
+}
+
+/** `direct` holds the tools that the model may also call without a program. */
+export function assemblePrompt(
+  sdk: Sdk,
+  direct: readonly ToolSchema[],
+  runtime: RuntimeFacts,
+  options: PromptOptions,
+): Prompt {
+  const { renderer } = sdk;
+  const only =
+    direct.length === 0
+      ? '`run_code` is the only tool that you call directly.'
+      : 'Call directly only `run_code` and the other tools that have a schema of their own.';
+  const sections: PromptSection[] = [
+    { name: 'tools:ptc-only', order: 800, text: `${only} The tools below are for the programs that you give it.` },
+    { name: 'tools:sdk', order: 5000, text: sdkSection(sdk, options) },
+  ];
+  const runCode = {
+    name: RUN_CODE,
+    description: `${renderer.runCode.description} ${runtime.executionInstructions}`.trim(),
+    parameters: runCodeParameters(renderer, runtime),
+  };
+  const system = sections.map(({ text }) => text).join('\n\n');
+  return deepFreeze({ system, sections, tools: [runCode, ...direct.map(toModelTool)] });
+}
+
+export function sdkSection(sdk: Sdk, options: PromptOptions): string {
+  const index = usesIndex(sdk, options);
+  const instructions = sdk.renderer.instructions({ index, bashExample: bashExample(sdk.byName.get('bash')) });
+  return `${instructions.trim()}\n\n${index ? listing(sdk.schemas) : fenced(sdk.declarations, sdk.renderer.language)}`;
+}
+
+export function listing(schemas: readonly ToolSchema[]): string {
+  const sorted = schemas.toSorted((a, b) => compareText(a.name, b.name));
+  return fenced(sorted.map((schema) => indexLine(schema, INDEX_SUMMARY_CHARS)).join('\n'), 'text');
+}
+
+/** The fence is longer than any run of backticks inside, so no description can close it. */
+export function fenced(text: string, language: string): string {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+function toModelTool({ name, description = '', inputSchema }: ToolSchema): ModelTool {
+  const schema = canonicalSchema(inputSchema);
+  return {
+    name,
+    description: description.replace(/\r\n?/g, '\n'),
+    parameters: { ...(isRecord(schema) ? schema : {}), type: 'object' },
+  };
+}
+
+function bashExample(bash: ToolSchema | undefined): Record<string, string> | undefined {
+  const schema = bash?.inputSchema;
+  if (!isRecord(schema) || !isRecord(schema.properties)) return undefined;
+  const { properties } = schema;
+  const violations = jsonValidator(schema);
+  const candidates: Record<string, string>[] = [{ command: 'ls' }, { command: 'ls', description: 'List files' }];
+  return candidates.find(
+    (args) => Object.keys(args).every((key) => key in properties) && violations(args, false).length === 0,
+  );
+}

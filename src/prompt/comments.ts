@@ -1,0 +1,59 @@
+import { encodeJson } from '../json/codec.js';
+import type { JsonValue } from '../json/value.js';
+import { childrenOf, type Shape } from '../schema/model.js';
+
+const LINE_BREAK = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/;
+// Control characters, halves of surrogate pairs, and marks that reorder or hide text.
+const INVISIBLE = /[^\P{Cc}\t]|\p{Cs}|[\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/gu;
+
+function escapeInvisible(text: string): string {
+  return text.replace(INVISIBLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** A string literal that Python and JavaScript both read back as `text`. */
+export function quote(text: string): string {
+  return escapeInvisible(JSON.stringify(text));
+}
+
+/** A description's lines, without blank ones, shared indentation or anything invisible. */
+export function textLines(text: string): string[] {
+  const [first = '', ...rest] = text.split(LINE_BREAK).filter((line) => line.trim() !== '');
+  const indent = rest.reduce((least, line) => Math.min(least, line.search(/\S/)), Infinity);
+  const lines = [first.trim(), ...rest.map((line) => line.slice(indent).trimEnd())];
+  return first === '' ? [] : lines.map(escapeInvisible);
+}
+
+export interface CommentStyle {
+  /** Writes a default value in the language. Without it, defaults are JSON. */
+  literal?(value: JsonValue): string;
+  /** What the language's type for this shape leaves unsaid, such as `integer`. */
+  unsaid?(shape: Shape): string | undefined;
+}
+
+/**
+ * One line with all that the schema says about a shape and its elements, beyond their types.
+ * It stops at fields and named types, which have comments of their own.
+ */
+export function commentOn(shape: Shape, style: CommentStyle = {}): string {
+  const facts = [style.unsaid?.(shape) ?? [], shape.constraints ?? []].flat();
+  if (shape.default !== undefined) facts.push(`default ${(style.literal ?? encodeJson)(shape.default)}`);
+  const description = (shape.description ?? '').replace(/[\s\u0085]+/g, ' ');
+  const own =
+    description && facts.length > 0 ? `${description} (${facts.join(', ')})` : description || facts.join(', ');
+  const parts = own === '' ? [] : [escapeInvisible(own)];
+  const elements = shape.kind === 'object' ? (shape.extra ? [shape.extra] : []) : childrenOf(shape);
+  for (const [index, element] of elements.entries()) {
+    const comment = commentOn(element, style);
+    if (comment !== '') parts.push(label(shape, element, index) + comment);
+  }
+  return [...new Set(parts)].join('; ');
+}
+
+function label(holder: Shape, element: Shape, index: number): string {
+  if (holder.kind === 'tuple') return index < holder.items.length ? `[${index}]: ` : 'the rest: ';
+  if (holder.kind !== 'union') return holder.kind === 'object' ? 'other keys: ' : 'each: ';
+  if (element.kind === 'literal') return `${escapeInvisible(encodeJson(element.value))}: `;
+  const alone = holder.members.filter((member) => member.kind !== 'null').length === 1;
+  if (alone || element.kind === 'union' || element.description === undefined) return '';
+  return `${element.kind === 'object' || element.kind === 'ref' ? element.name : element.kind}: `;
+}

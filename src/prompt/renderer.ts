@@ -1,0 +1,29 @@
+import type { Catalog, Shape, ToolModel } from '../schema/model.js';
+
+/** All that a prompt's wording may depend on, besides the tools. */
+export interface PromptFacts {
+  /** Whether the prompt holds an index of the tools in place of their declarations. */
+  index: boolean;
+  /** Arguments that a visible `bash` tool accepts, if one does. */
+  bashExample?: Readonly<Record<string, string>>;
+}
+
+/** Everything that one language puts in front of the model. Each function is pure. */
+export interface Renderer {
+  /** Matched against `ctx.ptcRuntime.language`. */
+  readonly language: string;
+  /** Whether a program's returned value follows its output, or shows only when it has none. */
+  readonly showsReturnValue: 'always' | 'when-silent';
+  /** Source text that declares every tool and type in the catalog. */
+  declarations(catalog: Catalog): string;
+  /** How to call, fail, run concurrently and show output. */
+  instructions(facts: PromptFacts): string;
+  /** The wording of `run_code`: the tool's description, and that of its `code` parameter. */
+  readonly runCode: { readonly description: string; readonly code: string };
+  /** Further names that tools answer to, each with its tool's name. */
+  aliases?(toolNames: readonly string[]): ReadonlyMap<string, string>;
+  /** One tool's call on one line, for error messages. Without it, they hold its declarations. */
+  signature?(tool: ToolModel, catalog: Catalog): string;
+  /** A type on one line, to tell the model what an untyped tool returned. */
+  sketch?(shape: Shape): string;
+}

@@ -1,0 +1,66 @@
+import * as z from 'zod';
+import { type PtcRuntime, SANDBOX_MODES } from '../runtime/types.js';
+import type { Schema } from '../tools/define.js';
+import type { Renderer } from './renderer.js';
+
+/** A tool as a model's API takes it. */
+export interface ModelTool {
+  name: string;
+  description: string;
+  /** JSON Schema. */
+  parameters: { type: 'object'; [keyword: string]: unknown };
+}
+
+/** All that the `run_code` schema knows of its runtime. */
+export type RuntimeFacts = Pick<PtcRuntime, 'executionInstructions' | 'timeout'> & { canEscalate: boolean };
+
+const validator = z.object({
+  code: z.string(),
+  description: z.string(),
+  timeoutMs: z.number().positive().optional(),
+  sandbox_permissions: z.enum(SANDBOX_MODES).optional(),
+  justification: z.string().optional(),
+});
+
+export type RunCodeArguments = z.output<typeof validator>;
+
+export function runCodeParameters(renderer: Renderer, { timeout, canEscalate }: RuntimeFacts): ModelTool['parameters'] {
+  const timing = timeout && {
+    timeoutMs: {
+      type: 'number',
+      description: `The time limit in milliseconds, tool calls included. Default ${timeout.defaultMs}, at most ${timeout.maxMs}.`,
+    },
+  };
+  const escalation = canEscalate && {
+    sandbox_permissions: {
+      type: 'string',
+      enum: SANDBOX_MODES.slice(1),
+      description:
+        "A wider sandbox for this one program's own file, network and process access. The user must approve it. Tool calls never need it.",
+    },
+    justification: {
+      type: 'string',
+      description: "With sandbox_permissions: why it is needed, in one sentence in the user's language.",
+    },
+  };
+  return {
+    type: 'object',
+    properties: {
+      code: { type: 'string', description: renderer.runCode.code },
+      description: { type: 'string', description: 'What the program does, in a few words.' },
+      ...timing,
+      ...escalation,
+    },
+    required: ['code', 'description'],
+    additionalProperties: false,
+  };
+}
+
+/** Validates the arguments, and yields exactly the JSON Schema that the model was shown. */
+export function runCodeSchema(renderer: Renderer, facts: RuntimeFacts): Schema {
+  const json = (): ModelTool['parameters'] => runCodeParameters(renderer, facts);
+  const { validate } = (facts.timeout ? validator : validator.omit({ timeoutMs: true })).strict()['~standard'];
+  return {
+    '~standard': { version: 1, vendor: 'polyptc', validate, jsonSchema: { input: json, output: json } },
+  } as const;
+}

@@ -1,0 +1,17 @@
+import { readFileSync } from 'node:fs';
+import { lazyRequire } from '../util/package.js';
+
+/**
+ * Reads a Handlebars template now, and returns what fills it in. Nothing is escaped, and no value
+ * is ever read as a template. The file's line ends do not matter.
+ */
+export function loadTemplate<Values extends object>(file: URL): (values: Values) => string {
+  const source = readFileSync(file, 'utf8').replaceAll('\r\n', '\n');
+  let fill: ((values: Values) => string) | undefined;
+  return (values) => {
+    fill ??= (lazyRequire('handlebars') as typeof import('handlebars'))
+      .create()
+      .compile(source, { noEscape: true, knownHelpersOnly: true });
+    return fill(values);
+  };
+}

@@ -1,0 +1,38 @@
+import type { JsonPath } from '../json/value.js';
+
+/** The payload of a `run` frame. */
+export interface RunMessage {
+  program: string;
+  /** What tracebacks call this program. */
+  name: string;
+  /** Functions are numbered in this order, across all namespaces. */
+  namespaces: { global: string; functions: string[]; errorClass?: ErrorClass }[];
+  /** Whether another program follows in this environment. */
+  keep: boolean;
+  marker: string;
+  maxMessageBytes: number;
+  maxOutputBytes: number;
+  mode: string;
+  network: boolean;
+}
+
+export interface ErrorClass {
+  name: string;
+  /** The property of an instance that holds the function's name. */
+  memberNameProperty: string;
+}
+
+export interface ImageFacts {
+  at: JsonPath;
+  id: number;
+  path: string;
+  width: number;
+  height: number;
+}
+
+/** The payload of a `fail` frame. */
+export interface FailMessage {
+  kind: string;
+  message: string;
+  denied: boolean;
+}

@@ -1,0 +1,78 @@
+import { keepAlive } from '../util/async.js';
+import type { Backend } from './backends/types.js';
+import { executionInstructions } from './instructions.js';
+import { type RuntimeOptions, resolveSettings, type Settings } from './options.js';
+import { type ResolvedSpec, resolveRequest } from './resolve.js';
+import { Supervisor } from './run/supervisor.js';
+import type { PtcRunSpec, PtcRuntime } from './types.js';
+import { createRoot, removeTree } from './workers/folders.js';
+
+export interface BuiltInRuntime extends PtcRuntime {
+  readonly backend: Backend['name'];
+  /** The version of the interpreter that runs programs. */
+  readonly backendVersion: string;
+}
+
+/** Starts a backend, and resolves once a confined worker is waiting for the first run. */
+export async function createRuntime(options: RuntimeOptions): Promise<BuiltInRuntime> {
+  const settings = resolveSettings(options);
+  const { chooseBackend } = await import('./backends/choose.js');
+  const root = createRoot();
+  const backend = await keepAlive(chooseBackend(settings, root)).catch(async (error) => {
+    await removeTree(root);
+    throw error;
+  });
+  const supervisor = new Supervisor(backend, root, settings);
+  await keepAlive(supervisor.warm(resolveRequest({ program: '', bindings: [] }, settings)));
+  return assemble(settings, backend, supervisor, root);
+}
+
+function assemble(settings: Settings, backend: Backend, supervisor: Supervisor, root: string): BuiltInRuntime {
+  const resolved = new WeakSet<PtcRunSpec>();
+  let hasRun = false;
+  let disposal: Promise<void> | undefined;
+
+  async function shutDown(): Promise<void> {
+    await supervisor.dispose().finally(() => backend.launcher.dispose());
+    await removeTree(root);
+  }
+
+  function dispose(): Promise<void> {
+    disposal ??= keepAlive(shutDown());
+    return disposal;
+  }
+
+  return {
+    language: settings.language,
+    backend: backend.name,
+    backendVersion: backend.version,
+    isolation: 'process',
+    programFormat: settings.retainState ? 'repl' : 'function-body',
+    retainsState: settings.retainState,
+    timeout: { defaultMs: settings.timeoutMs, maxMs: settings.maxTimeoutMs },
+    sandboxMode: settings.sandboxMode,
+    executionInstructions: executionInstructions(settings),
+    resolve(request) {
+      const spec = resolveRequest(request, settings);
+      resolved.add(spec);
+      return spec;
+    },
+    async run(spec) {
+      if (disposal) throw new Error('This runtime is disposed. Create another.');
+      if (!resolved.has(spec))
+        throw new TypeError("run takes what this runtime's resolve returned: call run(resolve(request)).");
+      hasRun = true;
+      return supervisor.run(spec as ResolvedSpec);
+    },
+    release: (owner) => keepAlive(supervisor.release(owner)),
+    registerEnvironmentInitializer(program) {
+      if (typeof program !== 'string') throw new TypeError('An environment initializer is a program, as a string.');
+      if (hasRun || supervisor.initializer !== undefined) {
+        throw new Error('An environment initializer can be registered only once, and only before the first run.');
+      }
+      supervisor.initializer = program;
+    },
+    dispose,
+    [Symbol.asyncDispose]: dispose,
+  };
+}

@@ -1,0 +1,21 @@
+import { messageOf } from '../util/errors.js';
+import type { FailureKind, RunFailure } from './types.js';
+
+/** A reason for a run to stop. It is thrown inside the runtime, and leaves it as a result. */
+export class Failure implements RunFailure {
+  constructor(
+    readonly kind: FailureKind,
+    readonly message: string,
+  ) {}
+}
+
+/** Whatever else goes wrong around a worker means that the run has none. */
+export function asFailure(thrown: unknown): Failure {
+  return thrown instanceof Failure
+    ? thrown
+    : new Failure('worker-exit', `The worker could not start: ${messageOf(thrown)}`);
+}
+
+export function protocolFailure(fault: string): Failure {
+  return new Failure('protocol', `The worker broke the protocol: ${fault}.`);
+}

@@ -1,0 +1,8 @@
+/** All the environment that a worker starts from. Nothing comes from the host's. */
+export const BASE_ENVIRONMENT = {
+  LANG: 'C.UTF-8',
+  PATH: '/usr/local/bin:/usr/bin:/bin',
+  // A thread pool per core would use up a worker's memory limit, and does not survive a fork.
+  OPENBLAS_NUM_THREADS: '1',
+  OMP_NUM_THREADS: '1',
+};

@@ -1,0 +1,26 @@
+import { execa } from 'execa';
+
+/** There is no usable CPython, which some backends can do without. */
+export class NoPythonError extends Error {}
+
+const PROBE = 'import sys; print("%d.%d" % sys.version_info[:2]); print(sys.executable)';
+
+/** The real interpreter behind `pythonBin`, which may be a shim that needs the host's environment. */
+export async function findPython(pythonBin: string): Promise<string> {
+  const fix = 'Install CPython 3.10 or later and name it in pythonBin, or use the pyodide backend.';
+  if (process.platform === 'win32')
+    throw new NoPythonError('CPython workers need fork, which Windows lacks. Use the pyodide backend.');
+  const probe = await execa(pythonBin, ['-E', '-S', '-c', PROBE], { reject: false, stdin: 'ignore', timeout: 20_000 });
+  const [, major, minor, executable] = /^(\d+)\.(\d+)\n(.+)$/.exec(probe.stdout ?? '') ?? [];
+  if (executable === undefined) {
+    const cause =
+      probe.code === 'ENOENT'
+        ? 'was not found'
+        : `did not run as Python (${probe.stderr || probe.shortMessage || 'no answer'})`;
+    throw new NoPythonError(`pythonBin ${JSON.stringify(pythonBin)} ${cause}. ${fix}`);
+  }
+  if (Number(major) * 100 + Number(minor) < 310) {
+    throw new NoPythonError(`pythonBin ${JSON.stringify(pythonBin)} is Python ${major}.${minor}. ${fix}`);
+  }
+  return executable;
+}

@@ -1,0 +1,147 @@
+import type { Socket } from 'node:net';
+import { constants } from 'node:os';
+import { createInterface } from 'node:readline';
+import { execa } from 'execa';
+import { Kind, packFrame } from '../../protocol/frames.js';
+import { atMost, type Deferred, deferred, ignore } from '../../util/async.js';
+import { packagePath } from '../../util/package.js';
+import { describeExit } from '../../util/process-group.js';
+import { BASE_ENVIRONMENT } from './environment.js';
+import { openRendezvous, type Rendezvous } from './rendezvous.js';
+import type { Launcher, LaunchPlan, WorkerProcess } from './types.js';
+
+const START_LIMIT_MS = 120_000;
+
+interface ForkSettings {
+  python: string;
+  root: string;
+  preload: readonly string[];
+}
+
+interface Answer {
+  id: number;
+  pid?: number;
+  code?: number;
+  ended?: string;
+}
+
+interface ForkServer extends Launcher {
+  version: string;
+  isAlive(): boolean;
+}
+
+/** Launches workers through one CPython parent, which is replaced if it dies. */
+export async function forkLauncher(settings: ForkSettings): Promise<Launcher & { version: string }> {
+  const rendezvous = await openRendezvous(settings.root);
+  let server = await startServer(settings, rendezvous).catch((error) => {
+    rendezvous.close();
+    throw error;
+  });
+  let restarting: Promise<void> | undefined;
+  async function restart(): Promise<void> {
+    server = await startServer(settings, rendezvous).finally(() => {
+      restarting = undefined;
+    });
+  }
+  return {
+    version: server.version,
+    wall: server.wall,
+    async launch(plan) {
+      if (!server.isAlive()) {
+        restarting ??= restart();
+        await restarting;
+      }
+      return server.launch(plan);
+    },
+    async dispose() {
+      await restarting?.catch(ignore);
+      await server.dispose();
+      rendezvous.close();
+    },
+  };
+}
+
+async function startServer({ python, root, preload }: ForkSettings, rendezvous: Rendezvous): Promise<ForkServer> {
+  const settings = JSON.stringify({ root, preload, address: rendezvous.address });
+  // It ends its workers and itself when its standard input closes, however the host died.
+  const child = execa(python, ['-s', '-X', 'utf8', packagePath('python-worker'), settings], {
+    env: BASE_ENVIRONMENT,
+    extendEnv: false,
+    cwd: '/',
+    detached: true,
+    cleanup: false,
+    buffer: false,
+    reject: false,
+  });
+  for (const handle of [child, child.stdin, child.stdout, child.stderr]) (handle as Socket).unref();
+  let errors = '';
+  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    errors = (errors + text).slice(-2000);
+  });
+
+  const workers = new Map<number, { pid: Deferred<number>; exited: Deferred<string> }>();
+  const hello = deferred<{ version: string } & Launcher['wall']>();
+  let alive = true;
+  let lastId = 0;
+
+  function hear({ id, pid, code = 0, ended }: Answer): void {
+    const worker = workers.get(id);
+    if (pid !== undefined) {
+      worker?.pid.resolve(pid);
+      return;
+    }
+    workers.delete(id);
+    const signal = Object.entries(constants.signals).find(([, number]) => number === -code)?.[0];
+    worker?.exited.resolve(ended ?? describeExit(code, signal));
+  }
+
+  createInterface(child.stdout)
+    .once('line', (line) => hello.resolve(JSON.parse(line)))
+    .on('line', (line) => hear(JSON.parse(line)));
+  child.once('exit', () => {
+    alive = false;
+    for (const id of workers.keys()) hear({ id, ended: 'was lost with its parent process' });
+  });
+  const gone = child.then(() =>
+    hello.reject(new Error(`${python} did not start. ${errors.trim().split('\n').at(-1)}`)),
+  );
+  const limit = setTimeout(() => child.kill('SIGKILL'), START_LIMIT_MS);
+  const { version, ...wall } = await hello.promise.finally(() => clearTimeout(limit));
+
+  async function launch(plan: LaunchPlan): Promise<WorkerProcess> {
+    const id = ++lastId;
+    const worker = { pid: deferred<number>(), exited: deferred<string>() };
+    const ends = [rendezvous.expect(), rendezvous.expect()] as const;
+    workers.set(id, worker);
+    child.stdin.write(packFrame(Kind.fork, id, 0, JSON.stringify({ ...plan, tokens: ends.map((end) => end.token) })));
+    const exited = worker.exited.promise;
+    const connected = Promise.all([worker.pid.promise, ends[0].socket, ends[1].socket]);
+    const lost = exited.then(async (how) => {
+      // A worker that failed at once has still connected, and says why there.
+      if (how.startsWith('exited')) await atMost(1000, connected);
+      for (const end of ends) end.forget();
+      return how;
+    });
+    const started = await Promise.race([connected, lost]);
+    if (typeof started === 'string') {
+      for (const end of ends) end.socket.then((socket) => socket.destroy());
+      throw new Error(`it ${started}`);
+    }
+    const [pid, control, output] = started;
+    // The parent does the killing: only it knows that the process id has not been reused.
+    const kill = (): void => void (workers.has(id) && child.stdin.write(packFrame(Kind.kill, id)));
+    return { pid, control, outputs: [output], exited, kill };
+  }
+
+  return {
+    version,
+    wall,
+    launch,
+    isAlive: () => alive,
+    async dispose() {
+      child.stdin.end();
+      await atMost(5000, gone);
+      child.kill('SIGKILL');
+    },
+  };
+}

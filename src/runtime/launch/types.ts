@@ -1,0 +1,32 @@
+import type { Socket } from 'node:net';
+import type { Enforcement } from '../types.js';
+
+/** Everything that decides what one worker process can reach. */
+export interface LaunchPlan {
+  /** The executable and its arguments. Without one, the worker is a fork of the CPython parent. */
+  command?: string[];
+  cwd: string;
+  env: Record<string, string>;
+  confined: boolean;
+  read: string[];
+  write: string[];
+  network: boolean;
+  dataBytes: number;
+  fileBytes?: number;
+}
+
+export interface WorkerProcess {
+  pid: number;
+  control: Socket;
+  outputs: Socket[];
+  /** Resolves when the process is gone, to words that follow "The worker". */
+  exited: Promise<string>;
+  kill(): void;
+}
+
+export interface Launcher {
+  /** How well it holds a confined worker, or why it cannot. */
+  wall: { enforcement: Enforcement } | { missing: string };
+  launch(plan: LaunchPlan): Promise<WorkerProcess>;
+  dispose(): Promise<void>;
+}

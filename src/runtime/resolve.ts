@@ -1,0 +1,74 @@
+import { realpathSync, statSync } from 'node:fs';
+import { isAbsolute, relative, sep } from 'node:path';
+import { inspect } from 'node:util';
+import { messageOf } from '../util/errors.js';
+import { checkBindings } from './names.js';
+import type { Settings } from './options.js';
+import { type PtcRunRequest, type PtcRunSpec, SANDBOX_MODES, type SandboxPolicy } from './types.js';
+
+export interface ResolvedSpec extends PtcRunSpec {
+  readonly sandboxPolicy: Readonly<SandboxPolicy & { network: boolean }>;
+}
+
+const REQUEST_KEYS = ['program', 'bindings', 'cwd', 'timeoutMs', 'sandboxPolicy', 'stateOwner', 'signal'];
+const POLICY_KEYS = ['mode', 'workspaceRoot', 'network'];
+
+export function resolveRequest(request: PtcRunRequest, settings: Settings): ResolvedSpec {
+  const { program, bindings, stateOwner, signal } = request;
+  checkKeys('request', request, REQUEST_KEYS);
+  if (typeof program !== 'string') refuse('program', program, 'a string');
+  if (Buffer.byteLength(program) > settings.maxMessageBytes) {
+    throw new RangeError(`The program is larger than maxMessageBytes (${settings.maxMessageBytes}).`);
+  }
+  if (stateOwner !== undefined && Object(stateOwner) !== stateOwner) refuse('stateOwner', stateOwner, 'an object');
+  if (signal !== undefined && !(signal instanceof AbortSignal)) refuse('signal', signal, 'an AbortSignal');
+  checkBindings(bindings);
+  const timeoutMs = resolveTimeoutMs(request.timeoutMs, settings);
+  return Object.freeze({ program, bindings, stateOwner, signal, timeoutMs, ...resolvePlace(request, settings) });
+}
+
+function resolveTimeoutMs(requested: number | null | undefined, settings: Settings): number | null {
+  if (requested === undefined) return settings.timeoutMs;
+  if (requested === null) return null;
+  if (!Number.isFinite(requested) || requested <= 0)
+    refuse('timeoutMs', requested, 'a positive number, or null for no deadline');
+  return Math.min(requested, settings.maxTimeoutMs);
+}
+
+function resolvePlace(request: PtcRunRequest, settings: Settings): Pick<ResolvedSpec, 'cwd' | 'sandboxPolicy'> {
+  const policy: SandboxPolicy = request.sandboxPolicy ?? { mode: settings.sandboxMode };
+  const { mode, network = false } = policy;
+  checkKeys('sandboxPolicy', policy, POLICY_KEYS);
+  if (!SANDBOX_MODES.includes(mode)) refuse('sandboxPolicy.mode', mode, `one of ${SANDBOX_MODES.join(', ')}`);
+  if (typeof network !== 'boolean') refuse('sandboxPolicy.network', network, 'true or false');
+  const cwd = realFolder('cwd', request.cwd);
+  const workspaceRoot = realFolder('sandboxPolicy.workspaceRoot', policy.workspaceRoot) ?? cwd;
+  if (cwd && workspaceRoot && mode !== 'danger-full-access' && !isInside(workspaceRoot, cwd)) {
+    refuse('cwd', cwd, `a folder inside the workspace, ${workspaceRoot}`);
+  }
+  return { cwd: cwd ?? workspaceRoot, sandboxPolicy: Object.freeze({ mode, network, workspaceRoot }) };
+}
+
+function realFolder(option: string, path: string | undefined): string | undefined {
+  if (path === undefined) return undefined;
+  try {
+    if (statSync(path).isDirectory()) return realpathSync.native(path);
+  } catch (error) {
+    refuse(option, path, `a folder that exists (${messageOf(error)})`);
+  }
+  refuse(option, path, 'a folder');
+}
+
+function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route.split(sep)[0] !== '..' && !isAbsolute(route);
+}
+
+function checkKeys(what: string, given: object, known: string[]): void {
+  const unknown = Object.keys(given).find((key) => !known.includes(key));
+  if (unknown) throw new TypeError(`${what}.${unknown} is not supported. The keys are ${known.join(', ')}.`);
+}
+
+function refuse(option: string, value: unknown, wanted: string): never {
+  throw new TypeError(`${option} is ${inspect(value)}. Pass ${wanted}.`);
+}

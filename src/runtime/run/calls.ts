@@ -1,0 +1,102 @@
+import { checkJson } from '../../json/check.js';
+import { decodeJson, writeChecked } from '../../json/codec.js';
+import { formatPath, NotJsonError } from '../../json/value.js';
+import { type Frame, Kind, packFrame } from '../../protocol/frames.js';
+import { messageOf } from '../../util/errors.js';
+import { shorten } from '../../util/text.js';
+import { BindingRejection, isToolImage, type ToolImage } from '../binding-values.js';
+import type { BindingNamespace } from '../types.js';
+import type { Worker } from '../workers/worker.js';
+
+// Past either, the worker's further calls wait in its own memory until some of these settle.
+const MAX_OPEN_CALLS = 10_000;
+const MAX_OPEN_BYTES = 256 * 2 ** 20;
+const MAX_ERROR_CHARS = 100_000;
+
+/** Carries one program's calls to the host's functions, and their results back. */
+export class CallRouter {
+  readonly names: string[][];
+  readonly #targets: { namespace: BindingNamespace; name: string }[];
+  #open = 0;
+  #openBytes = 0;
+  #held = false;
+  #closed = false;
+
+  constructor(
+    private readonly worker: Worker,
+    bindings: readonly BindingNamespace[],
+    private readonly maxBytes: number,
+  ) {
+    this.names = bindings.map(({ functions }) => Object.keys(functions));
+    this.#targets = bindings.flatMap((namespace, index) =>
+      (this.names[index] as string[]).map((name) => ({ namespace, name })),
+    );
+  }
+
+  /** Throws, having called nothing, if the frame is not a valid next call. */
+  receive({ kind, id, target, payload }: Frame): void {
+    if (id !== ++this.worker.callCount) throw new Error(`call ${id} came out of order`);
+    const found = this.#targets[target];
+    if (found === undefined) throw new Error(`function ${target} does not exist`);
+    if (this.#closed) return;
+    const { namespace, name } = found;
+    if (kind === Kind.call && payload.length > this.maxBytes)
+      throw new Error(`an argument is over the limit of ${this.maxBytes} bytes`);
+    const argument = decodeJson(payload.toString());
+    const bytes = payload.length;
+    this.#count(1, bytes);
+    const reject = (error: unknown): void => this.#reply(bytes, () => rejection(id, name, error));
+    try {
+      if (kind === Kind.miscall) throw new Error([argument, namespace.usage?.(name)].join('\n').trim());
+      const result = namespace.functions[name]?.(argument);
+      Promise.resolve(result).then((value) => this.#reply(bytes, () => this.#result(id, name, value)), reject);
+    } catch (error) {
+      reject(error);
+    }
+  }
+
+  /** From now on nothing is called and nothing is answered. */
+  close(): void {
+    this.#closed = true;
+    if (this.#held) this.worker.hold(false);
+  }
+
+  #reply(bytes: number, frame: () => Buffer): void {
+    if (this.#closed) return;
+    this.#count(-1, -bytes);
+    if (this.#open === 0) this.worker.send(frame());
+    else this.worker.sendSoon(frame());
+  }
+
+  #count(calls: number, bytes: number): void {
+    this.#open += calls;
+    this.#openBytes += bytes;
+    const full = this.#open >= MAX_OPEN_CALLS || this.#openBytes >= MAX_OPEN_BYTES;
+    if (full !== this.#held) this.worker.hold(full);
+    this.#held = full;
+  }
+
+  #result(id: number, name: string, returned: unknown): Buffer {
+    try {
+      const value = returned ?? null;
+      const findings = checkJson(value, { maxBytes: this.maxBytes, isAttachment: isToolImage });
+      const text = writeChecked(value, findings, this.maxBytes);
+      if (findings.attachments.length === 0) return packFrame(Kind.result, id, 0, text);
+      const images = findings.attachments.map(({ at, value: image }) => {
+        try {
+          return { at, ...this.worker.images.add(image as ToolImage) };
+        } catch (error) {
+          throw new NotJsonError(`${formatPath(at)} is an image that cannot be read: ${messageOf(error)}`);
+        }
+      });
+      return packFrame(Kind.imageResult, id, 0, `{"value":${text},"images":${JSON.stringify(images)}}`);
+    } catch (error) {
+      return rejection(id, name, `${name} ran, but its result cannot reach the program: ${messageOf(error)}`);
+    }
+  }
+}
+
+function rejection(id: number, calledAs: string, error: unknown): Buffer {
+  const name = error instanceof BindingRejection ? error.memberName : calledAs;
+  return packFrame(Kind.reject, id, 0, JSON.stringify({ name, message: shorten(messageOf(error), MAX_ERROR_CHARS) }));
+}

@@ -1,0 +1,61 @@
+import type { Content, ImageContent } from '../../content.js';
+
+/** What an image counts for against the output limit. It bounds their number, not their size. */
+const IMAGE_COST_BYTES = 4096;
+
+/** One run's output, in order and within its limit. */
+export class Capture {
+  readonly #parts: (Buffer[] | ImageContent)[] = [];
+  #muted = false;
+  remainingBytes: number;
+
+  constructor(
+    maxBytes: number,
+    private readonly onOverflow: () => void,
+  ) {
+    this.remainingBytes = maxBytes;
+  }
+
+  text(bytes: Buffer): void {
+    if (this.#muted) return;
+    let kept = Math.min(bytes.length, this.remainingBytes);
+    while (kept > 0 && ((bytes[kept] ?? 0) & 0xc0) === 0x80) kept--;
+    const last = this.#parts.at(-1);
+    if (kept > 0 && Array.isArray(last)) last.push(bytes.subarray(0, kept));
+    else if (kept > 0) this.#parts.push([bytes.subarray(0, kept)]);
+    this.spend(bytes.length);
+  }
+
+  image(load: () => ImageContent): void {
+    if (!this.#muted && this.spend(IMAGE_COST_BYTES)) this.#parts.push(load());
+  }
+
+  /** What follows is the last expression, which is shown only if nothing else was. */
+  startLastExpression(): void {
+    this.#muted = this.#parts.length > 0;
+  }
+
+  /** A line from the runtime, after whatever the program showed. */
+  note(text: string): void {
+    const last = this.#parts.at(-1);
+    const open = Array.isArray(last) && last.at(-1)?.at(-1) !== 0x0a;
+    this.#muted = false;
+    this.text(Buffer.from(`${open ? '\n' : ''}${text}\n`));
+  }
+
+  /** Counts bytes against the limit, and returns whether they fit. */
+  spend(bytes: number): boolean {
+    const fits = bytes <= this.remainingBytes;
+    this.remainingBytes = Math.max(0, this.remainingBytes - bytes);
+    if (!fits) this.onOverflow();
+    return fits;
+  }
+
+  finish(): { output: Content[]; logs: string[] } {
+    const output = this.#parts.map(
+      (part): Content => (Array.isArray(part) ? { type: 'text', text: Buffer.concat(part).toString() } : part),
+    );
+    const logs = output.flatMap((part) => (part.type === 'text' ? part.text.replace(/\r?\n$/, '').split(/\r?\n/) : []));
+    return { output, logs };
+  }
+}

@@ -1,0 +1,148 @@
+import { decodeJson } from '../../json/codec.js';
+import { isRecord, type JsonValue } from '../../json/value.js';
+import { type Frame, Kind, packFrame } from '../../protocol/frames.js';
+import { Mark } from '../../protocol/marks.js';
+import type { RunMessage } from '../../protocol/messages.js';
+import { onAbort } from '../../util/async.js';
+import { Failure } from '../failure.js';
+import type { Settings } from '../options.js';
+import type { ResolvedSpec } from '../resolve.js';
+import type { Worker } from '../workers/worker.js';
+import { CallRouter } from './calls.js';
+import type { Capture } from './capture.js';
+
+/** What the stages of one run share. The first reason given to `stop` is the one that counts. */
+export interface RunState {
+  spec: ResolvedSpec;
+  settings: Settings;
+  capture: Capture;
+  stop: AbortController;
+}
+
+export interface Ending {
+  value?: JsonValue;
+  failure?: Failure;
+  denied?: boolean;
+  /** The worker died before it had read the program. */
+  unread?: boolean;
+}
+
+/** Why a run stops when its own caller cancels. Only then may a retained program unwind. */
+export const CANCELLED = new Failure('abort', 'The run was cancelled.');
+const UNWIND_GRACE_MS = 500;
+const MAX_NOTES = 8;
+
+/** Runs one program in a worker. Unless it ended by itself, the worker is gone when this resolves. */
+export function exchange(
+  worker: Worker,
+  program: Pick<RunMessage, 'program' | 'name' | 'keep'>,
+  run: RunState,
+): Promise<Ending> {
+  const { spec, settings, capture, stop } = run;
+  const calls = new CallRouter(worker, spec.bindings, settings.maxMessageBytes);
+  const number = ++worker.runCount;
+  const notes: string[] = [];
+  let ending: Ending | undefined;
+  let outputEnded = false;
+  let heard = false;
+  let finished = false;
+  let alarm: NodeJS.Timeout | undefined;
+  let grace: NodeJS.Timeout | undefined;
+  let valueBytes = 0;
+
+  return new Promise((resolve) => {
+    function finish(result: Ending): void {
+      if (finished) return;
+      finished = true;
+      calls.close();
+      clearTimeout(alarm);
+      clearTimeout(grace);
+      stopListening();
+      stopWaiting();
+      if (!stop.signal.aborted) {
+        for (const note of notes) capture.note(note);
+        capture.spend(valueBytes);
+      }
+      if (!program.keep || (stop.signal.aborted && stop.signal.reason !== CANCELLED)) worker.kill();
+      worker.listen(undefined);
+      resolve(stop.signal.aborted ? { failure: stop.signal.reason } : result);
+    }
+
+    function finishIfComplete(): void {
+      if (ending && outputEnded && (worker.alive || !stop.signal.aborted)) finish(ending);
+    }
+
+    function receive(frame: Frame): void {
+      heard = true;
+      if (ending) throw new Error('it spoke after the end of its run');
+      if (frame.kind === Kind.call || frame.kind === Kind.miscall) calls.receive(frame);
+      else if (frame.kind === Kind.alarm) {
+        clearTimeout(alarm);
+        const wake = (): void => worker.send(packFrame(Kind.wake));
+        if (frame.target === 0) wake();
+        else alarm = setTimeout(wake, Math.min(frame.target, 2 ** 31 - 1));
+      } else if (frame.kind === Kind.note && notes.length < MAX_NOTES)
+        notes.push(String(decodeJson(frame.payload.toString())));
+      else if (frame.id !== number) throw new Error(`a message of kind ${frame.kind} is not for this run`);
+      else {
+        ending = readEnding(frame);
+        calls.close();
+        if (frame.kind === Kind.return) valueBytes = frame.payload.length;
+        if (ending.failure?.kind === 'output-limit') valueBytes = Infinity;
+        finishIfComplete();
+      }
+    }
+
+    worker.listen({
+      frame: receive,
+      text(bytes) {
+        heard = true;
+        capture.text(bytes);
+      },
+      mark(kind, id) {
+        if (kind === Mark.image) capture.image(() => worker.images.read(id));
+        else capture.startLastExpression();
+      },
+      outputEnded() {
+        outputEnded = true;
+        finishIfComplete();
+      },
+      failed: (failure) => stop.abort(failure),
+    });
+    const stopWaiting = worker.onEnded((how) => {
+      const failure = new Failure('worker-exit', `The worker ${how} before the program finished.`);
+      finish(ending ?? { failure, unread: worker.missedMessage && !heard });
+    });
+    const message: RunMessage = {
+      ...program,
+      namespaces: spec.bindings.map(({ global, errorClass }, index) => ({
+        global,
+        errorClass,
+        functions: calls.names[index] as string[],
+      })),
+      marker: worker.marker,
+      maxMessageBytes: settings.maxMessageBytes,
+      maxOutputBytes: settings.maxOutputBytes,
+      mode: spec.sandboxPolicy.mode,
+      network: spec.sandboxPolicy.network,
+    };
+    if (!stop.signal.aborted) worker.send(packFrame(Kind.run, number, 0, JSON.stringify(message)));
+    const stopListening = onAbort(stop.signal, () => {
+      calls.close();
+      if (!program.keep || stop.signal.reason !== CANCELLED) return worker.kill();
+      worker.send(packFrame(Kind.cancel, number));
+      grace = setTimeout(() => worker.kill(), UNWIND_GRACE_MS);
+    });
+  });
+}
+
+function readEnding({ kind, payload }: Frame): Ending {
+  if (kind === Kind.return) return payload.length === 0 ? {} : { value: decodeJson(payload.toString()) };
+  const report = kind === Kind.fail ? decodeJson(payload.toString()) : undefined;
+  if (isRecord(report) && typeof report.message === 'string') {
+    if (report.kind === 'exception' || report.kind === 'invalid-output' || report.kind === 'output-limit') {
+      return { failure: new Failure(report.kind, report.message), denied: report.denied === true };
+    }
+  }
+  throw new Error(`a message of kind ${kind} is not one that it may send`);
+}

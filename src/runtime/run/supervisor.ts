@@ -1,0 +1,165 @@
+import { ignore, keepAlive, onAbort } from '../../util/async.js';
+import { Gate } from '../../util/gate.js';
+import type { Backend } from '../backends/types.js';
+import { asFailure, Failure } from '../failure.js';
+import type { Settings } from '../options.js';
+import type { ResolvedSpec } from '../resolve.js';
+import type { PtcRunResult } from '../types.js';
+import { WorkerPool } from '../workers/pool.js';
+import { enforcementFor, type Place, placeKey, startWorker } from '../workers/start.js';
+import type { Worker } from '../workers/worker.js';
+import { Capture } from './capture.js';
+import { type Environment, Environments } from './environments.js';
+import { CANCELLED, type Ending, exchange, type RunState } from './exchange.js';
+import { outputLimit, toResult } from './result.js';
+import { cleanSource } from './source.js';
+
+// Starting spares competes with a short run for the processor, so it waits for that run to end.
+const RESTOCK_DELAY_MS = 10;
+
+/** Takes runs from start to result, on any backend. */
+export class Supervisor {
+  initializer: string | undefined;
+  readonly #pool: WorkerPool;
+  readonly #environments: Environments;
+  readonly #admission: Gate;
+  readonly #active = new Map<RunState, Promise<unknown>>();
+
+  constructor(
+    private readonly backend: Backend,
+    root: string,
+    private readonly settings: Settings,
+  ) {
+    this.#pool = new WorkerPool((place) => startWorker(place, backend, root, settings));
+    this.#environments = new Environments(settings.maxIdleEnvironments ?? backend.idleEnvironments);
+    this.#admission = new Gate(settings.maxConcurrentRuns);
+  }
+
+  /** Gets one worker ready for a place. If that fails, the first run there says why. */
+  async warm(place: Place): Promise<void> {
+    await this.#pool.stock(place, placeKey(place), 1)?.catch(ignore);
+  }
+
+  run(spec: ResolvedSpec): Promise<PtcRunResult> {
+    const { settings } = this;
+    const stop = new AbortController();
+    const capture = new Capture(settings.maxOutputBytes, () => stop.abort(outputLimit(settings)));
+    const run = { spec, settings, capture, stop };
+    const stopListening = onAbort(spec.signal, () => stop.abort(CANCELLED));
+    const timedOut = (): void =>
+      stop.abort(new Failure('timeout', `The program did not finish within ${spec.timeoutMs} ms.`));
+    const deadline = spec.timeoutMs === null ? undefined : setTimeout(timedOut, spec.timeoutMs);
+    const result = this.#conduct(run).finally(() => {
+      clearTimeout(deadline);
+      stopListening();
+      this.#active.delete(run);
+    });
+    this.#active.set(run, result);
+    return keepAlive(result);
+  }
+
+  async release(owner: object): Promise<void> {
+    const environment = this.#environments.of(owner);
+    const stopped = this.#stopRuns('The run was ended by the release of its environment.', owner);
+    // It queues behind the stopped runs, and ahead of any that start from now on.
+    await environment.turn.enter(new AbortController().signal);
+    try {
+      environment.loss = undefined;
+      await Promise.all([stopped, this.#environments.clear(environment)]);
+    } finally {
+      environment.turn.leave();
+    }
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all([this.#stopRuns('The runtime was disposed.'), this.#pool.close()]);
+  }
+
+  #stopRuns(message: string, owner?: object): Promise<unknown> {
+    const runs = [...this.#active].filter(([{ spec }]) => owner === undefined || spec.stateOwner === owner);
+    for (const [{ stop }] of runs) stop.abort(new Failure('abort', message));
+    return Promise.all(runs.map(([, result]) => result));
+  }
+
+  async #conduct(run: RunState): Promise<PtcRunResult> {
+    const { spec, stop } = run;
+    const owner = this.settings.retainState ? spec.stateOwner : undefined;
+    const environment = owner && this.#environments.of(owner);
+    const entered: Gate[] = [];
+    let ending: Ending;
+    try {
+      for (const gate of environment ? [environment.turn, this.#admission] : [this.#admission]) {
+        await gate.enter(stop.signal);
+        entered.push(gate);
+      }
+      ending = await (environment ? this.#inEnvironment(run, environment) : this.#inNewWorker(run, placeKey(spec)));
+    } catch (error) {
+      ending = { failure: asFailure(error) };
+    }
+    const kept = environment && (environment.worker?.alive ?? false);
+    for (const gate of entered) gate.leave();
+    return toResult(run, ending, { kept, enforcement: enforcementFor(spec, this.backend) });
+  }
+
+  async #inEnvironment(run: RunState, environment: Environment): Promise<Ending> {
+    const key = placeKey(run.spec);
+    try {
+      const worker = await this.#environments.wake(environment, key);
+      if (environment.loss)
+        run.capture.note(`Note: retained variables were cleared before this run: ${environment.loss}.`);
+      environment.loss = undefined;
+      if (worker === undefined) return await this.#inNewWorker(run, key, environment);
+      run.stop.signal.throwIfAborted();
+      const ending = await exchange(worker, this.#translate(run, `program ${worker.runCount + 1}`, true), run);
+      return ending.unread ? await this.#inEnvironment(run, environment) : ending;
+    } finally {
+      if (environment.worker?.alive) this.#environments.rest(environment);
+      else await this.#environments.clear(environment).catch(ignore);
+    }
+  }
+
+  async #inNewWorker(run: RunState, key: string, environment?: Environment, retries = 3): Promise<Ending> {
+    const program = this.#translate(run, 'program', environment !== undefined);
+    const restock = (): void => void this.#pool.stock(run.spec, key);
+    const timer = setTimeout(restock, RESTOCK_DELAY_MS);
+    try {
+      const worker = await this.#pool.take(run.spec, key, run.stop.signal);
+      if (environment) Object.assign(environment, { worker, key });
+      const ending = (await this.#initialize(run, worker)) ?? (await exchange(worker, program, run));
+      // A spare can die just as it is taken. It read no program, so another one may run it.
+      return ending.unread && retries > 0 ? await this.#inNewWorker(run, key, environment, retries - 1) : ending;
+    } finally {
+      clearTimeout(timer);
+      setImmediate(restock).unref();
+    }
+  }
+
+  /** Resolves to an ending only if the worker cannot go on to the program. */
+  async #initialize(run: RunState, worker: Worker): Promise<Ending | undefined> {
+    let ending: Ending;
+    try {
+      run.stop.signal.throwIfAborted();
+      if (this.initializer === undefined) return undefined;
+      ending = await exchange(worker, this.#translate(run, 'initializer', true, this.initializer), run);
+    } catch (error) {
+      ending = { failure: asFailure(error) };
+    }
+    if (ending.failure === undefined) return undefined;
+    worker.kill();
+    await worker.ended;
+    if (ending.failure.kind !== 'exception') return ending;
+    return {
+      failure: new Failure(
+        'exception',
+        `The environment's initializer failed, so the program did not run.\n${ending.failure.message}`,
+      ),
+    };
+  }
+
+  #translate({ spec }: RunState, name: string, keep: boolean, source = spec.program) {
+    const globals = spec.bindings.flatMap(({ global, errorClass }) =>
+      errorClass ? [global, errorClass.name] : [global],
+    );
+    return { name, keep, program: this.backend.translate(cleanSource(source), { name, keep, globals }) };
+  }
+}

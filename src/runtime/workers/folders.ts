@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import { chmodSync, mkdirSync, mkdtempSync, realpathSync, rmdirSync } from 'node:fs';
+import { chmod, readdir, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ignore } from '../../util/async.js';
+import { codeOf, messageOf } from '../../util/errors.js';
+
+export interface WorkerFolder {
+  /** Holds the images. The worker may only read it, so it cannot plant links where the host writes. */
+  path: string;
+  /** The worker's private, writable folder. */
+  home: string;
+}
+
+// Not listable: a workspace may contain it, and each worker's folder is then hidden by its name.
+const ROOT_MODE = 0o300;
+
+export function createRoot(): string {
+  try {
+    const root = realpathSync(mkdtempSync(join(tmpdir(), 'polyptc-')));
+    chmodSync(root, ROOT_MODE);
+    return root;
+  } catch (error) {
+    throw new Error(`polyptc needs a writable temporary folder; point TMPDIR at one. ${messageOf(error)}`);
+  }
+}
+
+export function createWorkerFolder(root: string): WorkerFolder {
+  const path = join(root, randomUUID());
+  const home = join(path, 'home');
+  // Recursive, because a cleaner of old temporary files may have taken the root.
+  if (mkdirSync(path, { recursive: true, mode: 0o700 }) === root) chmodSync(root, ROOT_MODE);
+  mkdirSync(home, 0o700);
+  return { path, home };
+}
+
+export async function removeWorkerFolder({ path, home }: WorkerFolder): Promise<void> {
+  try {
+    rmdirSync(home);
+    rmdirSync(path);
+  } catch {
+    await removeTree(path);
+  }
+}
+
+export async function removeTree(path: string): Promise<void> {
+  try {
+    await rm(path, { recursive: true, force: true });
+  } catch (error) {
+    if (codeOf(error) !== 'EACCES' && codeOf(error) !== 'EPERM') throw error;
+    await unlock(path).catch(ignore);
+    await rm(path, { recursive: true, force: true });
+  }
+}
+
+async function unlock(folder: string): Promise<void> {
+  await chmod(folder, 0o700);
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) await unlock(join(folder, entry.name));
+  }
+}

@@ -1,0 +1,30 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ImageContent } from '../../content.js';
+import type { ImageFacts } from '../../protocol/messages.js';
+import { lazyRequire } from '../../util/package.js';
+
+/** One worker's images. They are files in its folder, and go when that does. */
+export class ImageStore {
+  readonly #files: { path: string; mimeType: string }[] = [];
+
+  constructor(private readonly folder: string) {}
+
+  add({ mimeType, data }: ImageContent): Omit<ImageFacts, 'at'> {
+    const { imageSize } = lazyRequire('image-size') as typeof import('image-size');
+    const bytes = Buffer.from(data, 'base64');
+    const { width, height, type } = imageSize(bytes);
+    const id = this.#files.length;
+    const path = join(this.folder, `image-${id}.${type}`);
+    writeFileSync(path, bytes, { flag: 'wx' });
+    this.#files.push({ path, mimeType });
+    return { id, path, width, height };
+  }
+
+  /** Throws if there is no such image. */
+  read(id: number): ImageContent {
+    const file = this.#files[id];
+    if (file === undefined) throw new Error(`image ${id} does not exist`);
+    return { type: 'image', mimeType: file.mimeType, data: readFileSync(file.path, 'base64') };
+  }
+}

@@ -1,0 +1,75 @@
+import { ignore, untilAborted } from '../../util/async.js';
+import { Failure } from '../failure.js';
+import type { Place } from './start.js';
+import type { Worker } from './worker.js';
+
+const SPARES_PER_PLACE = 2;
+const MAX_SPARES = 6;
+
+interface Spare {
+  key: string;
+  worker: Promise<Worker>;
+}
+
+/** Owns every worker, and starts some ahead of need. A worker is handed out once. */
+export class WorkerPool {
+  readonly #spares: Spare[] = [];
+  readonly #all = new Set<Promise<Worker>>();
+  #closed = false;
+
+  constructor(private readonly start: (place: Place) => Promise<Worker>) {}
+
+  async take(place: Place, key: string, signal: AbortSignal): Promise<Worker> {
+    for (;;) {
+      const index = this.#spares.findIndex((spare) => spare.key === key);
+      const coming = index < 0 ? this.#launch(place) : (this.#spares.splice(index, 1)[0] as Spare).worker;
+      try {
+        const worker = await untilAborted(coming, signal);
+        if (worker.alive || index < 0) return worker;
+      } catch (error) {
+        discard(coming);
+        // A spare's failure is old news; only a new attempt says how things stand.
+        if (index < 0 || signal.aborted) throw error;
+      }
+    }
+  }
+
+  /** Starts the spares that a place lacks, and resolves when the first of them is ready. */
+  stock(place: Place, key: string, wanted = SPARES_PER_PLACE): Promise<unknown> | undefined {
+    const count = this.#spares.filter((spare) => spare.key === key).length;
+    for (let next = count; next < wanted && !this.#closed; next++) {
+      this.#spares.push({ key, worker: this.#launch(place) });
+    }
+    for (const oldest of this.#spares.splice(0, this.#spares.length - MAX_SPARES)) discard(oldest.worker);
+    return this.#spares.find((spare) => spare.key === key)?.worker;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all(
+      [...this.#all].map(async (launched) => {
+        const worker = await launched.catch(ignore);
+        worker?.kill();
+        await worker?.cleaned;
+      }),
+    );
+  }
+
+  #launch(place: Place): Promise<Worker> {
+    if (this.#closed) throw new Failure('abort', 'The runtime was disposed.');
+    const launched = this.start(place);
+    const forget = (): void => void this.#all.delete(launched);
+    this.#all.add(launched);
+    launched.then((worker) => worker.cleaned).then(forget, forget);
+    const ready = launched.then(async (worker) => {
+      await worker.ready();
+      return worker;
+    });
+    ready.catch(() => discard(launched));
+    return ready;
+  }
+}
+
+function discard(worker: Promise<Worker>): void {
+  worker.then((started) => started.kill(), ignore);
+}

@@ -1,0 +1,46 @@
+import { lstat, opendir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { codeOf } from '../../util/errors.js';
+import type { Settings } from '../options.js';
+
+const MIB = 2 ** 20;
+const ENTRY_BYTES = 4096;
+
+/** Which limit a worker has passed, of those that no resource limit of the kernel holds. */
+export async function findExcess(pid: number, folder: string, settings: Settings): Promise<string | undefined> {
+  const { maxMemoryMb, maxScratchMb } = settings;
+  if ((await memoryBytes(pid)) > maxMemoryMb * MIB) return `used more than its ${maxMemoryMb} MB of memory`;
+  if ((await folderBytes(folder, maxScratchMb * MIB)) > maxScratchMb * MIB) {
+    return `kept more than ${maxScratchMb} MB in its private folder`;
+  }
+  return undefined;
+}
+
+async function memoryBytes(pid: number): Promise<number> {
+  const status = await readFile(`/proc/${pid}/status`, 'latin1').catch(() => '');
+  const kilobytes = [...status.matchAll(/^Rss(?:Anon|Shmem):\s+(\d+)/gm)].map((match) => Number(match[1]));
+  return kilobytes.reduce((sum, part) => sum + part, 0) * 1024;
+}
+
+async function folderBytes(folder: string, enough: number): Promise<number> {
+  let total = 0;
+  try {
+    for await (const entry of await opendir(folder)) {
+      const path = join(folder, entry.name);
+      total += ENTRY_BYTES;
+      total += entry.isDirectory() ? await folderBytes(path, enough - total) : await fileBytes(path);
+      if (total > enough) break;
+    }
+  } catch (error) {
+    // A folder that cannot be measured could hide any amount.
+    if (codeOf(error) === 'EACCES' || codeOf(error) === 'ENAMETOOLONG') return Infinity;
+  }
+  return total;
+}
+
+function fileBytes(path: string): Promise<number> {
+  return lstat(path).then(
+    ({ size }) => size,
+    () => 0,
+  );
+}

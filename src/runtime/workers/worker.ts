@@ -1,0 +1,221 @@
+import { randomUUID } from 'node:crypto';
+import { type Frame, frameReader, Kind } from '../../protocol/frames.js';
+import { Mark, markReader } from '../../protocol/marks.js';
+import { atMost, deferred, ignore } from '../../util/async.js';
+import { messageOf } from '../../util/errors.js';
+import { Failure, protocolFailure } from '../failure.js';
+import type { WorkerProcess } from '../launch/types.js';
+import type { Settings } from '../options.js';
+import { removeWorkerFolder, type WorkerFolder } from './folders.js';
+import { ImageStore } from './images.js';
+import { findExcess } from './watchdog.js';
+
+/** Whoever has the worker's attention. A throw from `frame` or `mark` is the worker's fault. */
+export interface WorkerListener {
+  frame(frame: Frame): void;
+  text(bytes: Buffer): void;
+  mark(kind: string, number: number): void;
+  /** Every output stream has reached the end of the current run. */
+  outputEnded(): void;
+  failed(failure: Failure): void;
+}
+
+const DRAIN_MS = 500;
+const WATCH_MS = 200;
+const IDLE_WATCH_MS = 2000;
+// Room for a diagnostic, however low the limits on messages are set.
+const MIN_FRAME_BYTES = 2 ** 20;
+
+/** The host's end of one worker process, whatever its backend. */
+export class Worker {
+  readonly marker = randomUUID().slice(-12);
+  readonly images: ImageStore;
+  /** Resolves when the process is gone and its output is read, to how it ended. */
+  readonly ended: Promise<string>;
+  /** Resolves when its folder is gone too. */
+  readonly cleaned: Promise<void>;
+  alive = true;
+  /** The connection broke with the host's last message unread. */
+  missedMessage = false;
+  runCount = 0;
+  callCount = 0;
+
+  #listener: WorkerListener | undefined;
+  #onEnded: (how: string) => void = ignore;
+  #endedRuns: number[];
+  #outgoing: Buffer[] = [];
+  #outgoingBytes = 0;
+  #watch: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly child: WorkerProcess,
+    private readonly folder: WorkerFolder,
+    private readonly settings: Settings,
+  ) {
+    this.images = new ImageStore(folder.path);
+    this.#endedRuns = child.outputs.map(() => 0);
+    const streams = [child.control, ...child.outputs];
+    const closed = Promise.all(
+      streams.map((stream) => new Promise((resolve) => (stream.closed ? resolve(0) : stream.once('close', resolve)))),
+    );
+    this.#readControl();
+    for (const index of child.outputs.keys()) this.#readOutput(index);
+    this.ended = child.exited.then(async (how) => {
+      this.alive = false;
+      clearTimeout(this.#watch);
+      child.control.resume();
+      // With full access, a process that the program started may still hold the streams.
+      await atMost(DRAIN_MS, closed);
+      for (const stream of streams) stream.destroy();
+      this.#onEnded(how);
+      return how;
+    });
+    this.cleaned = this.ended.then(() => removeWorkerFolder(folder));
+    this.cleaned.catch(ignore);
+  }
+
+  /** Resolves when the worker is confined and waiting. Rejects with a Failure. */
+  ready(): Promise<void> {
+    const ready = deferred();
+    let said = '';
+    this.#listener = {
+      frame: ({ kind, payload }) => {
+        this.#listener = undefined;
+        if (kind === Kind.ready) return ready.resolve();
+        const refusal = JSON.parse(payload.toString());
+        ready.reject(new Failure(refusal.kind, refusal.message));
+      },
+      text: (bytes) => {
+        said = (said + bytes).slice(-2000);
+      },
+      mark: ignore,
+      outputEnded: ignore,
+      failed: ready.reject,
+    };
+    this.ended.then((how) =>
+      ready.reject(new Failure('worker-exit', `The worker ${how} while starting. ${said}`.trim())),
+    );
+    return ready.promise;
+  }
+
+  /** Returns what stops waiting, so that a long-lived worker holds nothing of its past runs. */
+  onEnded(listener: (how: string) => void): () => void {
+    this.#onEnded = listener;
+    if (!this.alive) this.ended.then(listener);
+    return () => {
+      this.#onEnded = ignore;
+    };
+  }
+
+  /** Without a listener the worker is idle: its output is dropped, and a frame ends it. */
+  listen(listener: WorkerListener | undefined): void {
+    this.#listener = listener;
+    this.child.control.resume();
+    this.#watchSoon();
+  }
+
+  /** Sends at once. */
+  send(frame: Buffer): void {
+    this.#outgoing.push(frame);
+    this.#flush();
+  }
+
+  /** Sends with whatever else is ready in this turn of the event loop. */
+  sendSoon(frame: Buffer): void {
+    this.#outgoingBytes += frame.length;
+    if (this.#outgoing.push(frame) === 1) process.nextTick(() => this.#flush());
+    if (this.#outgoingBytes > MIN_FRAME_BYTES) this.#flush();
+  }
+
+  /** While held, the worker's frames wait in its own memory. */
+  hold(held: boolean): void {
+    if (held && this.alive) this.child.control.pause();
+    else this.child.control.resume();
+  }
+
+  kill(): void {
+    if (this.alive) this.child.kill();
+    this.alive = false;
+  }
+
+  #fail(failure: Failure): void {
+    this.#listener?.failed(failure);
+    this.kill();
+  }
+
+  #flush(): void {
+    const { control } = this.child;
+    const frames = this.#outgoing;
+    this.#outgoing = [];
+    this.#outgoingBytes = 0;
+    if (frames.length === 0) return;
+    if (!control.writable) this.missedMessage = true;
+    else control.write(frames.length === 1 ? (frames[0] as Buffer) : Buffer.concat(frames));
+    if (control.writableLength > this.settings.maxMemoryMb * 2 ** 20) {
+      this.#fail(protocolFailure('it left more results unread than its memory could hold'));
+    }
+  }
+
+  #readControl(): void {
+    const { maxMessageBytes, maxOutputBytes } = this.settings;
+    let feed = frameReader(Math.max(maxMessageBytes, maxOutputBytes, MIN_FRAME_BYTES), (frame) => {
+      if (this.#listener === undefined) throw new Error('it spoke outside a run');
+      this.#listener.frame(frame);
+    });
+    this.child.control
+      .on('data', (chunk: Buffer) => {
+        try {
+          feed(chunk);
+        } catch (error) {
+          feed = ignore;
+          this.#fail(protocolFailure(messageOf(error)));
+        }
+      })
+      .on('error', () => {
+        this.missedMessage = true;
+      })
+      .on('close', () => this.kill())
+      .resume();
+  }
+
+  #readOutput(index: number): void {
+    const reachEnd = (run: number): void => {
+      this.#endedRuns[index] = run;
+      if (this.#endedRuns.every((ended) => ended >= this.runCount)) this.#listener?.outputEnded();
+    };
+    const inRun = (): boolean => this.runCount === 0 || (this.#endedRuns[index] as number) < this.runCount;
+    const reader = markReader(this.marker, {
+      text: (bytes) => inRun() && this.#listener?.text(bytes),
+      mark: (kind, number) => {
+        if (!inRun()) return;
+        if (kind !== Mark.end) this.#listener?.mark(kind, number);
+        else if (number === this.runCount) reachEnd(number);
+      },
+    });
+    this.child.outputs[index]
+      ?.on('data', (chunk: Buffer) => {
+        try {
+          reader.feed(chunk);
+        } catch (error) {
+          this.#fail(protocolFailure(messageOf(error)));
+        }
+      })
+      .on('error', ignore)
+      .on('close', () => {
+        reader.end();
+        reachEnd(Infinity);
+      })
+      .resume();
+  }
+
+  #watchSoon(): void {
+    clearTimeout(this.#watch);
+    if (!this.alive) return;
+    const check = async (): Promise<void> => {
+      const excess = await findExcess(this.child.pid, this.folder.path, this.settings);
+      if (excess) this.#fail(new Failure('worker-exit', `The worker was ended: it ${excess}.`));
+      else this.#watchSoon();
+    };
+    this.#watch = setTimeout(check, this.#listener ? WATCH_MS : IDLE_WATCH_MS).unref();
+  }
+}

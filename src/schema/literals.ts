@@ -1,0 +1,28 @@
+import { encodeJson } from '../json/codec.js';
+import { isRecord } from '../json/value.js';
+import { compareText } from '../util/text.js';
+import { type Draft, NULL, objectOf, unionOf } from './draft.js';
+import { sortKeys } from './order.js';
+
+/** The union of exactly these values, in an order that does not depend on theirs. */
+export function literalsOf(values: readonly unknown[]): Draft {
+  const text = (value: unknown): string => (typeof value === 'string' ? `"${value}` : encodeJson(sortKeys(value)));
+  const isNumber = (value: unknown): value is number => typeof value === 'number' || typeof value === 'bigint';
+  const distinct = [...new Map(values.map((value) => [text(value), value]))];
+  distinct.sort(([aText, a], [bText, b]) =>
+    isNumber(a) && isNumber(b)
+      ? a < b
+        ? -1
+        : 1
+      : Number(isNumber(b)) - Number(isNumber(a)) || compareText(aText, bText),
+  );
+  return unionOf(distinct.map(([, value]) => literalOf(value)));
+}
+
+function literalOf(value: unknown): Draft {
+  if (value === null) return NULL;
+  if (Array.isArray(value)) return { form: { kind: 'tuple', items: value.map(literalOf), minItems: value.length } };
+  if (!isRecord(value)) return { form: { kind: 'literal', value: value as string | number | bigint | boolean } };
+  const fields = Object.keys(value).map((name) => ({ name, required: true, shape: literalOf(value[name]) }));
+  return objectOf(fields, undefined);
+}

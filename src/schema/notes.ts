@@ -1,0 +1,92 @@
+import { encodeJson } from '../json/codec.js';
+import { isRecord, type JsonValue } from '../json/value.js';
+import { compareText } from '../util/text.js';
+import type { Notes } from './model.js';
+import { canonicalSchema, sortKeys } from './order.js';
+
+type Keywords = Record<string, unknown>;
+
+// Each is [lowest, highest, unit].
+const RANGES = [
+  ['minimum', 'maximum', ''],
+  ['minLength', 'maxLength', ' chars'],
+  ['minItems', 'maxItems', ' items'],
+  ['minProperties', 'maxProperties', ' keys'],
+] as const;
+const LABELS = Object.entries({
+  exclusiveMinimum: '> ',
+  exclusiveMaximum: '< ',
+  multipleOf: 'multiple of ',
+  format: 'format: ',
+  pattern: 'pattern: ',
+  contentEncoding: 'encoding: ',
+  contentMediaType: 'media type: ',
+});
+/** Rules that no type can hold. The model reads them as they were written. */
+export const UNTYPED_RULES = [
+  'not',
+  'if',
+  'then',
+  'else',
+  'contains',
+  'dependencies',
+  'dependentRequired',
+  'dependentSchemas',
+];
+
+/** `name` is the field's or the definition's own, which a generated title only repeats. */
+export function readNotes(schema: Keywords, name: string | undefined): Notes | undefined {
+  const description = describe(schema, name);
+  const constraints = readConstraints(schema);
+  if (description === undefined && schema.default === undefined && constraints.length === 0) return undefined;
+  return { description, default: sortKeys(schema.default) as JsonValue | undefined, constraints };
+}
+
+function describe({ description, title }: Keywords, name = ''): string | undefined {
+  if (typeof description === 'string' && description.trim() !== '') return description.trim();
+  const letters = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, '');
+  return typeof title === 'string' && title.trim().includes(' ') && letters(title) !== letters(name)
+    ? title.trim()
+    : undefined;
+}
+
+function readConstraints(schema: Keywords): string[] {
+  const found: string[] = [];
+  for (const [lowKey, highKey, unit] of RANGES) {
+    const [low, high] = [bound(schema[lowKey]), bound(schema[highKey])];
+    // Draft 4 makes a bound exclusive with a flag beside it.
+    const [above, below] = [schema.exclusiveMinimum, schema.exclusiveMaximum].map(
+      (flag) => flag === true && unit === '',
+    );
+    if (low !== undefined && high !== undefined && !above && !below)
+      found.push(`${low === high ? low : `${low} to ${high}`}${unit}`);
+    else {
+      if (low !== undefined) found.push(`${above ? '>' : '>='} ${low}${unit}`);
+      if (high !== undefined) found.push(`${below ? '<' : '<='} ${high}${unit}`);
+    }
+  }
+  for (const [key, label] of LABELS) {
+    const value = schema[key];
+    if (typeof value === 'string' || bound(value) !== undefined) found.push(`${label}${value}`);
+  }
+  if (schema.uniqueItems === true) found.push('unique items');
+  if (schema.deprecated === true) found.push('deprecated');
+  if (isRecord(schema.patternProperties))
+    found.push(`key pattern: ${Object.keys(schema.patternProperties).sort(compareText).join(' or ')}`);
+  if (isRecord(schema.propertyNames) && Object.keys(schema.propertyNames).some((key) => key !== 'type')) {
+    found.push(`keys: ${encodeJson(canonicalSchema({ ...schema.propertyNames, type: undefined }))}`);
+  }
+  for (const key of UNTYPED_RULES) {
+    if (schema[key] !== undefined) found.push(encodeJson(canonicalSchema({ [key]: schema[key] })));
+  }
+  if (Array.isArray(schema.examples) && schema.examples.length > 0) {
+    found.push(`e.g. ${schema.examples.map((example) => encodeJson(sortKeys(example))).join(', ')}`);
+  }
+  return found;
+}
+
+function bound(value: unknown): number | bigint | undefined {
+  // zod puts the safe range on every integer, where it says nothing.
+  if (typeof value === 'number') return Math.abs(value) === Number.MAX_SAFE_INTEGER ? undefined : value;
+  return typeof value === 'bigint' ? value : undefined;
+}

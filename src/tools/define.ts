@@ -1,0 +1,105 @@
+import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
+import type { FromSchema, JSONSchema } from 'json-schema-to-ts';
+import * as z from 'zod';
+import type { Content } from '../content.js';
+import { isRecord, type JsonValue } from '../json/value.js';
+import { isToolImage, type ToolImage } from '../runtime/binding-values.js';
+import { IMAGE_KEYWORD } from '../schema/read.js';
+
+/** zod, any other Standard Schema that yields JSON Schema, or plain JSON Schema. */
+export type Schema = (StandardSchemaV1 & StandardJSONSchemaV1) | Readonly<Record<string, unknown>> | boolean;
+
+// biome-ignore lint/suspicious/noExplicitAny: a schema that is not a literal types nothing
+type Untyped = any;
+type FromJson<S> = string extends keyof S ? Untyped : S extends JSONSchema ? FromSchema<S> : Untyped;
+type Parsed<S> = S extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<S> : FromJson<S>;
+type Accepted<S> = S extends undefined
+  ? unknown
+  : S extends StandardSchemaV1
+    ? StandardSchemaV1.InferInput<S>
+    : FromJson<S>;
+
+export interface ToolContext {
+  readonly callId: string;
+  /** Aborts when nobody waits for this call any more. */
+  readonly signal: AbortSignal;
+  readonly agent: object | undefined;
+  /** Sends the model something after the batch's results, whatever the program does. */
+  deferContext(content: string | readonly Content[]): void;
+  /** Marks the batch as the end of the model's turn. */
+  concludeTurn(): void;
+}
+
+export interface Tool<Args = Untyped, Result = Untyped> {
+  readonly name: string;
+  readonly description: string;
+  readonly parameters: Schema;
+  readonly output?: Schema;
+  /** Whether calls may overlap other such calls. Otherwise each runs alone, in order. */
+  readonly isConcurrencySafe?: boolean;
+  /** Whether a failed program's result lists its calls. By default, unless it is concurrency-safe. */
+  readonly hasEffects?: boolean;
+  /** Whether the model may also call it directly, beside `run_code`. */
+  readonly direct?: boolean;
+  /** Whether a call needs approval even where policy allows it. */
+  needsApproval?(args: Args, context: ToolContext): boolean | PromiseLike<boolean>;
+  execute(args: Args, context: ToolContext): Result | PromiseLike<Result>;
+  /** What the model and the log see of a result. By default its text or JSON, then its images. */
+  renderContent?(value: Result, args: Args): string | readonly Content[];
+  /** Presentation metadata for the settle event. It reaches neither program nor model. */
+  meta?(value: Result, args: Args): JsonValue;
+}
+
+export const RUN_CODE = 'run_code';
+
+/** The zod schema of a `ToolImage`, for use in a tool's `output`. */
+export function imageSchema(): z.ZodType<ToolImage, ToolImage> {
+  return z.custom<ToolImage>(isToolImage, 'expected a ToolImage').meta({ [IMAGE_KEYWORD]: true });
+}
+
+/** Checks a tool, and types `execute` from its schemas. */
+export function defineTool<const P extends Schema, const O extends Schema | undefined = undefined>(
+  tool: Tool<Parsed<P>, Accepted<O>> & { parameters: P; output?: O },
+): Tool<Parsed<P>, Accepted<O>> {
+  checkTool(tool);
+  return Object.freeze({ ...tool });
+}
+
+export function checkTool(tool: Tool): void {
+  const name = tool?.name;
+  if (typeof name !== 'string' || name === '') throw new TypeError('A tool needs a name, as a non-empty string.');
+  const fault = findFault(tool);
+  if (fault) throw new TypeError(`The tool ${JSON.stringify(name)} ${fault}.`);
+}
+
+function findFault({ name, description, parameters, output, execute, isConcurrencySafe }: Tool): string | undefined {
+  if (name === RUN_CODE) return 'has a reserved name. Choose another';
+  if (typeof description !== 'string') return 'needs a description, as a string';
+  if (typeof execute !== 'function') return 'needs an execute function';
+  if (isConcurrencySafe !== undefined && typeof isConcurrencySafe !== 'boolean')
+    return 'needs true or false for isConcurrencySafe';
+  return schemaFault('parameters', parameters) ?? (output === undefined ? undefined : schemaFault('output', output));
+}
+
+function schemaFault(option: string, schema: unknown): string | undefined {
+  if (isStandardSchema(schema)) {
+    return schema['~standard'].jsonSchema
+      ? undefined
+      : `has a ${option} schema that yields no JSON Schema. Use zod 4.2 or later, or plain JSON Schema`;
+  }
+  const isJson = typeof schema === 'boolean' || (isRecord(schema) && !Object.values(schema).some(isStandardSchema));
+  return isJson ? undefined : `needs a schema for ${option}: z.object({...}), or JSON Schema`;
+}
+
+export function isStandardSchema(schema: unknown): schema is StandardSchemaV1 & StandardJSONSchemaV1 {
+  return Object(schema) === schema && '~standard' in (schema as object) && !isExportedJson(schema as object);
+}
+
+/** zod hides `~standard` on the JSON Schema that it exports, which its owner may since have edited. */
+function isExportedJson(schema: object): boolean {
+  return (
+    Object.getPrototypeOf(schema) === Object.prototype &&
+    Object.getOwnPropertyDescriptor(schema, '~standard')?.enumerable === false &&
+    '$schema' in schema
+  );
+}

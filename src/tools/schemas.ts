@@ -1,0 +1,30 @@
+import type { ToolSchema } from '../schema/catalog.js';
+import { isStandardSchema, type Schema, type Tool } from './define.js';
+
+const cache = new WeakMap<Tool, ToolSchema>();
+
+/** A tool's schemas as JSON Schema. */
+export function schemaOf(tool: Tool): ToolSchema {
+  let schema = cache.get(tool);
+  if (schema === undefined) {
+    const { name, description, parameters, output } = tool;
+    schema = {
+      name,
+      description,
+      inputSchema: toJsonSchema(parameters, 'input'),
+      outputSchema: toJsonSchema(output, 'output'),
+    };
+    cache.set(tool, schema);
+  }
+  return schema;
+}
+
+function toJsonSchema(schema: Schema | undefined, side: 'input' | 'output'): unknown {
+  if (!isStandardSchema(schema)) return schema;
+  const libraryOptions = { unrepresentable: 'any', override: describeBigInt };
+  return schema['~standard'].jsonSchema[side]({ target: 'draft-2020-12', libraryOptions });
+}
+
+function describeBigInt(node: { zodSchema: { _zod: { def: { type: string } } }; jsonSchema: object }): void {
+  if (node.zodSchema._zod.def.type === 'bigint') Object.assign(node.jsonSchema, { type: 'integer', format: 'int64' });
+}

@@ -1,0 +1,16 @@
+import { inspect } from 'node:util';
+
+/** The text of anything thrown. It never throws, whatever the value does. */
+export function messageOf(thrown: unknown): string {
+  try {
+    if (typeof thrown === 'string') return thrown;
+    const message = (thrown as { message?: unknown } | null | undefined)?.message;
+    return typeof message === 'string' && message !== '' ? message : inspect(thrown, { depth: 3 });
+  } catch {
+    return 'an error that cannot be read';
+  }
+}
+
+export function codeOf(thrown: unknown): unknown {
+  return (thrown as { code?: unknown } | null | undefined)?.code;
+}
