@@ -8,7 +8,6 @@ import os
 import sys
 import types
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 from . import codec, frames
@@ -49,9 +48,8 @@ class Session:
             asyncio=asyncio, json=json, inspect=self._output.inspect, Image=Image
         )
 
-    def serve(self, while_idle: Callable[[], None]) -> None:
+    def serve(self) -> None:
         self._channel.send(frames.pack(frames.READY))
-        while_idle()
         while True:
             while self._run is None:
                 self._channel.pump(True)

@@ -48,6 +48,8 @@ export function tagText(text: string): string {
       const negativeFraction = code === 0x2d && text.charCodeAt(start + 1) === 0x30;
       if (digitsEnd - start < 16 && !exponent && !negativeFraction) continue;
       const replacement = exactLiteral(text.slice(start, end), end === digitsEnd);
+      // In a key's place, a tagged number would turn bad JSON into good.
+      if (replacement !== undefined && /^\s*:/.test(text.slice(end, end + 100))) continue;
       if (replacement === undefined) continue;
       result += text.slice(copied, start) + replacement;
       copied = end;
@@ -60,6 +62,7 @@ function exactLiteral(literal: string, isInteger: boolean): string | undefined {
   if (isInteger && literal.length > MAX_INTEGER_DIGITS + 1) {
     throw new NotJsonError(`$ holds an integer of more than ${MAX_INTEGER_DIGITS} digits. Pass it as text.`);
   }
+  if (/^-?0\d/.test(literal)) return undefined;
   const value = Number(literal);
   if (Object.is(value, -0)) return '0';
   if (isInteger) return Number.isSafeInteger(value) ? undefined : `"${TAG}${literal}"`;

@@ -9,6 +9,8 @@ export interface RunMessage {
   namespaces: { global: string; functions: string[]; errorClass?: ErrorClass }[];
   /** Whether another program follows in this environment. */
   keep: boolean;
+  /** Whether the runtime retains state, so that finished runs may leave work behind. */
+  retain: boolean;
   marker: string;
   maxMessageBytes: number;
   maxOutputBytes: number;

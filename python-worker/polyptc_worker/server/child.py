@@ -1,17 +1,14 @@
 """A forked child becomes one worker: it cuts its ties, confines itself, then serves or executes."""
 
 import os
-import selectors
 import signal
-import socket
 import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 from .. import codec, frames
-from ..link import Link
 from ..session import Session
-from .rehearsal import rehearse
+from .socket_link import socket_link
 from .wall import Wall, die_with_parent
 
 _CONTROL, _OUTPUT_COPY = 3, 4
@@ -28,6 +25,8 @@ def become_worker(
         signal.set_wakeup_fd(-1)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         os.chdir(plan["cwd"])
+        # Some builds of Python close a range one number at a time, so it must not be endless.
+        highest = max(map(int, os.listdir("/dev/fd")))
         kind = "sandbox-unavailable"
         wall.raise_around_self(plan)
         kind = "worker-exit"
@@ -36,31 +35,18 @@ def become_worker(
             os.dup2(source, target)
         control = os.dup2(control, _CONTROL, inheritable="command" in plan)
         os.dup2(1, _OUTPUT_COPY, inheritable=False)
-        os.closerange(_OUTPUT_COPY + 1, 2**31 - 1)
+        os.closerange(_OUTPUT_COPY + 1, highest + 1)
         if "command" in plan:
             os.execve(plan["command"][0], plan["command"], plan["env"])
         os.environ.update(plan["env"])
         if tempfile := sys.modules.get("tempfile"):
             vars(tempfile)["tempdir"] = None
         reseed()
-        session = Session(_link())
+        session = Session(socket_link(_CONTROL, _OUTPUT_COPY))
     except BaseException as error:
         facts = {"kind": kind, "message": f"The worker could not start: {error}", "denied": False}
         os.write(control, frames.pack(frames.FAIL, 0, 0, codec.encode(facts)))
     else:
-        session.serve(while_idle=lambda: rehearse(_CONTROL))
+        session.serve()
     finally:
         os._exit(1)
-
-
-def _link() -> Link:
-    control, output = socket.socket(fileno=_CONTROL), socket.socket(fileno=_OUTPUT_COPY)
-    control.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
-
-    def receive(wait: bool) -> bytes | None:
-        try:
-            return control.recv(1 << 16, 0 if wait else socket.MSG_DONTWAIT)
-        except BlockingIOError:
-            return None
-
-    return Link(_CONTROL, receive, control.sendall, output.sendall, selectors.PollSelector(), True)

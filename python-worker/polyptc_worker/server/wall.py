@@ -70,18 +70,19 @@ class Wall:
             return
         if not self._abi:
             raise OSError(self.report()["missing"])
-        rules = self._system + landlock.open_rules(plan["read"], landlock.READ)
+        rules = landlock.open_rules(plan["read"], landlock.READ)
         rules += landlock.open_rules(plan["write"], landlock.WRITE)
         if plan["network"]:
             rules += landlock.open_rules(_NETWORK_FILES, landlock.READ)
         if "command" in plan:
             rules += landlock.open_rules(plan["command"][:1], landlock.RUN)
             rules += landlock.open_rules(["/proc/self/stat", "/proc/self/statm"], landlock.READ)
-        else:
-            rules += self._python
+        shared = self._system if "command" in plan else self._system + self._python
         syscall(syscalls.SPECIAL["prctl"], _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
         syscall(syscalls.SPECIAL["capset"], struct.pack("=Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
-        landlock.restrict(self._abi, rules)
+        landlock.restrict(self._abi, shared + rules)
+        for descriptor, _ in rules:
+            os.close(descriptor)
         try:
             listener = seccomp.install(self.filter_for(plan), listen=True)
         except OSError:
@@ -89,6 +90,7 @@ class Wall:
             seccomp.install(self.filter_for(plan, brokered=False), listen=False)
         else:
             socket.send_fds(self._broker, [b"%d" % os.getpid()], [listener])
+            os.close(listener)
 
 
 def die_with_parent(parent: int) -> None:

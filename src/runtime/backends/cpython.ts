@@ -1,4 +1,5 @@
 import type { Launcher } from '../launch/types.js';
+import { PYTHON } from './python.js';
 import type { Backend } from './types.js';
 
 export function cpythonBackend(launcher: Launcher & { version: string }): Backend {
@@ -8,6 +9,6 @@ export function cpythonBackend(launcher: Launcher & { version: string }): Backen
     launcher,
     idleEnvironments: 256,
     complete: (plan) => plan,
-    translate: (program) => program,
+    ...PYTHON,
   };
 }

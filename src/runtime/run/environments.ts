@@ -6,6 +6,8 @@ export class Environment {
   readonly turn = new Gate(1);
   worker: Worker | undefined;
   key = '';
+  /** How many programs its worker has run. Tracebacks number them. */
+  programs = 0;
   /** Why the owner's variables went between its runs, until it is told. */
   loss: string | undefined;
 }

@@ -120,6 +120,7 @@ export function exchange(
         errorClass,
         functions: calls.names[index] as string[],
       })),
+      retain: settings.retainState,
       marker: worker.marker,
       maxMessageBytes: settings.maxMessageBytes,
       maxOutputBytes: settings.maxOutputBytes,

@@ -11,6 +11,7 @@ import type { Worker } from '../workers/worker.js';
 import { Capture } from './capture.js';
 import { type Environment, Environments } from './environments.js';
 import { CANCELLED, type Ending, exchange, type RunState } from './exchange.js';
+import { rehearse } from './rehearsal.js';
 import { outputLimit, toResult } from './result.js';
 import { cleanSource } from './source.js';
 
@@ -30,7 +31,10 @@ export class Supervisor {
     root: string,
     private readonly settings: Settings,
   ) {
-    this.#pool = new WorkerPool((place) => startWorker(place, backend, root, settings));
+    this.#pool = new WorkerPool(
+      (place) => startWorker(place, backend, root, settings),
+      (worker) => rehearse(worker, backend.rehearsal, settings),
+    );
     this.#environments = new Environments(settings.maxIdleEnvironments ?? backend.idleEnvironments);
     this.#admission = new Gate(settings.maxConcurrentRuns);
   }
@@ -110,7 +114,7 @@ export class Supervisor {
       environment.loss = undefined;
       if (worker === undefined) return await this.#inNewWorker(run, key, environment);
       run.stop.signal.throwIfAborted();
-      const ending = await exchange(worker, this.#translate(run, `program ${worker.runCount + 1}`, true), run);
+      const ending = await exchange(worker, this.#translate(run, `program ${++environment.programs}`, true), run);
       return ending.unread ? await this.#inEnvironment(run, environment) : ending;
     } finally {
       if (environment.worker?.alive) this.#environments.rest(environment);
@@ -124,7 +128,7 @@ export class Supervisor {
     const timer = setTimeout(restock, RESTOCK_DELAY_MS);
     try {
       const worker = await this.#pool.take(run.spec, key, run.stop.signal);
-      if (environment) Object.assign(environment, { worker, key });
+      if (environment) Object.assign(environment, { worker, key, programs: 1 });
       const ending = (await this.#initialize(run, worker)) ?? (await exchange(worker, program, run));
       // A spare can die just as it is taken. It read no program, so another one may run it.
       return ending.unread && retries > 0 ? await this.#inNewWorker(run, key, environment, retries - 1) : ending;

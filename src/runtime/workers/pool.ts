@@ -5,6 +5,7 @@ import type { Worker } from './worker.js';
 
 const SPARES_PER_PLACE = 2;
 const MAX_SPARES = 6;
+const QUIET_MS = 20;
 
 interface Spare {
   key: string;
@@ -17,7 +18,10 @@ export class WorkerPool {
   readonly #all = new Set<Promise<Worker>>();
   #closed = false;
 
-  constructor(private readonly start: (place: Place) => Promise<Worker>) {}
+  constructor(
+    private readonly start: (place: Place) => Promise<Worker>,
+    private readonly rehearse: (worker: Worker) => Promise<void>,
+  ) {}
 
   async take(place: Place, key: string, signal: AbortSignal): Promise<Worker> {
     for (;;) {
@@ -38,7 +42,7 @@ export class WorkerPool {
   stock(place: Place, key: string, wanted = SPARES_PER_PLACE): Promise<unknown> | undefined {
     const count = this.#spares.filter((spare) => spare.key === key).length;
     for (let next = count; next < wanted && !this.#closed; next++) {
-      this.#spares.push({ key, worker: this.#launch(place) });
+      this.#spares.push(this.#spare(place, key));
     }
     for (const oldest of this.#spares.splice(0, this.#spares.length - MAX_SPARES)) discard(oldest.worker);
     return this.#spares.find((spare) => spare.key === key)?.worker;
@@ -53,6 +57,15 @@ export class WorkerPool {
         await worker?.cleaned;
       }),
     );
+  }
+
+  #spare(place: Place, key: string): Spare {
+    const spare = { key, worker: this.#launch(place) };
+    const rehearseIfUnwanted = (worker: Worker): void => {
+      if (worker.alive && this.#spares.includes(spare)) spare.worker = this.rehearse(worker).then(() => worker);
+    };
+    spare.worker.then((worker) => setTimeout(rehearseIfUnwanted, QUIET_MS, worker).unref(), ignore);
+    return spare;
   }
 
   #launch(place: Place): Promise<Worker> {

@@ -20,6 +20,7 @@ export interface WorkerListener {
   failed(failure: Failure): void;
 }
 
+const START_LIMIT_MS = 60_000;
 const DRAIN_MS = 500;
 const WATCH_MS = 200;
 const IDLE_WATCH_MS = 2000;
@@ -95,7 +96,11 @@ export class Worker {
     this.ended.then((how) =>
       ready.reject(new Failure('worker-exit', `The worker ${how} while starting. ${said}`.trim())),
     );
-    return ready.promise;
+    const limit = setTimeout(
+      () => this.#fail(new Failure('worker-exit', `The worker was not ready after ${START_LIMIT_MS} ms.`)),
+      START_LIMIT_MS,
+    ).unref();
+    return ready.promise.finally(() => clearTimeout(limit));
   }
 
   /** Returns what stops waiting, so that a long-lived worker holds nothing of its past runs. */

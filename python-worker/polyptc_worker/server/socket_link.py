@@ -1,0 +1,35 @@
+"""A CPython worker's two sockets."""
+
+import select
+import selectors
+import socket
+import time
+
+from ..link import Link
+
+# Waking a sleeping processor takes about as long as a quick tool does to answer.
+_SPIN_SECONDS = 0.0002
+
+
+def socket_link(control_descriptor: int, output_descriptor: int) -> Link:
+    control = socket.socket(fileno=control_descriptor)
+    output = socket.socket(fileno=output_descriptor)
+    control.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
+    readable = select.poll()
+    readable.register(control_descriptor, select.POLLIN)
+    now = time.perf_counter
+    answers_quickly = False
+
+    def receive(wait: bool) -> bytes | None:
+        nonlocal answers_quickly
+        if not wait:
+            return control.recv(1 << 16) if readable.poll(0) else None
+        deadline = now() + _SPIN_SECONDS
+        while answers_quickly and not readable.poll(0) and now() < deadline:
+            pass
+        chunk = control.recv(1 << 16)
+        answers_quickly = now() < deadline
+        return chunk
+
+    selector = selectors.PollSelector()
+    return Link(control_descriptor, receive, control.sendall, output.sendall, selector, True)

@@ -1,0 +1,164 @@
+import { describe, expect, test } from 'vitest';
+import * as z from 'zod';
+import { languages, sharedRuntime } from '../support/backends.js';
+import { errorOf, harness, tool } from '../support/executor.js';
+
+const nested = (hook) => (call, output) => (call.parentCallId ? hook(call, output) : undefined);
+const forNested = (decision) => (call) => (call.parentCallId ? decision : 'allow');
+
+describe.each(languages)('$name', async (backend) => {
+  const { runtime } = await sharedRuntime(backend);
+  const schemas = {
+    zod: z.object({ query: z.string(), limit: z.int().optional(), page: z.int() }),
+    json: {
+      type: 'object',
+      properties: { query: { type: 'string' }, limit: { type: 'integer' }, page: { type: 'integer' } },
+      required: ['query', 'page'],
+    },
+  };
+
+  test.each(Object.keys(schemas))('%s: every violation is listed, with the signature', async (kind) => {
+    const { run, events } = harness(runtime, [tool('search', () => 1, { parameters: schemas[kind] })]);
+    const { text } = await run(errorOf('tools.search({"query": 5, "limt": 3})'));
+    expect(text).toMatch(/\$\.query: .*string/);
+    expect(text).toMatch(/\$\.page: /);
+    expect(text).toContain('$.limt: there is no such field. Did you mean "limit"?');
+    expect(text).toMatch(/Usage: await tools\.search\(.*query: str/);
+    expect(events[1].error.code).toBe('INVALID_ARGS');
+    for (const call of ['tools.search("x")', 'tools.search("x", 2)'])
+      expect((await run(errorOf(call))).text).toMatch(/Usage: await tools\.search\(/);
+  });
+
+  test('the steps run in order, on frozen arguments with their defaults', async () => {
+    const log = [];
+    const step = (name, answer) => nested(() => log.push(name) && answer);
+    const body = (args) => [log.push('body'), Object.isFrozen(args.list), args.n];
+    const parameters = z.object({ list: z.array(z.number()), n: z.number().default(7) });
+    const hooks = {
+      policy: (call) => step('policy', 'ask')(call) ?? 'allow',
+      approve: step('approve', true),
+      guards: [step('guard')],
+      outputPolicy: step('output'),
+    };
+    const { run, executor } = harness(runtime, [tool('t', body, { parameters })], hooks);
+    executor.on('tool/ptc-dispatch-start', () => log.push('start'));
+    expect((await run('return await tools.t({"list": [1]})')).text).toBe('[5,true,7]');
+    expect(log).toEqual(['start', 'policy', 'approve', 'guard', 'body', 'output']);
+  });
+
+  test.each([
+    ['policy denies', { policy: forNested({ decision: 'deny', reason: 'not today' }) }, 'not today'],
+    ['nobody can be asked', { policy: forNested('ask') }, 'nobody to ask'],
+    ['approval is refused', { policy: forNested('ask'), approve: () => 'yes' }, 'not approved'],
+    ['policy gives no answer', { policy: forNested(undefined) }, 'must answer'],
+    ['a guard objects', { guards: [nested(() => 'too risky')] }, 'too risky'],
+    ['a guard throws', { guards: [nested(() => Promise.reject(new Error('broken')))] }, 'broken'],
+  ])('the body does not run when %s', async (_, hooks, reason) => {
+    let ran = false;
+    const body = () => {
+      ran = true;
+    };
+    const { run, events } = harness(runtime, [tool('t', body)], hooks);
+    expect((await run(errorOf('tools.t()'))).text).toContain(reason);
+    expect([ran, events[1].error.code]).toEqual([false, 'DENIED']);
+  });
+
+  test.each([
+    ['breaks its schema', () => ({ n: 'x' }), 'INVALID_TOOL_OUTPUT', /\$\.n: must be number/],
+    ['is not JSON', () => ({ n: NaN }), 'INVALID_TOOL_OUTPUT', /\$\.n is NaN/],
+    [
+      'has a getter that throws',
+      () => Object.defineProperty({}, 'n', { enumerable: true, get: () => JSON.parse('{') }),
+      'INVALID_TOOL_OUTPUT',
+      /\$\.n threw/,
+    ],
+    ['is a thrown object', () => Promise.reject({ status: 404 }), 'TOOL_FAILED', /status: 404/],
+    ['is a thrown undefined', () => Promise.reject(), 'TOOL_FAILED', /undefined/],
+    ['comes from changing the arguments', (args) => Object.assign(args, { n: 1 }), 'TOOL_FAILED', /not extensible/],
+  ])('a result that %s is an error that the program can catch', async (_, body, code, message) => {
+    const { run, events } = harness(runtime, [tool('t', body, { output: { properties: { n: { type: 'number' } } } })]);
+    expect((await run(errorOf('tools.t()'))).text).toMatch(message);
+    expect(events[1].error.code).toBe(code);
+  });
+
+  test.each([
+    ['the value', ({ value }) => ({ value: { ...value, key: '***' } })],
+    ['the content', ({ content }) => ({ content: content[0].text.replace('hunter2', '***') })],
+    [
+      'the content, and passes the value on',
+      (output) => ({ ...output, content: output.content[0].text.replace('hunter2', '***') }),
+    ],
+    ['the value, and passes the content on', (output) => ({ ...output, value: { key: '***' } })],
+  ])('when output policy redacts %s, neither program nor log sees the original', async (_, redact) => {
+    const secret = tool('t', () => ({ key: 'hunter2' }), { meta: (value) => value });
+    const { run, events } = harness(runtime, [secret], { outputPolicy: nested((_, output) => redact(output)) });
+    expect((await run('return (await tools.t())["key"]')).text).toBe('***');
+    expect(JSON.stringify(events)).not.toContain('hunter2');
+  });
+
+  test('output policy governs errors too, and one that throws blocks the result', async () => {
+    const failing = tool('t', () => Promise.reject(new Error('hunter2')));
+    expect(
+      (
+        await harness(runtime, [failing], { outputPolicy: nested(() => ({ content: 'hidden' })) }).run(
+          errorOf('tools.t()'),
+        )
+      ).text,
+    ).toBe('hidden');
+    const broken = harness(runtime, [tool('t', () => 'hunter2')], {
+      outputPolicy: nested(() => Promise.reject(new Error('oops'))),
+    });
+    expect((await broken.run(errorOf('tools.t()'))).text).toBe('t ran, but the output policy failed: oops');
+  });
+
+  test('events are plain JSON, paired by id, with frozen metadata', async () => {
+    const { run, events, executor } = harness(runtime, [
+      tool('t', () => ({ a: 1 }), { meta: (value) => ({ keys: Object.keys(value) }) }),
+    ]);
+    executor.on('tool/ptc-dispatch', () => JSON.parse('{'));
+    executor.on('tool/ptc-dispatch-start', () => Promise.reject(new Error('late')));
+    expect((await run(['return await tools.t(n=2**60)', 'return tools.t({ n: 2n ** 60n })'])).text).toBe('{"a":1}');
+    const start = { parentCallId: 'c', subCallId: 'c:ptc:1', name: 't', arguments: { n: '1152921504606846976' } };
+    expect(JSON.parse(JSON.stringify(events))).toStrictEqual([
+      { type: 'start', ...start },
+      { type: 'settle', ...start, isError: false, content: [{ type: 'text', text: '{"a":1}' }], meta: { keys: ['a'] } },
+    ]);
+    expect(Object.isFrozen(events[1].meta.keys)).toBe(true);
+  });
+
+  test.each([
+    ['replaces', (event) => ({ ...event, arguments: {}, content: [] })],
+    ['throws on', () => JSON.parse('{')],
+  ])('a hook that %s the logged copy hides it, and changes no result', async (_, redactEvent) => {
+    const { run, events } = harness(runtime, [tool('t', (args) => args.key)], { redactEvent });
+    expect((await run('return await tools.t({"key": "hunter2"})')).text).toBe('hunter2');
+    expect([events.length, JSON.stringify(events).includes('hunter2')]).toEqual([2, false]);
+  });
+
+  test('a failed program lists its calls with effects, and the shapes of untyped results', async () => {
+    const send = tool('send', ({ to }) => (to === 20 ? Promise.reject(new Error('bounced')) : null), { output: true });
+    const list = tool(
+      'list',
+      () => [
+        { id: 1, title: 'private' },
+        { id: 2, title: 'x', by: { 'a@b.c': 1.5 } },
+      ],
+      { isConcurrencySafe: true },
+    );
+    const source = [
+      'await tools.list()\nfor to in range(30): await tools.send(to=to)',
+      'await tools.list(); for (let to = 0; to < 30; to++) await tools.send({ to })',
+    ];
+    const { text } = await harness(runtime, [send, list]).run(source);
+    const shape =
+      runtime.language === 'python'
+        ? 'list[{id: int, title: str, by?: dict[str, float]}]'
+        : '{ id: number; title: string; by?: { [key: string]: number } }[]';
+    expect(text.split('\n').slice(-4)).toEqual([
+      `list returned: ${shape}`,
+      'Calls with effects:',
+      '- Completed (do not repeat), 20: send({"to":0}), send({"to":1}), send({"to":2}), send({"to":3}), send({"to":4}), [14 more], send({"to":19})',
+      '- Failed, 1: send({"to":20})',
+    ]);
+  });
+});
