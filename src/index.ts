@@ -8,6 +8,7 @@ export type { PtcContext } from './executor/runner.js';
 export type { Prompt, PromptSection } from './prompt/assemble.js';
 export * from './prompt/kit.js';
 export { renderers } from './prompt/registry.js';
+export { type RenderRequest, renderPrompt } from './prompt/render.js';
 export type { ModelTool } from './prompt/run-code-schema.js';
 export { BindingRejection, ToolImage } from './runtime/binding-values.js';
 export { type BuiltInRuntime, createRuntime } from './runtime/create.js';

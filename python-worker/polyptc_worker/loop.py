@@ -4,7 +4,7 @@ import _thread
 import asyncio
 import threading
 from asyncio.selector_events import BaseSelectorEventLoop
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from .link import Link
@@ -50,7 +50,7 @@ class Loop(BaseSelectorEventLoop):
             # An interrupted pass still pops as many handles as it counted when it began.
             self._ready.extend([self._filler] * queued)
 
-    def run_until_complete(self, future: Awaitable[Any]) -> Any:
+    def run_until_complete(self, future: Any) -> Any:
         task = asyncio.ensure_future(future, loop=self)
         self.run_until(task.done)
         return task.result()

@@ -5,6 +5,7 @@ import { TypeWriter } from './types.js';
 
 const fill = loadTemplate(new URL('./declarations.hbs', import.meta.url));
 
+/** Blocks are indented by one space, which tokenizers join to the next word at no cost. */
 export function declarations({ tools, types, toolNames }: Catalog): string {
   const writer = new TypeWriter();
   const named = new Map(types.map(({ name, shape }) => [name, shape]));
@@ -24,8 +25,8 @@ export function declarations({ tools, types, toolNames }: Catalog): string {
       return name === undefined ? [] : method(name, tool, named, writer);
     }),
     ...indexed.map(({ name }, index) => {
-      const decorator = indexed.length > 1 ? `\t@${writer.standard('overload')}\n` : '';
-      return `${decorator}\tdef __getitem__(self, name: ${writer.standard('Literal')}[${quote(name)}]) -> _Tool${index + 1}: ...`;
+      const decorator = indexed.length > 1 ? ` @${writer.standard('overload')}\n` : '';
+      return `${decorator} def __getitem__(self, name: ${writer.standard('Literal')}[${quote(name)}]) -> _Tool${index + 1}: ...`;
     }),
   ]);
   return fill({

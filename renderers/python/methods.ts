@@ -34,21 +34,30 @@ export function parameters(input: Shape, named: NamedShapes, writer: TypeWriter)
 }
 
 export function method(name: string, tool: ToolModel, named: NamedShapes, writer: TypeWriter): string {
-  const { input, output, description } = tool;
+  const { output, description } = tool;
+  const input = spelledOut(tool.input, named);
   const self = takesKeywords(input) ? freeName('self', input) : 'self';
-  let text = `\tasync def ${name}(${self}`;
+  let text = ` async def ${name}(${self}`;
   let comment = '';
   // A parameter with a comment has a line to itself, so it is plain what each comment is about.
   for (const parameter of parameters(input, named, writer)) {
-    text += `,${comment || parameter.comment ? `${trailing(comment)}\n\t\t` : ' '}${parameter.code}`;
+    text += `,${comment || parameter.comment ? `${trailing(comment)}\n  ` : ' '}${parameter.code}`;
     comment = parameter.comment;
   }
   const [given, returned] = [note(input), note(output)];
   const about = [description, given === description ? '' : given, returned && `Returns: ${returned}`].join('\n');
   const doc = docstring(about);
   // To a type checker, a docstring alone is a body that returns None.
-  const body = doc === '' ? ' ...' : `\n\t\t${doc}${output.kind === 'unknown' ? '' : '\n\t\t...'}`;
-  return `${text}${comment && `${trailing(comment)}\n\t`}) -> ${writer.annotation(output)}:${body}`;
+  const body = doc === '' ? ' ...' : `\n  ${doc}${output.kind === 'unknown' ? '' : '\n  ...'}`;
+  return `${text}${comment && `${trailing(comment)}\n `}) -> ${writer.annotation(output)}:${body}`;
+}
+
+/** A few plain fields read better as keywords than as the name of a shared type. */
+function spelledOut(input: Shape, named: NamedShapes): Shape {
+  const target = input.kind === 'ref' && note(input) === '' ? named.get(input.name) : undefined;
+  const short =
+    takesKeywords(target) && target.fields.length <= 2 && target.fields.every(({ shape }) => note(shape) === '');
+  return short ? target : input;
 }
 
 function keyword({ name, required, shape }: Field, writer: TypeWriter): Parameter {

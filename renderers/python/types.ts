@@ -3,6 +3,7 @@ import { isPlainName } from './names.js';
 import { isFloatLiteral, literal, note, trailing } from './text.js';
 
 const BUILTINS = new Set(['bool', 'dict', 'float', 'int', 'list', 'str', 'tuple']);
+const ANYTHING: Shape = { kind: 'unknown' };
 export const PRIMITIVES = {
   unknown: 'Any',
   never: 'NoReturn',
@@ -114,8 +115,15 @@ export class TypeWriter {
     return [tuple([...types, ...tail]), ...shorter.reverse()].join(' | ');
   }
 
-  #declareObject({ name, fields, extra }: ObjectShape, comment: string): void {
+  #declareObject(shape: ObjectShape, description: string): void {
+    const { name } = shape;
     if (this.#started.has(name)) return;
+    // A TypedDict cannot declare the empty key, so that one passes as an extra item.
+    const unnamed = shape.fields.find((field) => field.name === '');
+    const fields = shape.fields.filter((field) => field !== unnamed);
+    const extra = unnamed && shape.extra ? ANYTHING : (unnamed?.shape ?? shape.extra);
+    const remark = unnamed && `The key "" is ${unnamed.required ? 'required' : 'optional'}. ${note(unnamed.shape)}`;
+    const comment = `${description} ${remark ?? ''}`.trim();
     this.#started.add(name);
     const asClass = fields.every((field) => isPlainName(field.name) && !field.name.startsWith('__'));
     const optional = fields.filter((field) => !field.required).length;
@@ -123,7 +131,7 @@ export class TypeWriter {
     const entry = (field: Field): string => {
       const type = this.annotation(field.shape);
       const marked = field.required === total ? type : `${this.standard(total ? 'NotRequired' : 'Required')}[${type}]`;
-      return `\t${asClass ? `${field.name}: ${marked}` : `${quote(field.name)}: ${marked},`}${trailing(note(field.shape))}`;
+      return ` ${asClass ? `${field.name}: ${marked}` : `${quote(field.name)}: ${marked},`}${trailing(note(field.shape))}`;
     };
     const body = this.inClass(asClass ? fields.map((field) => field.name) : [], () => fields.map(entry));
     const [base, options] = this.inClass([], () => [

@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { SANDBOX_MODES } from '../runtime/types.js';
 import { packageVersion } from '../util/package.js';
 
@@ -14,6 +14,19 @@ function withSources(command: Command): Command {
   return command
     .option('--mcp <file>', 'an MCP config file, as Claude, Cursor or VS Code keep it (repeatable)', collect)
     .option('--tools <module>', 'a module whose default export is a list of tools (repeatable)', collect);
+}
+
+function withCatalogs(command: Command): Command {
+  return withSources(command)
+    .option('--catalog <file>', 'a saved tools/list result (repeatable)', collect)
+    .addOption(
+      new Option('--sdk <mode>', 'declarations, or an index of them (default: auto)').choices([
+        'auto',
+        'full',
+        'index',
+      ]),
+    )
+    .option('--retain-state', 'for a runtime that retains state');
 }
 
 function withRuntime(command: Command, languageDefault: string): Command {
@@ -54,6 +67,34 @@ export function createProgram(): Command {
     )
     .action(async (file, flags) => {
       process.exitCode = await (await import('./commands/run.js')).run(file, flags);
+    });
+
+  withCatalogs(program.command('render'))
+    .description('print what the model is told about your tools')
+    .option('--language <name>', 'python, typescript, or one that a tools module registers', 'python')
+    .addOption(
+      new Option('--part <part>', 'sdk is the bare declarations')
+        .choices(['prompt', 'sdk', 'schema'])
+        .default('prompt'),
+    )
+    .option('--stats', 'print sizes, untyped outputs and widened nodes instead')
+    .addHelpText(
+      'after',
+      examples(
+        'polyptc render --mcp mcp.json --stats',
+        'polyptc render --catalog tools.json --language typescript --part sdk',
+      ),
+    )
+    .action(async (flags) => (await import('./commands/render.js')).render(flags));
+
+  withCatalogs(program.command('golden'))
+    .description("pin your prompt's bytes, and check that they have not moved")
+    .addArgument(new Argument('<action>').choices(['update', 'check']))
+    .option('--dir <folder>', 'where the golden files are', 'golden')
+    .option('--language <name>', 'default: those in the folder, or else python')
+    .addHelpText('after', examples('polyptc golden update --mcp mcp.json', 'polyptc golden check --mcp mcp.json'))
+    .action(async (action, flags) => {
+      process.exitCode = await (await import('./commands/golden.js')).golden(action, flags);
     });
 
   return program;

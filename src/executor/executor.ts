@@ -1,12 +1,11 @@
 import type { Content } from '../content.js';
-import { assemblePrompt, type Prompt, usesIndex } from '../prompt/assemble.js';
+import { assemblePrompt, PROMPT_SOURCE, type Prompt, type PromptSource, usesIndex } from '../prompt/assemble.js';
 import { PinnedPrompt } from '../prompt/pin.js';
 import { type RuntimeFacts, runCodeSchema } from '../prompt/run-code-schema.js';
 import type { Sdk } from '../prompt/sdk.js';
 import { SANDBOX_MODES, type SandboxMode } from '../runtime/types.js';
 import type { SchemaWarning } from '../schema/model.js';
 import { RUN_CODE, type Tool } from '../tools/define.js';
-import { schemaOf } from '../tools/schemas.js';
 import type { AdditionalContext, PtcEvents } from '../types.js';
 import { AgentState } from './agent.js';
 import { type BatchResult, type ModelCall, runBatch } from './batch.js';
@@ -52,9 +51,9 @@ export class PtcExecutor implements AsyncDisposable {
 
   /** Renders the agent's prompt from its tools as they are now, which costs the provider's cache. */
   repin(agent?: object): Prompt {
-    const sdk = this.#runner.sdkFor(agent);
-    const direct = (): Tool[] => this.#runner.registry.visible(agent).filter((tool) => tool.direct);
-    const prompt = this.#prompts.get(sdk) ?? assemblePrompt(sdk, direct().map(schemaOf), this.#facts, this.#config);
+    const source = this[PROMPT_SOURCE](agent);
+    const { sdk } = source;
+    const prompt = this.#prompts.get(sdk) ?? assemblePrompt(source);
     this.#prompts.set(sdk, prompt);
     this.#stateOf(agent).pinned = new PinnedPrompt(prompt, sdk, usesIndex(sdk, this.#config));
     return prompt;
@@ -148,6 +147,11 @@ export class PtcExecutor implements AsyncDisposable {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.dispose();
+  }
+
+  [PROMPT_SOURCE](agent?: object): PromptSource {
+    const directNames = this.#runner.registry.visible(agent).flatMap((tool) => (tool.direct ? tool.name : []));
+    return { sdk: this.#runner.sdkFor(agent), directNames, runtime: this.#facts, options: this.#config };
   }
 
   #stateOf(agent: object | undefined): AgentState {

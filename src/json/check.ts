@@ -1,7 +1,7 @@
 import { messageOf } from '../util/errors.js';
 import { formatPath, isPlainObject, type JsonPath, MAX_DEPTH, NotJsonError } from './value.js';
 
-export interface CheckOptions {
+interface CheckOptions {
   /** Stops early on a value that must be larger, however much of it is shared. */
   maxBytes?: number;
   /** Instances that the caller carries beside the JSON. */

@@ -1,21 +1,21 @@
 import { tagNumber, tagText, untagText, untagValue } from './big-numbers.js';
-import { type CheckOptions, checkJson, type Findings, tooLarge } from './check.js';
+import { checkJson, type Findings, tooLarge } from './check.js';
 import type { JsonValue } from './value.js';
 
 const { parse, stringify } = JSON;
 
 /** JSON text that holds `value` exactly. Throws NotJsonError otherwise. */
-export function encodeJson(value: unknown, options: CheckOptions = {}): string {
-  return writeChecked(value, checkJson(value, options), options.maxBytes);
+export function encodeJson(value: unknown, options: { maxBytes?: number; indent?: number } = {}): string {
+  return writeChecked(value, checkJson(value, options), options.maxBytes, options.indent);
 }
 
 /** Writes a value that `checkJson` has passed. Each attachment leaves a `null` in its place. */
-export function writeChecked(value: unknown, findings: Findings, maxBytes = Infinity): string {
+export function writeChecked(value: unknown, findings: Findings, maxBytes = Infinity, indent?: number): string {
   const attached = new Set<unknown>(findings.attachments.map((attachment) => attachment.value));
   const text =
     findings.hasBigNumbers || attached.size > 0
-      ? untagText(stringify(value, (_, part) => (attached.has(part) ? null : tagNumber(part))))
-      : stringify(value);
+      ? untagText(stringify(value, (_, part) => (attached.has(part) ? null : tagNumber(part)), indent))
+      : stringify(value, undefined, indent);
   if (text.length * 3 > maxBytes && Buffer.byteLength(text) > maxBytes) throw tooLarge(maxBytes);
   return text;
 }

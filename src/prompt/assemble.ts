@@ -22,20 +22,27 @@ export interface Prompt {
   tools: ModelTool[];
 }
 
+/** Everything that a prompt's bytes depend on. */
+export interface PromptSource {
+  sdk: Sdk;
+  /** The tools that the model may also call without a program. */
+  directNames: readonly string[];
+  runtime: RuntimeFacts;
+  options: PromptOptions;
+}
+
+/** The key of the method by which an executor gives golden checks an agent's PromptSource. */
+export const PROMPT_SOURCE = Symbol('prompt source');
+
 const INDEX_SUMMARY_CHARS = 48;
 
 export function usesIndex(sdk: Sdk, options: PromptOptions): boolean {
   return options.sdk === 'index' || (options.sdk === 'auto' && sdk.declarations.length > options.maxSdkChars);
 }
 
-/** `direct` holds the tools that the model may also call without a program. */
-export function assemblePrompt(
-  sdk: Sdk,
-  direct: readonly ToolSchema[],
-  runtime: RuntimeFacts,
-  options: PromptOptions,
-): Prompt {
+export function assemblePrompt({ sdk, directNames, runtime, options }: PromptSource): Prompt {
   const { renderer } = sdk;
+  const direct = directNames.toSorted(compareText).map((name) => sdk.byName.get(name) as ToolSchema);
   const only =
     direct.length === 0
       ? '`run_code` is the only tool that you call directly.'

@@ -29,7 +29,7 @@ export function readCatalog(schemas: readonly ToolSchema[], reservedNames: Itera
 
   function add(tool: string, schema: 'input' | 'output', source: unknown): TypeNode {
     const warn = (pointer: string, message: string): void => void warnings.push({ tool, schema, pointer, message });
-    const draft = new SchemaReader(source ?? true, warn).readRoot();
+    const draft = new SchemaReader(source ?? true, schema, warn).readRoot();
     const word = `${tool.split('__').at(-1)} ${schema === 'input' ? 'args' : 'result'}`;
     return graph.add(schema === 'input' ? asArguments(draft, source) : draft, { word }, warn);
   }

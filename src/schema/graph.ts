@@ -18,6 +18,8 @@ export interface TypeNode {
   id: number;
   form: Form<TypeNode> | { kind: 'noted'; inner: TypeNode; notes: Notes } | { kind: 'recursive'; inner: TypeNode };
   origin: Origin;
+  /** Whether it was also met under another word than its origin's. */
+  hasManyOrigins?: boolean;
 }
 
 export function nodesBelow({ form }: TypeNode): readonly TypeNode[] {
@@ -114,6 +116,8 @@ export class TypeGraph {
       this.nodes.push(node);
       this.#byKey.set(key, node);
     } else if (origin.given && !node.origin.given) node.origin = origin;
+    else if (origin.outer && !node.origin.outer) Object.assign(node, { origin, hasManyOrigins: false });
+    else if (origin.word !== node.origin.word && !origin.outer === !node.origin.outer) node.hasManyOrigins = true;
     return node;
   }
 }
@@ -127,7 +131,7 @@ function originOf({ name, pointer }: Definition, outer: Origin): Origin {
 /** An element is named for its container: each of `labels` is a `Label`. */
 function inside({ form }: Draft, origin: Origin): Origin {
   if (form.kind === 'union') return origin.given ? { ...origin, given: false } : origin;
-  const singular = origin.word.replace(/ies$/, 'y').replace(/(?<![sui])s$/, '');
+  const singular = origin.word.replace(/(?<!ser)ies$/, 'y').replace(/(?<=x|ch|ss)es$|(?<![sui]|serie)s$/, '');
   return { word: singular === origin.word ? `${singular.slice(0, 40)} item` : singular, outer: origin.outer };
 }
 

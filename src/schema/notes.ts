@@ -77,7 +77,7 @@ function readConstraints(schema: Keywords): string[] {
     found.push(`keys: ${encodeJson(canonicalSchema({ ...schema.propertyNames, type: undefined }))}`);
   }
   for (const key of UNTYPED_RULES) {
-    if (schema[key] !== undefined) found.push(encodeJson(canonicalSchema({ [key]: schema[key] })));
+    if (schema[key] !== undefined) found.push(`${key} ${describeRule(schema[key])}`);
   }
   if (Array.isArray(schema.examples) && schema.examples.length > 0) {
     found.push(`e.g. ${schema.examples.map((example) => encodeJson(sortKeys(example))).join(', ')}`);
@@ -89,4 +89,18 @@ function bound(value: unknown): number | bigint | undefined {
   // zod puts the safe range on every integer, where it says nothing.
   if (typeof value === 'number') return Math.abs(value) === Number.MAX_SAFE_INTEGER ? undefined : value;
   return typeof value === 'bigint' ? value : undefined;
+}
+
+/** Says the common rule, on one field's value or presence, in words, and any other as JSON. */
+function describeRule(rule: unknown): string {
+  const canonical = canonicalSchema(rule);
+  if (!isRecord(canonical)) return encodeJson(canonical);
+  const { properties = {}, required = [], ...rest } = canonical;
+  if (Object.keys(rest).length > 0 || !isRecord(properties) || !Array.isArray(required)) return encodeJson(canonical);
+  const parts = Object.entries(properties).map(([name, schema]) => {
+    const constant = isRecord(schema) && Object.keys(schema).join() === 'const';
+    return `${name} is ${encodeJson(constant ? schema.const : schema)}`;
+  });
+  const present = required.filter((name) => !Object.hasOwn(properties, name)).map((name) => `${name} is given`);
+  return [...parts, ...present].join(' and ') || '{}';
 }

@@ -24,6 +24,7 @@ export class SchemaReader {
 
   constructor(
     private readonly root: unknown,
+    private readonly side: 'input' | 'output',
     private readonly warn: Warn,
   ) {}
 
@@ -189,7 +190,9 @@ export class SchemaReader {
         : (extra ?? UNKNOWN),
     }));
     const closed = schema.additionalProperties === false || (pointer === '#' && schema.properties !== undefined);
-    if (fields.length > 0 || (closed && extra === undefined)) return objectOf(fields, extra);
+    // That a result may hold anything else is no reason to let a misspelt field pass for one.
+    const offered = this.side === 'output' && extra?.form.kind === 'unknown' && !extra.notes ? undefined : extra;
+    if (fields.length > 0 || (closed && extra === undefined)) return objectOf(fields, offered);
     return { form: { kind: 'map', value: extra ?? UNKNOWN } };
   }
 }

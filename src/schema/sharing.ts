@@ -6,6 +6,7 @@ import { pascalCase, typeNamer } from './type-names.js';
 // Rough costs in characters, to tell when a declaration is shorter than its repetitions.
 const DECLARATION_COST = 12;
 const SHARED_INPUT_SIZE = 150;
+const NAMELESS_SIZE = 50;
 const MAX_INLINE_DEPTH = 16;
 
 export interface Roots {
@@ -17,12 +18,13 @@ export interface Roots {
 export function shareTypes(nodes: readonly TypeNode[], roots: readonly Roots[], reserved: Iterable<string>) {
   const uses = countUses(roots);
   const used = nodes.filter((node) => uses.has(node));
+  passUsesToElements(used, uses);
   const declared = chooseDeclared(used, uses, roots);
   const fieldNames = used.flatMap(({ form }) => (form.kind === 'object' ? form.fields.map((field) => field.name) : []));
   const nameFor = typeNamer([...reserved, ...fieldNames]);
   const names = new Map<TypeNode, string>();
   const name = (node: TypeNode): string => {
-    if (!names.has(node)) names.set(node, nameFor(node.origin));
+    if (!names.has(node)) names.set(node, nameFor(node));
     return names.get(node) as string;
   };
   // Names that authors gave come first, so that no made-up one takes theirs.
@@ -63,6 +65,21 @@ function countUses(roots: readonly Roots[]): Map<TypeNode, number> {
   return uses;
 }
 
+/** `list[Entity]` says more than a name for the list would, so it is the element that gets declared. */
+function passUsesToElements(used: readonly TypeNode[], uses: Map<TypeNode, number>): void {
+  for (const node of used.toReversed()) {
+    const { form } = node;
+    const inner =
+      form.kind === 'list'
+        ? form.item
+        : form.kind === 'union' && form.members.length === 2 && form.members[1]?.form.kind === 'null'
+          ? form.members[0]
+          : undefined;
+    if (inner === undefined || (inner.form.kind !== 'object' && inner.form.kind !== 'list')) continue;
+    uses.set(inner, (uses.get(inner) as number) + (uses.get(node) as number) - 1);
+  }
+}
+
 function chooseDeclared(
   used: readonly TypeNode[],
   uses: Map<TypeNode, number>,
@@ -91,8 +108,12 @@ function chooseDeclared(
       : (count - 1) * own.size > (count + 1) * nameSize * 1.5 + DECLARATION_COST;
     // A few parameters read better in each tool's own signature.
     const plainInput = asInput.get(node) === count && own.size < SHARED_INPUT_SIZE && node.form.kind === 'object';
+    // A short type that fields of many names share has no name that would suit them all.
+    const nameless = node.hasManyOrigins && !node.origin.given && !own.hasObject && own.size < NAMELESS_SIZE;
     const isDeclared =
-      node.form.kind === 'recursive' || own.depth > MAX_INLINE_DEPTH || (repeats && !plainInput && own.size > 12);
+      node.form.kind === 'recursive' ||
+      own.depth > MAX_INLINE_DEPTH ||
+      (repeats && !plainInput && !nameless && (own.hasObject || own.size > nameSize + 10));
     if (isDeclared) declared.add(node);
     inline.set(node, isDeclared ? { size: nameSize, depth: 0, hasObject: false } : own);
   }

@@ -1,26 +1,51 @@
-import type { Origin } from './graph.js';
+import type { TypeNode } from './graph.js';
 
 /** Names that a language's declarations, or a program written against them, mean otherwise. */
 const TAKEN = `Any Array Boolean Date Error Exception False Function Image Literal Map Never NoReturn None
   NotRequired Number Object Promise Protocol Record Required Sdk Set String Symbol ToolCallError Tools
   True TypeAlias TypedDict Unpack`.split(/\s+/);
-const MAX_CHARS = 40;
+const MAX_CHARS = 36;
 
-/** Hands out unique type names: the nearest word if it is free, then with its holder's, then numbered. */
-export function typeNamer(reserved: Iterable<string>): (origin: Origin) => string {
+/** Hands out unique type names: the first of a type's candidates that is free, or else a numbered one. */
+export function typeNamer(reserved: Iterable<string>): (node: TypeNode) => string {
   const used = new Set([...TAKEN, ...reserved]);
   const counts = new Map<string, number>();
-  return (origin) => {
-    const own = pascalCase(origin.word);
-    let name = own;
-    if (used.has(name) && origin.outer && !origin.given) name = pascalCase(`${origin.outer.word} ${origin.word}`);
+  return (node) => {
+    const names = candidates(node).map(pascalCase);
+    const base = names[0] as string;
+    let name = names.find((candidate) => !used.has(candidate)) ?? base;
     while (used.has(name)) {
-      counts.set(own, (counts.get(own) ?? 1) + 1);
-      name = `${own}${counts.get(own)}`;
+      counts.set(base, (counts.get(base) ?? 1) + 1);
+      name = `${base}${counts.get(base)}`;
     }
     used.add(name);
     return name;
   };
+}
+
+function candidates(node: TypeNode): string[] {
+  const { word, given, outer } = node.origin;
+  const form = bareForm(node);
+  if (form.kind !== 'object') return [word];
+  const tag = form.fields
+    .map(({ shape }) => bareForm(shape))
+    .find((field) => field.kind === 'literal' && typeof field.value === 'string');
+  const role = word.split(' ').at(-1);
+  const tagged =
+    tag?.kind === 'literal' ? [`${String(tag.value).split('.').at(-1)} ${role}`.replace(/\b(\w+) \1$/i, '$1')] : [];
+  if (given) return [word, ...tagged];
+  if (!node.hasManyOrigins)
+    return [...(outer ? tagged : []), word, ...(outer ? [`${outer.word.replace(/ args$/, '')} ${word}`] : tagged)];
+  // Named for one of its uses, it would mislead at all the others.
+  const fields = form.fields
+    .slice(0, 2)
+    .map((field) => field.name)
+    .join(' ');
+  return outer ? [...tagged, word, fields] : [...tagged, fields === role ? `plain ${role}` : `${fields} ${role}`];
+}
+
+function bareForm({ form }: TypeNode): TypeNode['form'] {
+  return form.kind === 'noted' ? bareForm(form.inner) : form;
 }
 
 export function pascalCase(text: string): string {

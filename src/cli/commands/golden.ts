@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import { findChange, findInstability } from '../../golden/check.js';
+import { takeSnapshot } from '../../golden/snapshot.js';
+import { readOptions, storedLanguages, writeGolden } from '../../golden/store.js';
+import { type PromptFlags, readTools, sourceFor } from '../prompt-source.js';
+import { write } from '../terminal.js';
+
+interface GoldenFlags extends PromptFlags {
+  dir: string;
+  language?: string;
+}
+
+export async function golden(action: 'update' | 'check', flags: GoldenFlags): Promise<number> {
+  const { dir } = flags;
+  const tools = await readTools(flags);
+  const again = flags.mcp || flags.tools ? await readTools(flags) : undefined;
+  const stored = storedLanguages(dir);
+  let status = 0;
+  for (const language of flags.language ? [flags.language] : stored.length > 0 ? stored : ['python']) {
+    const last = readOptions(dir, language);
+    const options = { sdk: flags.sdk ?? last?.sdk ?? 'auto', retainState: flags.retainState ?? last?.retainState };
+    const source = sourceFor(tools, language, options);
+    const fault =
+      findInstability(source, again && sourceFor(again, language, options)) ??
+      (action === 'check' ? findChange(source, dir, '`polyptc golden update`') : undefined);
+    if (fault) status = 1;
+    else if (action === 'update') writeGolden(dir, language, takeSnapshot(source), options);
+    write(
+      process.stdout,
+      fault ??
+        `${join(dir, language)} ${action === 'update' ? 'now pins' : 'matches'} the prompt for ${tools.length} tools.`,
+    );
+  }
+  return status;
+}

@@ -1,0 +1,26 @@
+import type { PromptSource } from '../prompt/assemble.js';
+import type { PromptOptions } from '../prompt/options.js';
+import { promptSource } from '../prompt/render.js';
+import type { Tool } from '../tools/define.js';
+import { messageOf } from '../util/errors.js';
+import { InputError } from '../util/files.js';
+import { requireSource, type SourceFlags, withTools } from './sources.js';
+
+export interface PromptFlags extends SourceFlags {
+  sdk?: PromptOptions['sdk'];
+  retainState?: boolean;
+}
+
+/** The tools as they are now. Their servers are closed again, so they cannot be called. */
+export function readTools(flags: SourceFlags): Promise<readonly Tool[]> {
+  requireSource(flags);
+  return withTools(flags, (registry) => registry.visible());
+}
+
+export function sourceFor(tools: readonly Tool[], language: string, { sdk, retainState }: PromptFlags): PromptSource {
+  try {
+    return promptSource({ language, tools, sdk, retainState });
+  } catch (error) {
+    throw new InputError(messageOf(error));
+  }
+}

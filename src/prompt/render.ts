@@ -1,0 +1,53 @@
+import * as z from 'zod';
+import { executionInstructions } from '../runtime/instructions.js';
+import { resolveSettings } from '../runtime/options.js';
+import type { ToolSchema } from '../schema/catalog.js';
+import type { Tool } from '../tools/define.js';
+import { ToolRegistry } from '../tools/registry.js';
+import { schemaOf } from '../tools/schemas.js';
+import { parseOptions } from '../util/options.js';
+import { assemblePrompt, type Prompt, type PromptSource } from './assemble.js';
+import { PROMPT_OPTIONS, type PromptOptions } from './options.js';
+import { renderers } from './registry.js';
+import { Sdk } from './sdk.js';
+
+/** What an executor would be given, with a built-in runtime's options in place of the runtime. */
+export interface RenderRequest extends Partial<PromptOptions> {
+  language: string;
+  /** Tools, or the entries of a `tools/list` result. */
+  tools: readonly (Tool | ToolSchema)[] | ToolRegistry;
+  retainState?: boolean;
+  timeoutMs?: number;
+  maxTimeoutMs?: number;
+  /** Whether the executor has an `approve` hook. */
+  canEscalate?: boolean;
+}
+
+/** The prompt that an executor would give, without starting a runtime. */
+export function renderPrompt(request: RenderRequest): Prompt {
+  return assemblePrompt(promptSource(request));
+}
+
+export function promptSource(request: RenderRequest): PromptSource {
+  const { language, tools, retainState, timeoutMs, maxTimeoutMs, canEscalate = false, ...rest } = request;
+  const renderer = renderers.get(language);
+  const list = tools instanceof ToolRegistry ? tools.visible() : tools;
+  const sdk = new Sdk(
+    list.map((tool) => ('parameters' in tool ? schemaOf(tool) : tool)),
+    renderer,
+  );
+  const twin = sdk.schemas.find((schema) => sdk.byName.get(schema.name) !== schema);
+  if (twin) throw new Error(`Two tools are named ${JSON.stringify(twin.name)}. Rename one.`);
+  const builtIn = language === 'python' || language === 'typescript';
+  const settings = resolveSettings({ language: builtIn ? language : 'python', retainState, timeoutMs, maxTimeoutMs });
+  return {
+    sdk,
+    directNames: list.flatMap((tool) => ('direct' in tool && tool.direct ? tool.name : [])),
+    runtime: {
+      executionInstructions: builtIn ? executionInstructions(settings) : '',
+      timeout: { defaultMs: settings.timeoutMs, maxMs: settings.maxTimeoutMs },
+      canEscalate,
+    },
+    options: parseOptions('prompt options', z.strictObject(PROMPT_OPTIONS), rest),
+  };
+}

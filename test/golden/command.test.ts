@@ -1,0 +1,89 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { folderWith, polyptc, root } from '../support/system.js';
+
+const shop = readFileSync(join(root, 'golden/catalogs/shop.json'), 'utf8');
+
+async function pinned(...flags) {
+  const cwd = folderWith({ 'tools.json': shop });
+  const golden = (action, ...more) => polyptc(['golden', action, '--catalog', 'tools.json', ...more], { cwd });
+  expect((await golden('update', ...flags)).exitCode).toBe(0);
+  const edit = (file, change) => writeFileSync(join(cwd, file), change(readFileSync(join(cwd, file), 'utf8')));
+  return { cwd, golden, edit };
+}
+
+test('a check passes after an update, with the options of that update, and after Git changed line ends', async () => {
+  const { golden, edit } = await pinned('--language', 'typescript', '--sdk', 'index');
+  for (const file of ['prompt.txt', 'tools.json', 'manifest.json'])
+    edit(`golden/typescript/${file}`, (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`);
+  expect(await golden('check')).toMatchObject({
+    exitCode: 0,
+    stdout: 'golden/typescript matches the prompt for 5 tools.\n',
+  });
+});
+
+test.each(['python', 'typescript'])(
+  '%s: a failed check gives the first changed byte, its tool and a diff, and writes nothing',
+  async (language) => {
+    const { cwd, golden, edit } = await pinned('--language', language);
+    const before = readFileSync(join(cwd, `golden/${language}/prompt.txt`));
+    edit('tools.json', (text) => text.replace('Get one order.', 'Get one órder.').replace('shop front', 'shop'));
+    const { exitCode, stdout } = await golden('check');
+    expect(exitCode).toBe(1);
+    expect(stdout).toContain(`first differs at byte ${before.indexOf('Get one order.') + 8} `);
+    expect(stdout).toMatch(
+      /in the tool "get_order".*"screenshot" \(changed\).*\n-.*Get one order.*\n\+.*Get one órder/s,
+    );
+    expect(readFileSync(join(cwd, `golden/${language}/prompt.txt`))).toEqual(before);
+  },
+);
+
+test('a removed tool is named', async () => {
+  const { golden, edit } = await pinned();
+  edit('tools.json', (text) =>
+    JSON.stringify({ tools: JSON.parse(text).tools.filter(({ name }) => name !== 'screenshot') }),
+  );
+  expect((await golden('check')).stdout).toMatch(/in the tool "screenshot".*\(removed\)/s);
+});
+
+test('a live source that differs between two readings is refused', async () => {
+  const cwd = folderWith({
+    'tools.mjs': 'export default [{ name: "now", description: `At ${Math.random()}`, parameters: {}, execute() {} }]',
+  });
+  const { exitCode, stdout } = await polyptc(['golden', 'update', '--tools', 'tools.mjs'], { cwd });
+  expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/unstable.*in the tool "now"/s)]);
+});
+
+test('missing golden files fail the check, and a newer format or a foreign file is not written over', async () => {
+  const { cwd, golden, edit } = await pinned();
+  expect(await golden('check', '--dir', 'absent')).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining('no golden files'),
+  });
+  edit('golden/python/manifest.json', (text) => text.replace('"format": 1', '"format": 2'));
+  expect(await golden('update')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('newer polyptc') });
+  const dir = folderWith({ 'python/prompt.txt': 'mine' });
+  expect(await polyptc(['golden', 'update', '--catalog', 'tools.json', '--dir', dir], { cwd })).toMatchObject({
+    exitCode: 2,
+  });
+  expect(readFileSync(join(dir, 'python/prompt.txt'), 'utf8')).toBe('mine');
+});
+
+test('render prints each part, and its statistics', async () => {
+  const render = async (...flags) =>
+    (await polyptc(['render', '--catalog', 'golden/catalogs/shop.json', ...flags], { cwd: root })).stdout;
+  const [prompt, sdk, schema, stats] = await Promise.all([
+    render(),
+    render('--part', 'sdk'),
+    render('--part', 'schema'),
+    render('--stats'),
+  ]);
+  expect(prompt).toBe(readFileSync(join(root, 'golden/pinned/shop-fresh-full/python/prompt.txt'), 'utf8'));
+  expect(prompt).toContain(`\`\`\`python\n${sdk}\`\`\``);
+  expect(JSON.parse(schema).name).toBe('run_code');
+  expect(stats).toMatch(/^5 tools.*Declarations .* 0\.\d\d.*Untyped outputs: 1\n {2}refund-order.*Widened nodes: 0/s);
+  expect(
+    await polyptc(['render', '--catalog', 'golden/catalogs/shop.json', '--language', 'cobol'], { cwd: root }),
+  ).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('python, typescript') });
+});
