@@ -13,5 +13,7 @@ class Link(NamedTuple):
     send: Callable[[bytes], object]
     # Writes to the output stream, whatever the program has done to descriptor 1.
     write_output: Callable[[bytes], object]
+    # Writes to every output stream that the host reads.
+    end_output: Callable[[bytes], object]
     selector: selectors.BaseSelector
     has_threads: bool

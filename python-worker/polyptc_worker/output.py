@@ -2,11 +2,11 @@
 
 import io
 import sys
-from collections.abc import Callable
 from contextlib import nullcontext
 from contextvars import ContextVar
 from typing import Any
 
+from .link import Link
 from .run import current
 
 _images_seen: ContextVar[list["Image"] | None] = ContextVar("images", default=None)
@@ -32,8 +32,8 @@ class Output(io.RawIOBase):
 
     name = "<stdout>"
 
-    def __init__(self, write: Callable[[bytes], object]) -> None:
-        self._write = write
+    def __init__(self, link: Link) -> None:
+        self._write, self._end = link.write_output, link.end_output
 
     def install(self) -> None:
         streams = [
@@ -59,7 +59,8 @@ class Output(io.RawIOBase):
         return len(data)
 
     def mark(self, marker: str, kind: str, number: int) -> None:
-        self._write(f"\0{marker}{kind}{number:08x}".encode())
+        write = self._end if kind == "e" else self._write
+        write(f"\0{marker}{kind}{number:08x}".encode())
 
     def inspect(self, *values: object) -> None:
         """Shows each value whole, followed by the images inside it."""

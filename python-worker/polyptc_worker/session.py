@@ -35,7 +35,7 @@ class Session:
         self._loop = Loop(link)
         self._channel = Channel(link, self._loop, self._on_command)
         self._bindings = Bindings(self._channel)
-        self._output = Output(link.write_output)
+        self._output = Output(link)
         self._run: Run | None = None
         self._main = types.ModuleType("__main__")
         sys.modules["__main__"] = self._main

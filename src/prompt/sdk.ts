@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type MiniSearch from 'minisearch';
 import { encodeJson } from '../json/codec.js';
 import { type CatalogReading, readCatalog, type ToolSchema } from '../schema/catalog.js';
-import { nearest } from '../tools/violations.js';
+import { nearest } from '../util/nearest.js';
 import { shorten } from '../util/text.js';
 import type { Renderer } from './renderer.js';
 import { indexLine, searchIndex } from './search.js';

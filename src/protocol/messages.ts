@@ -3,6 +3,8 @@ import type { JsonPath } from '../json/value.js';
 /** The payload of a `run` frame. */
 export interface RunMessage {
   program: string;
+  /** For TypeScript, which the host compiles. */
+  compiled?: Compiled;
   /** What tracebacks call this program. */
   name: string;
   /** Functions are numbered in this order, across all namespaces. */
@@ -16,6 +18,13 @@ export interface RunMessage {
   maxOutputBytes: number;
   mode: string;
   network: boolean;
+}
+
+export interface Compiled {
+  /** A JavaScript function expression, each of whose lines is where the program has it. */
+  code: string;
+  /** Top-level functions that nothing refers to. */
+  uncalled: string[];
 }
 
 export interface ErrorClass {

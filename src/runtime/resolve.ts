@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
-import { isAbsolute, relative, sep } from 'node:path';
 import { inspect } from 'node:util';
 import { messageOf } from '../util/errors.js';
+import { isInside } from '../util/paths.js';
 import { checkBindings } from './names.js';
 import type { Settings } from './options.js';
 import { type PtcRunRequest, type PtcRunSpec, SANDBOX_MODES, type SandboxPolicy } from './types.js';
@@ -57,11 +57,6 @@ function realFolder(option: string, path: string | undefined): string | undefine
     refuse(option, path, `a folder that exists (${messageOf(error)})`);
   }
   refuse(option, path, 'a folder');
-}
-
-function isInside(folder: string, path: string): boolean {
-  const route = relative(folder, path);
-  return route.split(sep)[0] !== '..' && !isAbsolute(route);
 }
 
 function checkKeys(what: string, given: object, known: string[]): void {

@@ -1,6 +1,6 @@
-import { distance } from 'fastest-levenshtein';
 import { formatPath, isRecord, type JsonPath } from '../json/value.js';
 import { locate } from '../schema/pointer.js';
+import { nearest } from '../util/nearest.js';
 
 export interface Violation {
   path: JsonPath;
@@ -13,14 +13,6 @@ export function listViolations(violations: readonly Violation[]): string {
   const lines = [...new Set(violations.map(({ path, message }) => `- ${formatPath(path)}: ${message}`))];
   const more = lines.length > MOST_LISTED ? [`- and ${lines.length - MOST_LISTED} more`] : [];
   return [...lines.slice(0, MOST_LISTED), ...more].join('\n');
-}
-
-export function nearest(name: string, known: readonly string[]): string | undefined {
-  const plain = (text: string): string => text.slice(0, 100).toLowerCase().replace(/[_-]/g, '');
-  const wanted = plain(name);
-  const ranked = known.map((other) => [distance(wanted, plain(other)), other] as const).sort(([a], [b]) => a - b);
-  const [best] = ranked;
-  return best && best[0] <= (wanted.length < 4 ? 0 : wanted.length < 5 ? 1 : 2) ? best[1] : undefined;
 }
 
 export function unknownKey(path: JsonPath, key: string, known: readonly string[]): Violation {

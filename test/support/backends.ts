@@ -18,8 +18,22 @@ if (!hasCPython && process.env.POLYPTC_TEST_PYTHON && !process.env.POLYPTC_TEST_
 
 export const cpython = { name: 'cpython', options: { language: 'python', backend: 'cpython', pythonBin } };
 
-export const backends = hasCPython ? [cpython] : [];
-export const languages = backends;
+const onNode = (backend, language, portable) => ({
+  name: portable ? `${backend}, portable` : backend,
+  portable,
+  options: { language, backend, pythonBin: portable ? '/absent/python' : pythonBin },
+});
+const walls = hasCPython ? [false, true] : [true];
+export const pyodides = walls.map((portable) => onNode('pyodide', 'python', portable));
+export const nodes = walls.map((portable) => onNode('node', 'typescript', portable));
+export const pythons = [...(hasCPython ? [cpython] : []), pyodides[0]];
+
+/** Every backend, behind each wall that it can have here. POLYPTC_TEST_BACKENDS is a pattern that narrows them. */
+export const backends = [...(hasCPython ? [cpython] : []), ...pyodides, ...nodes].filter(({ name }) =>
+  new RegExp(process.env.POLYPTC_TEST_BACKENDS ?? '').test(name),
+);
+/** One backend for each language. */
+export const languages = [pythons[0], nodes[0]];
 
 /** A runtime that is disposed of after the current test. */
 export async function ownRuntime(backend, options = {}) {

@@ -37,6 +37,7 @@ def become_worker(
         os.dup2(1, _OUTPUT_COPY, inheritable=False)
         os.closerange(_OUTPUT_COPY + 1, highest + 1)
         if "command" in plan:
+            os.dup2(_CONTROL, _CONTROL + 1)  # A Node worker reads frames on 3 and writes them on 4.
             os.execve(plan["command"][0], plan["command"], plan["env"])
         os.environ.update(plan["env"])
         if tempfile := sys.modules.get("tempfile"):

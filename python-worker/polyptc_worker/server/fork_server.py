@@ -15,10 +15,10 @@ import sys
 from typing import Any
 
 from .. import frames
+from ..preload import preload
 from ..session import prepare_interpreter
 from . import broker
 from .child import become_worker
-from .preload import preload
 from .wall import Wall
 
 _FORK, _KILL = 32, 33

@@ -32,4 +32,5 @@ def socket_link(control_descriptor: int, output_descriptor: int) -> Link:
         return chunk
 
     selector = selectors.PollSelector()
-    return Link(control_descriptor, receive, control.sendall, output.sendall, selector, True)
+    write = output.sendall
+    return Link(control_descriptor, receive, control.sendall, write, write, selector, True)

@@ -75,7 +75,7 @@ class Wall:
         if plan["network"]:
             rules += landlock.open_rules(_NETWORK_FILES, landlock.READ)
         if "command" in plan:
-            rules += landlock.open_rules(plan["command"][:1], landlock.RUN)
+            rules += landlock.open_rules([plan["command"][0], *plan["libraries"]], landlock.RUN)
             rules += landlock.open_rules(["/proc/self/stat", "/proc/self/statm"], landlock.READ)
         shared = self._system if "command" in plan else self._system + self._python
         syscall(syscalls.SPECIAL["prctl"], _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)

@@ -1,10 +1,40 @@
-import { findPython } from '../launch/find-python.js';
+import { findPython, NoPythonError } from '../launch/find-python.js';
 import { forkLauncher } from '../launch/fork-server.js';
+import type { Launcher } from '../launch/types.js';
 import type { Settings } from '../options.js';
 import { cpythonBackend } from './cpython.js';
 import type { Backend } from './types.js';
 
 export async function chooseBackend(settings: Settings, root: string): Promise<Backend> {
-  const python = await findPython(settings.pythonBin);
-  return cpythonBackend(await forkLauncher({ python, root, preload: settings.preload }));
+  const { language, backend, pythonBin, preload } = settings;
+  if (backend === 'cpython') {
+    return cpythonBackend(await forkLauncher({ python: await findPython(pythonBin), root, preload }));
+  }
+  if (language === 'typescript') {
+    const [launcher, { nodeBackend }] = await Promise.all([launcherForNode(pythonBin, root), import('./node.js')]);
+    return nodeBackend(launcher);
+  }
+  const cpython = backend === 'auto' ? await kernelLauncher(pythonBin, root, preload) : undefined;
+  if (cpython) return cpythonBackend(cpython);
+  const { pyodideBackend } = await import('./pyodide.js');
+  const { findSnapshot } = await import('./pyodide-snapshot.js');
+  const snapshot = await findSnapshot(preload, root);
+  return pyodideBackend(await launcherForNode(pythonBin, root), snapshot);
+}
+
+async function launcherForNode(pythonBin: string, root: string): Promise<Launcher> {
+  return (await kernelLauncher(pythonBin, root, [])) ?? (await import('../launch/portable.js')).portableLauncher(root);
+}
+
+/** Undefined where there is no CPython to raise the kernel's wall, or no wall for it to raise. */
+async function kernelLauncher(pythonBin: string, root: string, preload: readonly string[]) {
+  if (process.platform !== 'linux') return undefined;
+  const python = await findPython(pythonBin).catch((error) => {
+    if (!(error instanceof NoPythonError)) throw error;
+  });
+  if (python === undefined) return undefined;
+  const launcher = await forkLauncher({ python, root, preload });
+  if ('enforcement' in launcher.wall) return launcher;
+  await launcher.dispose();
+  return undefined;
 }

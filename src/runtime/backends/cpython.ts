@@ -1,6 +1,7 @@
 import type { Launcher } from '../launch/types.js';
-import { PYTHON } from './python.js';
 import type { Backend } from './types.js';
+
+export const PYTHON_REHEARSAL = 'for _ in ():\n    pass\nprint(await __rehearsal__.echo(a=[1, 1.5, "x"]))\nreturn 1';
 
 export function cpythonBackend(launcher: Launcher & { version: string }): Backend {
   return {
@@ -8,7 +9,8 @@ export function cpythonBackend(launcher: Launcher & { version: string }): Backen
     version: launcher.version,
     launcher,
     idleEnvironments: 256,
+    ownMemoryMb: 0,
+    rehearsal: PYTHON_REHEARSAL,
     complete: (plan) => plan,
-    ...PYTHON,
   };
 }

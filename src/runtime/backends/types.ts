@@ -1,4 +1,14 @@
+import type { Compiled } from '../../protocol/messages.js';
 import type { Launcher, LaunchPlan } from '../launch/types.js';
+import type { BindingNamespace } from '../types.js';
+
+export interface ProgramFacts {
+  /** What tracebacks call the program. */
+  name: string;
+  /** Whether another program follows in its environment. */
+  keep: boolean;
+  bindings: readonly BindingNamespace[];
+}
 
 /** A backend says how its worker starts. The supervisor does everything else. */
 export interface Backend {
@@ -7,10 +17,12 @@ export interface Backend {
   launcher: Launcher;
   /** How many idle retained environments are kept unless the options say otherwise. */
   idleEnvironments: number;
-  /** A translated program that calls `__rehearsal__.echo`, prints, and leaves nothing behind. */
+  /** What an idle worker holds. It does not count against `maxMemoryMb`. */
+  ownMemoryMb: number;
+  /** A program that calls `__rehearsal__.echo`, prints, and declares nothing. */
   rehearsal: string;
   /** Adds what this backend's worker needs to a plan. */
   complete(plan: LaunchPlan): LaunchPlan;
-  /** What the worker is sent for a program. Throws a Failure if it does not parse. */
-  translate(program: string, facts: { name: string; keep: boolean; globals: string[] }): string;
+  /** Absent where the worker compiles programs itself. Throws a Failure if one does not parse. */
+  compile?(program: string, facts: ProgramFacts): Compiled;
 }

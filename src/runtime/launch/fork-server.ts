@@ -130,7 +130,7 @@ async function startServer({ python, root, preload }: ForkSettings, rendezvous: 
     const [pid, control, output] = started;
     // The parent does the killing: only it knows that the process id has not been reused.
     const kill = (): void => void (workers.has(id) && child.stdin.write(packFrame(Kind.kill, id)));
-    return { pid, control, outputs: [output], exited, kill };
+    return { pid, toWorker: control, fromWorker: control, outputs: [output], exited, kill };
   }
 
   return {

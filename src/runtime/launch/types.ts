@@ -10,6 +10,8 @@ export interface LaunchPlan {
   confined: boolean;
   read: string[];
   write: string[];
+  /** Shared libraries that the command needs. */
+  libraries?: string[];
   network: boolean;
   dataBytes: number;
   fileBytes?: number;
@@ -17,7 +19,9 @@ export interface LaunchPlan {
 
 export interface WorkerProcess {
   pid: number;
-  control: Socket;
+  /** Frames go out on one and come in on the other. They may be one socket. */
+  toWorker: Socket;
+  fromWorker: Socket;
   outputs: Socket[];
   /** Resolves when the process is gone, to words that follow "The worker". */
   exited: Promise<string>;

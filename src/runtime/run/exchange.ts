@@ -10,6 +10,7 @@ import type { ResolvedSpec } from '../resolve.js';
 import type { Worker } from '../workers/worker.js';
 import { CallRouter } from './calls.js';
 import type { Capture } from './capture.js';
+import type { Program } from './source.js';
 
 /** What the stages of one run share. The first reason given to `stop` is the one that counts. */
 export interface RunState {
@@ -33,11 +34,7 @@ const UNWIND_GRACE_MS = 500;
 const MAX_NOTES = 8;
 
 /** Runs one program in a worker. Unless it ended by itself, the worker is gone when this resolves. */
-export function exchange(
-  worker: Worker,
-  program: Pick<RunMessage, 'program' | 'name' | 'keep'>,
-  run: RunState,
-): Promise<Ending> {
+export function exchange(worker: Worker, program: Program, run: RunState): Promise<Ending> {
   const { spec, settings, capture, stop } = run;
   const calls = new CallRouter(worker, spec.bindings, settings.maxMessageBytes);
   const number = ++worker.runCount;

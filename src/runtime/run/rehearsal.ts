@@ -1,9 +1,11 @@
 import { ignore } from '../../util/async.js';
+import type { Backend } from '../backends/types.js';
 import type { Settings } from '../options.js';
 import type { ResolvedSpec } from '../resolve.js';
 import type { Worker } from '../workers/worker.js';
 import { Capture } from './capture.js';
 import { exchange } from './exchange.js';
+import { prepareProgram } from './source.js';
 
 const LIMIT_MS = 5000;
 const SPEC: ResolvedSpec = {
@@ -23,10 +25,11 @@ const SPEC: ResolvedSpec = {
  * Runs a program of ours, which declares nothing, in a worker that is waiting anyway. A first run
  * pays for copied pages and cold code, and that costs more than most programs do.
  */
-export async function rehearse(worker: Worker, program: string, settings: Settings): Promise<void> {
+export async function rehearse(worker: Worker, backend: Backend, settings: Settings): Promise<void> {
   const stop = new AbortController();
   const limit = setTimeout(() => stop.abort(), LIMIT_MS).unref();
   const run = { spec: SPEC, settings, capture: new Capture(1000, ignore), stop };
-  await exchange(worker, { program, name: 'rehearsal', keep: true }, run);
+  const facts = { name: 'rehearsal', keep: true, bindings: SPEC.bindings };
+  await exchange(worker, prepareProgram(backend.rehearsal, facts, backend), run);
   clearTimeout(limit);
 }

@@ -1,10 +1,21 @@
+import type { RunMessage } from '../../protocol/messages.js';
+import type { Backend, ProgramFacts } from '../backends/types.js';
+
+export type Program = Pick<RunMessage, 'program' | 'compiled' | 'name' | 'keep'>;
+
+/** What a worker is sent for some source. Throws a Failure if the backend finds that it does not parse. */
+export function prepareProgram(source: string, facts: ProgramFacts, backend: Backend): Program {
+  const program = cleanSource(source);
+  return { program, compiled: backend.compile?.(program, facts), name: facts.name, keep: facts.keep };
+}
+
 const OPENING_FENCE = /^\s*(`{3,}|~{3,})[\w+-]*\s*$/;
 
 /**
  * A program as its author meant it: without a byte-order mark, with plain line ends, and out of
  * any Markdown fence around the whole of it. No line moves.
  */
-export function cleanSource(program: string): string {
+function cleanSource(program: string): string {
   const text = program.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   if (!/^[`~]/.test(text.trimStart())) return text;
   const lines = text.split('\n');

@@ -13,7 +13,7 @@ import { type Environment, Environments } from './environments.js';
 import { CANCELLED, type Ending, exchange, type RunState } from './exchange.js';
 import { rehearse } from './rehearsal.js';
 import { outputLimit, toResult } from './result.js';
-import { cleanSource } from './source.js';
+import { type Program, prepareProgram } from './source.js';
 
 // Starting spares competes with a short run for the processor, so it waits for that run to end.
 const RESTOCK_DELAY_MS = 10;
@@ -33,7 +33,7 @@ export class Supervisor {
   ) {
     this.#pool = new WorkerPool(
       (place) => startWorker(place, backend, root, settings),
-      (worker) => rehearse(worker, backend.rehearsal, settings),
+      (worker) => rehearse(worker, backend, settings),
     );
     this.#environments = new Environments(settings.maxIdleEnvironments ?? backend.idleEnvironments);
     this.#admission = new Gate(settings.maxConcurrentRuns);
@@ -114,7 +114,7 @@ export class Supervisor {
       environment.loss = undefined;
       if (worker === undefined) return await this.#inNewWorker(run, key, environment);
       run.stop.signal.throwIfAborted();
-      const ending = await exchange(worker, this.#translate(run, `program ${++environment.programs}`, true), run);
+      const ending = await exchange(worker, this.#prepare(run, `program ${++environment.programs}`, true), run);
       return ending.unread ? await this.#inEnvironment(run, environment) : ending;
     } finally {
       if (environment.worker?.alive) this.#environments.rest(environment);
@@ -123,7 +123,7 @@ export class Supervisor {
   }
 
   async #inNewWorker(run: RunState, key: string, environment?: Environment, retries = 3): Promise<Ending> {
-    const program = this.#translate(run, 'program', environment !== undefined);
+    const program = this.#prepare(run, 'program', environment !== undefined);
     const restock = (): void => void this.#pool.stock(run.spec, key);
     const timer = setTimeout(restock, RESTOCK_DELAY_MS);
     try {
@@ -144,7 +144,7 @@ export class Supervisor {
     try {
       run.stop.signal.throwIfAborted();
       if (this.initializer === undefined) return undefined;
-      ending = await exchange(worker, this.#translate(run, 'initializer', true, this.initializer), run);
+      ending = await exchange(worker, this.#prepare(run, 'initializer', true, this.initializer), run);
     } catch (error) {
       ending = { failure: asFailure(error) };
     }
@@ -160,10 +160,7 @@ export class Supervisor {
     };
   }
 
-  #translate({ spec }: RunState, name: string, keep: boolean, source = spec.program) {
-    const globals = spec.bindings.flatMap(({ global, errorClass }) =>
-      errorClass ? [global, errorClass.name] : [global],
-    );
-    return { name, keep, program: this.backend.translate(cleanSource(source), { name, keep, globals }) };
+  #prepare({ spec }: RunState, name: string, keep: boolean, source = spec.program): Program {
+    return prepareProgram(source, { name, keep, bindings: spec.bindings }, this.backend);
   }
 }

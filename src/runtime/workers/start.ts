@@ -7,7 +7,7 @@ import type { Settings } from '../options.js';
 import type { ResolvedSpec } from '../resolve.js';
 import type { Enforcement } from '../types.js';
 import { createWorkerFolder, removeWorkerFolder, type WorkerFolder } from './folders.js';
-import { Worker } from './worker.js';
+import { Worker, type WorkerSettings } from './worker.js';
 
 /** Where a program runs and what it may reach. A worker is confined to one place for good. */
 export type Place = Pick<ResolvedSpec, 'cwd' | 'sandboxPolicy'>;
@@ -26,8 +26,9 @@ export async function startWorker(place: Place, backend: Backend, root: string, 
   checkWall(place, backend, settings);
   const folder = createWorkerFolder(root);
   try {
-    const child = await backend.launcher.launch(backend.complete(planFor(place, folder, settings)));
-    return new Worker(child, folder, settings);
+    const limits = { ...settings, ownMemoryMb: backend.ownMemoryMb };
+    const child = await backend.launcher.launch(backend.complete(planFor(place, folder, limits)));
+    return new Worker(child, folder, limits);
   } catch (error) {
     await removeWorkerFolder(folder);
     throw error;
@@ -50,7 +51,7 @@ function checkWall({ sandboxPolicy }: Place, { name, launcher: { wall } }: Backe
   }
 }
 
-function planFor({ cwd, sandboxPolicy }: Place, { path, home }: WorkerFolder, settings: Settings): LaunchPlan {
+function planFor({ cwd, sandboxPolicy }: Place, { path, home }: WorkerFolder, settings: WorkerSettings): LaunchPlan {
   const { mode, network, workspaceRoot } = sandboxPolicy;
   const workspace = workspaceRoot === undefined ? [] : [workspaceRoot];
   const writable = mode === 'read-only' ? [] : workspace;
@@ -61,7 +62,7 @@ function planFor({ cwd, sandboxPolicy }: Place, { path, home }: WorkerFolder, se
     read: [path, ...workspace],
     write: [home, ...writable],
     network,
-    dataBytes: settings.maxMemoryMb * 2 ** 20,
+    dataBytes: (settings.maxMemoryMb + settings.ownMemoryMb) * 2 ** 20,
     fileBytes: mode === 'read-only' ? settings.maxScratchMb * 2 ** 20 : undefined,
   };
 }

@@ -1,15 +1,17 @@
 import { lstat, opendir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf } from '../../util/errors.js';
-import type { Settings } from '../options.js';
+
+type Limits = Record<'maxMemoryMb' | 'ownMemoryMb' | 'maxScratchMb', number>;
 
 const MIB = 2 ** 20;
 const ENTRY_BYTES = 4096;
 
 /** Which limit a worker has passed, of those that no resource limit of the kernel holds. */
-export async function findExcess(pid: number, folder: string, settings: Settings): Promise<string | undefined> {
-  const { maxMemoryMb, maxScratchMb } = settings;
-  if ((await memoryBytes(pid)) > maxMemoryMb * MIB) return `used more than its ${maxMemoryMb} MB of memory`;
+export async function findExcess(pid: number, folder: string, limits: Limits): Promise<string | undefined> {
+  const { maxMemoryMb, ownMemoryMb, maxScratchMb } = limits;
+  if ((await memoryBytes(pid)) > (maxMemoryMb + ownMemoryMb) * MIB)
+    return `used more than its ${maxMemoryMb} MB of memory`;
   if ((await folderBytes(folder, maxScratchMb * MIB)) > maxScratchMb * MIB) {
     return `kept more than ${maxScratchMb} MB in its private folder`;
   }

@@ -3,6 +3,7 @@ import { type Frame, frameReader, Kind } from '../../protocol/frames.js';
 import { Mark, markReader } from '../../protocol/marks.js';
 import { atMost, deferred, ignore } from '../../util/async.js';
 import { messageOf } from '../../util/errors.js';
+import type { Backend } from '../backends/types.js';
 import { Failure, protocolFailure } from '../failure.js';
 import type { WorkerProcess } from '../launch/types.js';
 import type { Settings } from '../options.js';
@@ -19,6 +20,8 @@ export interface WorkerListener {
   outputEnded(): void;
   failed(failure: Failure): void;
 }
+
+export type WorkerSettings = Settings & Pick<Backend, 'ownMemoryMb'>;
 
 const START_LIMIT_MS = 60_000;
 const DRAIN_MS = 500;
@@ -51,11 +54,11 @@ export class Worker {
   constructor(
     private readonly child: WorkerProcess,
     private readonly folder: WorkerFolder,
-    private readonly settings: Settings,
+    private readonly settings: WorkerSettings,
   ) {
     this.images = new ImageStore(folder.path);
     this.#endedRuns = child.outputs.map(() => 0);
-    const streams = [child.control, ...child.outputs];
+    const streams = [child.fromWorker, ...child.outputs];
     const closed = Promise.all(
       streams.map((stream) => new Promise((resolve) => (stream.closed ? resolve(0) : stream.once('close', resolve)))),
     );
@@ -64,10 +67,10 @@ export class Worker {
     this.ended = child.exited.then(async (how) => {
       this.alive = false;
       clearTimeout(this.#watch);
-      child.control.resume();
+      child.fromWorker.resume();
       // With full access, a process that the program started may still hold the streams.
       await atMost(DRAIN_MS, closed);
-      for (const stream of streams) stream.destroy();
+      for (const stream of [child.toWorker, ...streams]) stream.destroy();
       this.#onEnded(how);
       return how;
     });
@@ -115,7 +118,7 @@ export class Worker {
   /** Without a listener the worker is idle: its output is dropped, and a frame ends it. */
   listen(listener: WorkerListener | undefined): void {
     this.#listener = listener;
-    this.child.control.resume();
+    this.child.fromWorker.resume();
     this.#watchSoon();
   }
 
@@ -134,8 +137,8 @@ export class Worker {
 
   /** While held, the worker's frames wait in its own memory. */
   hold(held: boolean): void {
-    if (held && this.alive) this.child.control.pause();
-    else this.child.control.resume();
+    if (held && this.alive) this.child.fromWorker.pause();
+    else this.child.fromWorker.resume();
   }
 
   kill(): void {
@@ -149,14 +152,14 @@ export class Worker {
   }
 
   #flush(): void {
-    const { control } = this.child;
+    const { toWorker } = this.child;
     const frames = this.#outgoing;
     this.#outgoing = [];
     this.#outgoingBytes = 0;
     if (frames.length === 0) return;
-    if (!control.writable) this.missedMessage = true;
-    else control.write(frames.length === 1 ? (frames[0] as Buffer) : Buffer.concat(frames));
-    if (control.writableLength > this.settings.maxMemoryMb * 2 ** 20) {
+    if (!toWorker.writable) this.missedMessage = true;
+    else toWorker.write(frames.length === 1 ? (frames[0] as Buffer) : Buffer.concat(frames));
+    if (toWorker.writableLength > this.settings.maxMemoryMb * 2 ** 20) {
       this.#fail(protocolFailure('it left more results unread than its memory could hold'));
     }
   }
@@ -167,7 +170,10 @@ export class Worker {
       if (this.#listener === undefined) throw new Error('it spoke outside a run');
       this.#listener.frame(frame);
     });
-    this.child.control
+    this.child.toWorker.on('error', () => {
+      this.missedMessage = true;
+    });
+    this.child.fromWorker
       .on('data', (chunk: Buffer) => {
         try {
           feed(chunk);
@@ -175,9 +181,6 @@ export class Worker {
           feed = ignore;
           this.#fail(protocolFailure(messageOf(error)));
         }
-      })
-      .on('error', () => {
-        this.missedMessage = true;
       })
       .on('close', () => this.kill())
       .resume();

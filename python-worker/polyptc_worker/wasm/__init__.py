@@ -1,0 +1,1 @@
+"""Runs the worker inside Pyodide, which has no threads, sockets or processes."""

@@ -1,0 +1,49 @@
+"""A Pyodide worker's link. Its reads can only block, so the host wakes it when time is up."""
+
+import math
+import os
+import selectors
+import time
+from collections.abc import Callable
+from functools import partial
+
+from .. import frames
+from ..link import Link
+
+# How often a loop that has work of its own asks the host for news.
+_POLL_SECONDS = 0.002
+
+
+class _Selector(selectors.SelectSelector):
+    def __init__(self, descriptor: int) -> None:
+        super().__init__()
+        self._descriptor = descriptor
+        self._asked_at = 0.0
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        now = time.monotonic()
+        if timeout is not None:
+            if timeout <= 0 and now - self._asked_at < _POLL_SECONDS:
+                return []
+            milliseconds = math.ceil(max(timeout, 0) * 1000)
+            os.write(self._descriptor, frames.pack(frames.ALARM, 0, milliseconds))
+        self._asked_at = now
+        # The loop now reads, and that is where it waits.
+        return [(self.get_key(self._descriptor), selectors.EVENT_READ)]
+
+
+def device_link() -> Link:
+    control = os.open("/dev/polyptc-frames", os.O_RDWR)
+
+    def writer(descriptor: int) -> Callable[[bytes], object]:
+        return partial(os.write, descriptor)
+
+    return Link(
+        descriptor=control,
+        receive=lambda _: os.read(control, 1 << 18),
+        send=writer(control),
+        write_output=writer(os.dup(1)),
+        end_output=writer(os.open("/dev/polyptc-outputs", os.O_WRONLY)),
+        selector=_Selector(control),
+        has_threads=False,
+    )

@@ -1,0 +1,51 @@
+"""What the JavaScript around Pyodide calls: `prepare` ahead of a snapshot, and then `serve`."""
+
+import asyncio
+import gc
+import json
+import os
+import sys
+import time
+from collections.abc import Callable
+
+from ..preload import preload
+from ..session import Session, prepare_interpreter
+from .device_link import device_link
+from .stand_ins import install_stand_ins
+
+# Pyodide compiles a module from source at each import, so the usual ones go in the snapshot.
+_USUAL = """base64 calendar collections copy csv dataclasses datetime decimal difflib enum fractions
+    functools hashlib heapq itertools math pathlib pprint random re shutil statistics string
+    tempfile textwrap typing urllib.parse uuid zoneinfo _strptime"""
+
+_reseeders: list[Callable[[], None]] = []
+
+
+def prepare(names: list[str]) -> None:
+    sys.path[:] = [path for path in sys.path[1:] if path]
+    # Pyodide points this at an event loop of its own, which needs JavaScript's to turn.
+    asyncio.run = asyncio.runners.run
+    install_stand_ins()
+    prepare_interpreter()
+    _reseeders.append(preload([*_USUAL.split(), *names]))
+    gc.collect()
+    gc.freeze()
+
+
+def serve(place: str) -> None:
+    facts = json.loads(place)
+    os.environ.clear()
+    os.environ.update(facts["env"])
+    os.chdir(facts["cwd"])
+    for reseed in _reseeders:
+        reseed()
+    alarm = os.open("/dev/polyptc-sleep", os.O_WRONLY)
+
+    def sleep(seconds: float) -> None:
+        """Pyodide's own keeps the processor busy."""
+        if seconds < 0:
+            raise ValueError("sleep length must be non-negative")
+        os.write(alarm, b"%f" % (seconds * 1000))
+
+    time.sleep = sleep
+    Session(device_link()).serve()

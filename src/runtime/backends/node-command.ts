@@ -1,0 +1,30 @@
+import { readFileSync } from 'node:fs';
+import { packagePath } from '../../util/package.js';
+import type { LaunchPlan } from '../launch/types.js';
+
+const MIB = 2 ** 20;
+// V8's code space and its threads' stacks count as data, although little of them is ever touched.
+const RESERVED_BYTES = 768 * MIB;
+
+let libraries: string[] | undefined;
+
+export function workerScript(name: 'node' | 'pyodide' | 'portable-wall'): string {
+  return packagePath('dist/workers', `${name}.cjs`);
+}
+
+/** A plan that has this same Node run one of our scripts. */
+export function runInNode(plan: LaunchPlan, script: string, args: string[], read: string[] = []): LaunchPlan {
+  libraries ??= process.platform === 'linux' ? loadedLibraries() : [];
+  return {
+    ...plan,
+    command: [process.execPath, `--max-old-space-size=${Math.ceil(plan.dataBytes / MIB)}`, script, ...args],
+    read: [...plan.read, script, ...read],
+    libraries,
+    dataBytes: plan.dataBytes + RESERVED_BYTES,
+  };
+}
+
+/** A Node from conda or Homebrew keeps them outside the system's folders. */
+function loadedLibraries(): string[] {
+  return [...new Set(readFileSync('/proc/self/maps', 'utf8').match(/\/.*\.so(\.[\d.]+)?$/gm))];
+}

@@ -1,0 +1,17 @@
+import type { Launcher } from '../launch/types.js';
+import { compileTypeScript } from '../typescript/compile.js';
+import { runInNode, workerScript } from './node-command.js';
+import type { Backend } from './types.js';
+
+export function nodeBackend(launcher: Launcher): Backend {
+  return {
+    name: 'node',
+    version: process.versions.node,
+    launcher,
+    idleEnvironments: 64,
+    ownMemoryMb: 16,
+    rehearsal: 'for (const a of [[1, 1.5, "x"]]) console.log(await __rehearsal__.echo({ a } as object));\nreturn 1',
+    complete: (plan) => runInNode(plan, workerScript('node'), []),
+    compile: compileTypeScript,
+  };
+}

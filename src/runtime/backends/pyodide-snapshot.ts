@@ -1,0 +1,90 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { ignore } from '../../util/async.js';
+import { lazyRequire, packagePath } from '../../util/package.js';
+import { digestOf, type PyodideImage } from '../../workers/pyodide/order.js';
+import { BASE_ENVIRONMENT } from '../launch/environment.js';
+import { workerScript } from './node-command.js';
+
+/** Pyodide's memory with the worker imported. It loads about ten times as fast as Pyodide starts. */
+export interface Snapshot {
+  path: string;
+  digest: string;
+  image: PyodideImage;
+  /** Of Python. */
+  version: string;
+}
+
+const MOST_CACHED = 4;
+
+/** Takes the snapshot from the user's cache, or makes it. With no cache to write, it goes in `root`. */
+export async function findSnapshot(preload: readonly string[], root: string): Promise<Snapshot> {
+  const pyodide = dirname(lazyRequire.resolve('pyodide/package.json'));
+  const image = { pyodide, worker: packagePath('python-worker'), preload };
+  const version: string = lazyRequire('pyodide/pyodide-lock.json').info.python;
+  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'polyptc');
+  const key = await keyOf(image);
+  const found = await readCached(cache, key).catch(ignore);
+  if (found) return { ...found, image, version };
+
+  const bytes = await makeSnapshot(image);
+  const digest = digestOf(bytes);
+  const path = await store(cache, `${key}-${digest}`, bytes).catch(() => store(root, digest, bytes));
+  await dropOldest(cache).catch(ignore);
+  return { path, digest, image, version };
+}
+
+/** A snapshot made under one Node crashes under another. */
+async function keyOf({ worker, preload }: PyodideImage): Promise<string> {
+  const names = (await readdir(worker, { recursive: true })).filter((name) => name.endsWith('.py')).sort();
+  const files = [workerScript('pyodide'), ...names.map((name) => join(worker, name))];
+  const hash = createHash('sha256');
+  hash.update(JSON.stringify([process.version, process.arch, lazyRequire('pyodide/package.json').version, preload]));
+  for (const bytes of await Promise.all(files.map((file) => readFile(file)))) hash.update(bytes);
+  return `pyodide-${hash.digest('hex').slice(0, 24)}`;
+}
+
+async function readCached(cache: string, key: string): Promise<{ path: string; digest: string } | undefined> {
+  for (const name of (await readdir(cache)).filter((each) => each.startsWith(key))) {
+    const path = join(cache, name);
+    const digest = digestOf(await readFile(path));
+    if (name === `${key}-${digest}`) return { path, digest };
+    await rm(path);
+  }
+  return undefined;
+}
+
+async function makeSnapshot(image: PyodideImage): Promise<Uint8Array> {
+  const made = await execa(process.execPath, [workerScript('pyodide'), 'snapshot', JSON.stringify(image)], {
+    env: BASE_ENVIRONMENT,
+    extendEnv: false,
+    stdin: 'ignore',
+    encoding: 'buffer',
+    stripFinalNewline: false,
+    maxBuffer: 2 ** 30,
+    reject: false,
+  });
+  if (!made.failed) return made.stdout;
+  throw new Error(`Pyodide did not start. ${Buffer.from(made.stderr).toString().trim() || made.shortMessage}`);
+}
+
+async function store(folder: string, name: string, bytes: Uint8Array): Promise<string> {
+  const [draft, path] = [join(folder, `pyodide-draft-${randomUUID()}`), join(folder, name)];
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  try {
+    await writeFile(draft, bytes, { mode: 0o600 });
+    await rename(draft, path);
+  } finally {
+    await rm(draft, { force: true });
+  }
+  return path;
+}
+
+async function dropOldest(cache: string): Promise<void> {
+  const paths = (await readdir(cache)).filter((name) => name.startsWith('pyodide-')).map((name) => join(cache, name));
+  const files = await Promise.all(paths.map(async (path) => ({ path, madeAt: (await stat(path)).mtimeMs })));
+  for (const { path } of files.sort((a, b) => b.madeAt - a.madeAt).slice(MOST_CACHED)) await rm(path);
+}

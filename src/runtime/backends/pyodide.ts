@@ -1,0 +1,31 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { packagePath } from '../../util/package.js';
+import type { PyodideOrder } from '../../workers/pyodide/order.js';
+import type { Launcher, LaunchPlan } from '../launch/types.js';
+import { PYTHON_REHEARSAL } from './cpython.js';
+import { runInNode, workerScript } from './node-command.js';
+import type { Snapshot } from './pyodide-snapshot.js';
+import type { Backend } from './types.js';
+
+const TIME_ZONES = '/usr/share/zoneinfo';
+
+export function pyodideBackend(launcher: Launcher, { version, image, ...snapshot }: Snapshot): Backend {
+  const zones: Record<string, string> = existsSync(TIME_ZONES) ? { [TIME_ZONES]: realpathSync(TIME_ZONES) } : {};
+
+  function complete(plan: LaunchPlan): LaunchPlan {
+    const mounts = { ...zones, ...Object.fromEntries(plan.read.map((path) => [path, path])) };
+    const order: PyodideOrder = { image, snapshot, mounts: plan.confined ? mounts : { '/': '/' } };
+    const read = [image.pyodide, packagePath('python-worker'), snapshot.path, ...Object.values(zones)];
+    return runInNode(plan, workerScript('pyodide'), ['serve', JSON.stringify(order)], read);
+  }
+
+  return {
+    name: 'pyodide',
+    version,
+    launcher,
+    idleEnvironments: 16,
+    ownMemoryMb: 192,
+    rehearsal: PYTHON_REHEARSAL,
+    complete,
+  };
+}

@@ -1,0 +1,72 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Socket } from 'node:net';
+import { ignore } from '../../util/async.js';
+import { outermost } from '../../util/paths.js';
+import { describeExit, signalGroup } from '../../util/process-group.js';
+import { reapAfterHost } from '../../util/reaper.js';
+import type { WallOrder } from '../../workers/wall/order.js';
+import { workerScript } from '../backends/node-command.js';
+import { Failure } from '../failure.js';
+import type { Launcher, LaunchPlan, WorkerProcess } from './types.js';
+
+const knows = (flag: string): boolean => process.allowedNodeEnvironmentFlags.has(flag);
+
+/** Starts Node workers behind Node's permission model, where the kernel's wall cannot be had. */
+export function portableLauncher(root: string): Launcher {
+  const spareRoot = reapAfterHost({ folder: root });
+  return {
+    wall: { enforcement: 'partial' },
+    launch: (plan) => launch(plan.confined ? confine(plan, root) : plan),
+    dispose: async () => spareRoot(),
+  };
+}
+
+function confine(plan: LaunchPlan, root: string): LaunchPlan {
+  const [node = '', ...rest] = plan.command ?? [];
+  const wall = workerScript('portable-wall');
+  const [read, write] = [outermost([...plan.read, wall]), outermost(plan.write)];
+  const wild = read.find((path) => path.includes('*'));
+  if (wild) {
+    throw new Failure(
+      'sandbox-unavailable',
+      `Node's permission model reads the * in ${wild} as a wildcard. Rename it.`,
+    );
+  }
+  const order: WallOrder = { network: plan.network, root, own: plan.read };
+  const flags = [
+    knows('--permission') ? '--permission' : '--experimental-permission',
+    ...read.map((path) => `--allow-fs-read=${path}`),
+    ...write.map((path) => `--allow-fs-write=${path}`),
+    ...(plan.network && knows('--allow-net') ? ['--allow-net'] : []),
+    // SQLite opens files without asking the permission model.
+    ...(knows('--experimental-sqlite') ? ['--no-experimental-sqlite'] : []),
+    '--no-warnings',
+    `--require=${wall}`,
+  ];
+  return { ...plan, command: [node, ...flags, ...rest], env: { ...plan.env, POLYPTC_WALL: JSON.stringify(order) } };
+}
+
+async function launch({ command: [node = '', ...args] = [], cwd, env }: LaunchPlan): Promise<WorkerProcess> {
+  // Not execa, which resumes, watches and destroys streams that are the supervisor's to read.
+  // Frames get a pipe each way: on Windows, a read that waits blocks writes to the same pipe.
+  const child = spawn(node, args, {
+    cwd,
+    env,
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'],
+    detached: true,
+    windowsHide: true,
+  });
+  if (child.pid === undefined) throw (await once(child, 'error'))[0];
+  const { pid } = child;
+  const [stdout, stderr, toWorker, fromWorker] = child.stdio.slice(1) as [Socket, Socket, Socket, Socket];
+  for (const handle of [child, stdout, stderr, toWorker, fromWorker]) handle.on('error', ignore).unref();
+  const spare = reapAfterHost({ group: pid });
+  const kill = (): void => signalGroup(pid, 'SIGKILL');
+  const exited = once(child, 'exit').then(([code, signal]) => {
+    kill();
+    spare();
+    return describeExit(code, signal);
+  });
+  return { pid, toWorker, fromWorker, outputs: [stdout, stderr], exited, kill };
+}

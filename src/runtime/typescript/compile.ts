@@ -1,0 +1,51 @@
+import { createContext, Script } from 'node:vm';
+import { type Program, parse } from 'acorn';
+import { transform } from 'sucrase';
+import type { Compiled } from '../../protocol/messages.js';
+import { codeOf, messageOf } from '../../util/errors.js';
+import { describeLine } from '../../workers/node/places.js';
+import type { ProgramFacts } from '../backends/types.js';
+import { Failure } from '../failure.js';
+import { publishDeclarations } from './declarations.js';
+import { Draft, HELPER } from './draft.js';
+import { markEnding } from './ending.js';
+import { rewriteModuleSyntax } from './modules.js';
+import { surveyExpressions } from './survey.js';
+
+// A parser backtracks, so a short text can take it for ever. Only `vm` can interrupt that.
+const PARSE_LIMIT_MS = 2000;
+const limited = { context: createContext({}), script: new Script('work()') };
+
+/** Makes an async JavaScript function of a TypeScript script. No line moves. */
+export function compileTypeScript(source: string, facts: ProgramFacts): Compiled {
+  limited.context.work = () => compile(source, facts);
+  try {
+    return limited.script.runInContext(limited.context, { timeout: PARSE_LIMIT_MS });
+  } catch (error) {
+    throw new Failure('exception', explain(error, source, facts.name));
+  } finally {
+    limited.context.work = undefined;
+  }
+}
+
+function compile(source: string, facts: ProgramFacts): Compiled {
+  const { code } = transform(source.replace(/^#!/, '//'), { transforms: ['typescript'], disableESTransforms: true });
+  const tree: Program = parse(code, { ecmaVersion: 'latest', sourceType: 'module', allowReturnOutsideFunction: true });
+  const draft = new Draft(code);
+  const uses = surveyExpressions(tree, draft, facts.bindings);
+  const statements = rewriteModuleSyntax(tree, draft, facts.keep);
+  const uncalled = markEnding(tree, statements, draft, uses);
+  if (facts.keep) publishDeclarations(statements, draft);
+  return { code: `(async (${HELPER}) => {'use strict';${draft}\n;return ${HELPER}})`, uncalled };
+}
+
+function explain(error: unknown, source: string, name: string): string {
+  if (codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT' || error instanceof RangeError) {
+    return 'SyntaxError: the program is too long or too deeply nested to parse. Split it.';
+  }
+  const line = (error as { loc?: { line: number } }).loc?.line;
+  const message = messageOf(error).replace(/ \(\d+:\d+\)$/, '');
+  const place = line === undefined ? [] : [describeLine(`<${name}>`, line, source)];
+  const hint = message.includes("'await' outside") ? ['Hint: Declare the function `async`, and await its calls.'] : [];
+  return [`SyntaxError: ${message}`, ...place, ...hint].join('\n');
+}

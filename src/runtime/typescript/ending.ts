@@ -1,0 +1,43 @@
+import type { AnyNode, Program } from 'acorn';
+import { type Draft, HELPER } from './draft.js';
+
+/**
+ * Hands the worker the last expression, and the function that the program offers as its entry point.
+ * Returns the top-level functions that nothing calls.
+ */
+export function markEnding(tree: Program, statements: AnyNode[], draft: Draft, uses: Map<string, number>): string[] {
+  const unused = statements.flatMap(functionNames).filter((name) => !uses.has(name));
+  const offered = tree.body.find((node) => node.type === 'ExportDefaultDeclaration')?.declaration;
+  if (offered?.type === 'FunctionDeclaration' && offered.id && unused.includes(offered.id.name)) {
+    const { name } = offered.id;
+    draft.wrap(offered.start, offered.end, '', `${HELPER}.entry = ${name};`);
+    return unused.filter((other) => other !== name);
+  }
+  // The program calls it by itself.
+  if (offered?.type === 'Identifier' && (uses.get(offered.name) ?? 0) > 1) draft.hoist(`${HELPER}.callsEntry = true;`);
+
+  const last = tree.body.findLast((node) => node.type !== 'EmptyStatement');
+  if (last?.type !== 'ExpressionStatement') return unused;
+  const { expression } = last;
+  const isAssignment = expression.type === 'AssignmentExpression';
+  if (isFunction(expression) || (isAssignment && isModuleExports(expression.left) && isFunction(expression.right))) {
+    draft.wrapStatement(last, `${HELPER}.entry = (`, ')');
+  } else if (!isAssignment) draft.wrapStatement(last, `${HELPER}.last = (`, ')');
+  return unused;
+}
+
+function functionNames(node: AnyNode): string[] {
+  if (node.type === 'FunctionDeclaration') return node.id ? [node.id.name] : [];
+  if (node.type !== 'VariableDeclaration') return [];
+  return node.declarations.flatMap(({ id, init }) =>
+    id.type === 'Identifier' && init && isFunction(init) ? id.name : [],
+  );
+}
+
+function isFunction({ type }: AnyNode): boolean {
+  return type === 'ArrowFunctionExpression' || type === 'FunctionExpression';
+}
+
+function isModuleExports(node: AnyNode): boolean {
+  return node.type === 'MemberExpression' && node.object.type === 'Identifier' && node.object.name === 'module';
+}

@@ -1,0 +1,144 @@
+import { inspect } from 'node:util';
+import { decodeJson, encodeJson } from '../../json/codec.js';
+import { type Frame, Kind } from '../../protocol/frames.js';
+import type { ErrorClass, ImageFacts } from '../../protocol/messages.js';
+import { messageOf } from '../../util/errors.js';
+import type { Channel } from './channel.js';
+import { missingFunction, spell } from './names.js';
+import { Image } from './output.js';
+import { framesOf } from './places.js';
+import { liveRun, type Run } from './run.js';
+
+type HostFunction = (...args: unknown[]) => Promise<unknown>;
+
+/** Names here are globals that sit beneath the program's own, so it may shadow them as in any script. */
+export const builtIns: Record<string, unknown> = Object.getPrototypeOf(globalThis);
+
+const NODE_GLOBALS = new Set(Object.getOwnPropertyNames(globalThis));
+
+/** What every error class of a namespace extends. */
+export class CallError extends Error {}
+
+/** The host's namespaces. A function saved earlier calls the current run's host. */
+export class Bindings {
+  /** What the current run was given, by global name. */
+  offered: Record<string, unknown> = {};
+  readonly #errorClasses = new Map<string, typeof CallError>();
+  readonly #errors = new Map<string, ErrorClass | undefined>();
+  readonly #strict = new WeakMap<object, object>();
+
+  constructor(private readonly channel: Channel) {}
+
+  install(run: Run): void {
+    for (const name of Object.keys(this.offered)) delete builtIns[name];
+    this.offered = {};
+    let target = 0;
+    for (const { global, functions, errorClass } of run.request.namespaces) {
+      run.targets.set(global, new Map(functions.map((name) => [name, target++])));
+      this.#errors.set(global, errorClass);
+      this.offered[global] = this.#namespace(global);
+      if (errorClass) this.offered[errorClass.name] = this.#errorClass(errorClass.name);
+    }
+    // A namespace may have the name of one of Node's own globals, such as `crypto`.
+    for (const name of Object.keys(this.offered))
+      if (NODE_GLOBALS.delete(name)) Reflect.deleteProperty(globalThis, name);
+    Object.assign(builtIns, this.offered);
+  }
+
+  /** For a namespace, a view of it that throws on a name that it lacks. */
+  strictly(value: object): object {
+    return this.#strict.get(value) ?? value;
+  }
+
+  #errorClass(name: string): typeof CallError {
+    const made = this.#errorClasses.get(name) ?? ({ [name]: class extends CallError {} }[name] as typeof CallError);
+    Object.defineProperty(made.prototype, 'name', { value: name, writable: true, configurable: true });
+    this.#errorClasses.set(name, made);
+    return made;
+  }
+
+  #namespace(space: string): object {
+    const made = new Map<string, HostFunction>();
+    const names = (): string[] => [...(liveRun()?.targets.get(space)?.keys() ?? [])];
+    const find = (name: string | symbol): HostFunction | undefined => {
+      const run = liveRun();
+      // Work that a finished run left behind finds any function, and its call never settles.
+      if (typeof name === 'symbol' || (run && !run.targets.get(space)?.has(name))) return undefined;
+      if (!made.has(name)) made.set(name, this.#function(space, name));
+      return made.get(name);
+    };
+    const miss = (name: string | symbol): undefined => {
+      const run = liveRun();
+      if (run && typeof name === 'string') run.missed = { space, name };
+    };
+    const shown = { [inspect.custom]: () => `[${space}: ${names().join(', ')}]` };
+    const namespace = new Proxy(shown, {
+      get: (_, name) => find(name) ?? (name === inspect.custom ? shown[inspect.custom] : miss(name)),
+      has: (_, name) => find(name) !== undefined,
+      ownKeys: names,
+      getOwnPropertyDescriptor: (_, name) => find(name) && { value: find(name), enumerable: true, configurable: true },
+      set: () => false,
+    });
+    const refuse = (name: string): never => {
+      throw new TypeError(missingFunction(space, name, names()));
+    };
+    this.#strict.set(namespace, new Proxy({}, { get: (_, name) => find(name) ?? refuse(String(name)) }));
+    return namespace;
+  }
+
+  #function(space: string, name: string): HostFunction {
+    const call: HostFunction = (...args) => {
+      const site = new Error();
+      return new Promise((resolve, reject) => {
+        const run = liveRun();
+        if (run === undefined) return;
+        const fail = (member: string, message: string): void => reject(this.#failure(space, member, message, site));
+        const targets = run.targets.get(space);
+        const target = targets?.get(name);
+        if (target === undefined) return fail(name, missingFunction(space, name, [...(targets?.keys() ?? [])]));
+        let request: [kind: number, payload: string];
+        try {
+          request = toRequest(spell(space, name), args, run.request.maxMessageBytes);
+        } catch (error) {
+          return fail(name, `The argument of ${spell(space, name)} was not sent: ${messageOf(error)}`);
+        }
+        const settle = (reply: Frame | undefined): void => {
+          if (reply === undefined) return reject(new DOMException('The run was cancelled.', 'AbortError'));
+          const value = decodeJson(reply.payload.toString());
+          if (reply.kind === Kind.result) return resolve(value);
+          if (reply.kind === Kind.imageResult) return resolve(withImages(value as never));
+          const refusal = value as { name: string; message: string };
+          fail(refusal.name, refusal.message);
+        };
+        this.channel.request(request[0], target, request[1], { settle });
+      });
+    };
+    return Object.defineProperty(call, 'name', { value: name });
+  }
+
+  #failure(space: string, member: string, message: string, site: Error): Error {
+    const spec = this.#errors.get(space);
+    const error = new (spec ? this.#errorClass(spec.name) : CallError)(message);
+    error.stack = [`${error.name}: ${message}`, ...framesOf(site)].join('\n');
+    if (spec)
+      Object.defineProperty(error, spec.memberNameProperty, { value: member, enumerable: true, writable: true });
+    return error;
+  }
+}
+
+function toRequest(label: string, args: unknown[], maxBytes: number): [kind: number, payload: string] {
+  const [argument = {}, index, list] = args;
+  const isMapping = Array.isArray(list) && list[index as number] === argument;
+  if (args.length <= 1 || isMapping) return [Kind.call, encodeJson(argument, { maxBytes })];
+  return [Kind.miscall, encodeJson(`${label} takes one object of arguments, not ${args.length} arguments.`)];
+}
+
+function withImages(reply: { value: unknown; images: ImageFacts[] }): unknown {
+  for (const facts of reply.images) {
+    const path = ['value', ...facts.at];
+    const key = path.pop() as string;
+    const holder = path.reduce((parent, step) => Reflect.get(parent, step), reply as object);
+    Object.defineProperty(holder, key, { value: new Image(facts) });
+  }
+  return reply.value;
+}

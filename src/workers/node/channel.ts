@@ -1,0 +1,70 @@
+import { Socket, type SocketConstructorOpts } from 'node:net';
+import process from 'node:process';
+import { type Frame, frameReader, Kind, packFrame } from '../../protocol/frames.js';
+import { FRAMES_IN, FRAMES_OUT, writeAll } from '../descriptors.js';
+
+const BATCH_FRAMES = 128;
+
+export interface OpenCall {
+  /** Gets nothing if the run was cancelled. */
+  settle(reply: Frame | undefined): void;
+  /** It lost a race, so the run does not wait for it. */
+  spare?: boolean;
+}
+
+/** The control channel: sends calls, and pairs the host's replies with them. */
+export class Channel {
+  readonly open = new Map<number, OpenCall>();
+  readonly socket: Socket;
+  #outgoing: Buffer[] = [];
+  #lastId = 0;
+  #mayIdle = false;
+
+  constructor(onCommand: (frame: Frame) => void, onHostGone: () => void) {
+    const feed = frameReader(Infinity, (frame) => {
+      if (frame.kind === Kind.run || frame.kind === Kind.cancel) return onCommand(frame);
+      const call = this.open.get(frame.id);
+      this.open.delete(frame.id);
+      call?.settle(frame);
+    });
+    const buffer = Buffer.allocUnsafe(256 * 1024);
+    const callback = (length: number): void => {
+      feed(Buffer.from(buffer.subarray(0, length)));
+      if (this.#mayIdle) this.#holdIfWaiting();
+    };
+    const options = { fd: FRAMES_IN, readable: true, writable: false, onread: { buffer, callback } };
+    this.socket = new Socket(options as SocketConstructorOpts).on('end', onHostGone).on('error', onHostGone);
+  }
+
+  /** Whether the event loop may run dry once no call is awaited, which ends a run. */
+  allowIdle(allowed: boolean): void {
+    this.#mayIdle = allowed;
+    this.#holdIfWaiting();
+  }
+
+  request(kind: number, target: number, payload: string, call: OpenCall): void {
+    this.open.set(++this.#lastId, call);
+    const queued = this.#outgoing.push(packFrame(kind, this.#lastId, target, payload));
+    // A lone call goes at once; the rest of a burst goes in batches.
+    if (this.open.size === 1 || queued === BATCH_FRAMES) this.send();
+    else if (queued === 1) process.nextTick(() => this.send());
+    if (this.#mayIdle) this.socket.ref();
+  }
+
+  /** Sends what is queued, and then these frames. */
+  send(...frames: Buffer[]): void {
+    const all = [...this.#outgoing, ...frames];
+    this.#outgoing = [];
+    if (all.length > 0) writeAll(FRAMES_OUT, all.length === 1 ? (all[0] as Buffer) : Buffer.concat(all));
+  }
+
+  #holdIfWaiting(): void {
+    let held = !this.#mayIdle;
+    for (const call of this.open.values()) {
+      held ||= !call.spare;
+      if (held) break;
+    }
+    if (held) this.socket.ref();
+    else this.socket.unref();
+  }
+}

@@ -1,0 +1,19 @@
+import { dirname } from 'node:path';
+import process from 'node:process';
+import { type Bindings, builtIns } from './bindings.js';
+import { programPath, requireModule } from './modules.js';
+import { captureOutput, Image, inspect } from './output.js';
+import { keepStacksToPrograms } from './places.js';
+
+/** Gives programs what a script of either module system expects, and what the runtime adds. */
+export function installGlobals(bindings: Bindings): void {
+  captureOutput();
+  keepStacksToPrograms();
+  process.argv = [process.execPath, programPath];
+  // Node's own warnings are not the program's output.
+  process.removeAllListeners('warning');
+  const module = { exports: {} };
+  const require = Object.assign((specifier: string) => requireModule(specifier, bindings.offered), { main: module });
+  const script = { require, module, exports: module.exports, __filename: programPath, __dirname: dirname(programPath) };
+  Object.assign(builtIns, script, { inspect, Image });
+}

@@ -1,0 +1,4 @@
+// The process that runs TypeScript programs. The build bundles it into one file.
+import { serve } from './session.js';
+
+serve();

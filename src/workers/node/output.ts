@@ -1,0 +1,73 @@
+import process from 'node:process';
+import { Writable } from 'node:stream';
+import { inspect as format } from 'node:util';
+import { formatMark, Mark } from '../../protocol/marks.js';
+import type { ImageFacts } from '../../protocol/messages.js';
+import { writeAll } from '../descriptors.js';
+import { liveRun } from './run.js';
+
+let imagesSeen: number[] | undefined;
+
+/** A tool's image: a readable file that `inspect` can show. */
+export class Image {
+  readonly path: string;
+  readonly width: number;
+  readonly height: number;
+  readonly #id: number;
+
+  constructor({ path, width, height, id }: ImageFacts) {
+    this.path = path;
+    this.width = width;
+    this.height = height;
+    this.#id = id;
+  }
+
+  [format.custom](): string {
+    imagesSeen?.push(this.#id);
+    return `Image(${this.width}x${this.height})`;
+  }
+}
+
+function show(data: string | Uint8Array): void {
+  const run = liveRun();
+  if (run === undefined || data.length === 0) return;
+  run.showed = true;
+  writeAll(1, typeof data === 'string' ? Buffer.from(data) : data);
+}
+
+export function mark(kind: string, number: number): void {
+  show(formatMark(liveRun()?.request.marker ?? '', kind, number));
+}
+
+/** Shows each value whole, followed by the images inside it. */
+export function inspect(...values: unknown[]): void {
+  for (const value of values) {
+    const images: number[] = [];
+    imagesSeen = images;
+    const text = typeof value === 'string' ? value : format(value, { compact: true, breakLength: Infinity });
+    imagesSeen = undefined;
+    if (!(value instanceof Image)) show(`${text}\n`);
+    for (const id of images) mark(Mark.image, id);
+  }
+}
+
+/** Sends both standard streams to descriptor 1, unbuffered, which keeps their order. */
+export function captureOutput(): void {
+  // Node's defaults cut a value short, and the model would have to run the program again.
+  format.defaultOptions = { depth: Infinity, maxArrayLength: Infinity, maxStringLength: Infinity };
+  for (const [name, fd] of [
+    ['stdout', 1],
+    ['stderr', 2],
+  ] as const) {
+    const stream = new Writable({
+      highWaterMark: 2 ** 30,
+      write(chunk, _, done) {
+        show(chunk);
+        done();
+      },
+    });
+    // Later runs write here too.
+    const value = Object.assign(stream, { fd, end: () => stream, destroy: () => stream });
+    Object.defineProperty(process, name, { value });
+  }
+}

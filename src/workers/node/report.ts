@@ -1,0 +1,64 @@
+import { inspect } from 'node:util';
+import { codeOf } from '../../util/errors.js';
+import { describeLine, placesOf } from './places.js';
+
+const MOST_LINKS = 4;
+const MOST_FRAMES = 8;
+const MOST_CHARS = 4000;
+const DENIALS: unknown[] = ['EACCES', 'EPERM', 'EXDEV', 'ERR_ACCESS_DENIED'];
+
+/** The source of every program that has run here, by the name that stacks give it. */
+export const sources = new Map<string, string>();
+
+/** A short account of what was thrown, with the program's own frames. It never throws. */
+export function explain(thrown: unknown, hintFor: (error: Error) => string | undefined): string {
+  try {
+    const links = chainOf(thrown);
+    const hint = links.map((link) => link instanceof Error && hintFor(link)).findLast(Boolean);
+    return links.map((link) => describe(link)).join('\nCaused by: ') + (hint ? `\nHint: ${hint}` : '');
+  } catch {
+    return 'The program threw a value that cannot be read.';
+  }
+}
+
+export function isDenial(thrown: unknown): boolean {
+  try {
+    return chainOf(thrown).some((link) => DENIALS.includes(codeOf(link)));
+  } catch {
+    return false;
+  }
+}
+
+function chainOf(thrown: unknown): unknown[] {
+  const links = [thrown];
+  for (let link = thrown; link instanceof Error && links.length < MOST_LINKS; ) {
+    link = link.cause;
+    if (link === undefined || links.includes(link)) break;
+    links.push(link);
+  }
+  return links;
+}
+
+function describe(thrown: unknown, nested = false): string {
+  if (!(thrown instanceof Error)) return `Uncaught ${clip(inspect(thrown, { depth: 3, maxArrayLength: 20 }))}`;
+  const name = thrown.name === 'Error' ? thrown.constructor.name : thrown.name;
+  const members = thrown instanceof AggregateError && !nested ? thrown.errors.slice(0, MOST_LINKS) : [];
+  return [
+    clip(thrown.message ? `${name}: ${thrown.message}` : name),
+    ...frames(thrown),
+    ...members.map((member) => describe(member, true).replace(/^/gm, '  | ')),
+  ].join('\n');
+}
+
+function frames(error: Error): string[] {
+  const all = placesOf(error).map(({ file, line, caller }) =>
+    describeLine(file, line, sources.get(file) ?? '', caller),
+  );
+  return all.filter((frame, index) => frame !== all[index - 1]).slice(0, MOST_FRAMES);
+}
+
+function clip(text: string): string {
+  return text.length <= MOST_CHARS
+    ? text
+    : `${text.slice(0, MOST_CHARS)}... [${text.length - MOST_CHARS} more characters]`;
+}

@@ -1,0 +1,29 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { RunMessage } from '../../protocol/messages.js';
+
+export interface Run {
+  number: number;
+  request: RunMessage;
+  live: boolean;
+  showed: boolean;
+  /** Each namespace's functions by name, with the number that the host knows each by. */
+  targets: Map<string, Map<string, number>>;
+  /** What the program last looked for in a namespace and did not find. */
+  missed?: { space: string; name: string };
+}
+
+const owners = new AsyncLocalStorage<Run>();
+let latest: Run | undefined;
+
+/** Following callbacks slows every promise, so it is done only where a run can outlive another. */
+export function startRun(run: Run, work: () => void): void {
+  latest = run;
+  if (run.request.retain) owners.run(run, work);
+  else work();
+}
+
+/** The run that the calling code belongs to, unless that run is over. */
+export function liveRun(): Run | undefined {
+  const run = owners.getStore() ?? latest;
+  return run?.live ? run : undefined;
+}

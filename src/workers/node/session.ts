@@ -1,0 +1,121 @@
+import { AsyncResource } from 'node:async_hooks';
+import process from 'node:process';
+import { runInThisContext } from 'node:vm';
+import { type Frame, Kind, packFrame } from '../../protocol/frames.js';
+import { formatMark, Mark } from '../../protocol/marks.js';
+import { writeToOutputs } from '../descriptors.js';
+import { Bindings, CallError } from './bindings.js';
+import { Channel } from './channel.js';
+import { failFrame, noteFrames, returnFrame } from './ending.js';
+import { installGlobals } from './globals.js';
+import { Helper } from './helper.js';
+import { hint } from './hints.js';
+import { inspect, mark } from './output.js';
+import { PendingWork } from './pending.js';
+import { explain, isDenial, sources } from './report.js';
+import { liveRun, type Run, startRun } from './run.js';
+
+const exitNow: (code: number) => never = Reflect.get(process, 'reallyExit').bind(process);
+const { parse } = JSON;
+
+/** One environment: takes runs from the host, one after another, and reports how each ended. */
+export function serve(): void {
+  const channel = new Channel(obey, () => exitNow(0));
+  const bindings = new Bindings(channel);
+  const pending = new PendingWork(channel);
+  /** Failed calls that nothing has awaited yet. The program may still come to them. */
+  const unclaimed = new Map<Promise<unknown>, unknown>();
+  let active: Run | undefined;
+  let conclude: (() => void) | undefined;
+
+  function obey({ kind, id, payload }: Frame): void {
+    if (kind === Kind.cancel) return cancel(id);
+    const run: Run = { number: id, request: parse(payload.toString()), live: true, showed: false, targets: new Map() };
+    active = run;
+    startRun(run, () => execute(run).catch((error) => fail(run, error)));
+  }
+
+  async function execute(run: Run): Promise<void> {
+    const { name, program, compiled } = run.request;
+    const helper = new Helper(bindings);
+    bindings.install(run);
+    sources.set(`<${name}>`, program);
+    let value = await runInThisContext(compiled?.code ?? '', `<${name}>`)(helper);
+    let returned = value !== helper;
+    if (!returned) {
+      const { entry, callsEntry } = helper;
+      returned = entry !== undefined && !callsEntry;
+      value = await (returned ? (typeof entry === 'function' ? entry() : entry) : helper.last);
+    }
+    if (!run.live) return;
+    // The value is read when the work that the program did not await has finished too.
+    conclude = AsyncResource.bind(() => succeed(run, value, returned));
+    pending.reachEnd(returned);
+  }
+
+  function succeed(run: Run, value: unknown, returned: boolean): void {
+    if (process.exitCode) return exit(run, process.exitCode);
+    if (!returned && value !== undefined && !run.showed) {
+      mark(Mark.lastExpression, run.number);
+      inspect(value);
+    }
+    finish(run, ...noteFrames(run, returned), returnFrame(run, returned ? value : undefined));
+  }
+
+  function fail(run: Run, thrown: unknown): void {
+    if (!run.live) return;
+    const message = explain(thrown, (error) => hint(error, run, channel.open.size > 0));
+    finish(run, failFrame(run, 'exception', message, isDenial(thrown)));
+  }
+
+  function exit(run: Run, code: unknown): void {
+    if (Number(code ?? 0) === 0) finish(run, returnFrame(run, undefined));
+    else fail(run, Object.assign(new Error(`the program exited with code ${code}`), { name: 'Exit' }));
+  }
+
+  /** Lets `catch` and `finally` blocks run. If they never yield, the host ends this process. */
+  function cancel(number: number): void {
+    const run = active;
+    if (run?.number !== number) return;
+    run.live = false;
+    for (const call of channel.open.values()) call.settle(undefined);
+    setImmediate(() => finish(run, failFrame(run, 'exception', 'The run was cancelled.')));
+  }
+
+  function finish(run: Run, ...frames: Buffer[]): void {
+    if (active !== run) return;
+    run.live = false;
+    active = conclude = process.exitCode = undefined;
+    writeToOutputs(Buffer.from(formatMark(run.request.marker, Mark.end, run.number)));
+    channel.send(...frames);
+    if (!run.request.keep) exitNow(0);
+    unclaimed.clear();
+    pending.abandon();
+  }
+
+  function failCaller(thrown: unknown): void {
+    const run = liveRun();
+    if (run) fail(run, thrown);
+  }
+
+  installGlobals(bindings);
+  process.exit = (code = process.exitCode) => {
+    const run = liveRun();
+    if (run) exit(run, code);
+    throw new Error('The program has exited.');
+  };
+  process.on('uncaughtException', failCaller);
+  process.on('unhandledRejection', (reason, promise) => {
+    if (!(reason instanceof CallError && liveRun())) return failCaller(reason);
+    unclaimed.set(promise, reason);
+    channel.allowIdle(true);
+  });
+  process.on('rejectionHandled', (promise) => {
+    if (unclaimed.delete(promise) && unclaimed.size === 0 && !conclude) channel.allowIdle(false);
+  });
+  process.on('beforeExit', () => {
+    if (active && unclaimed.size > 0) fail(active, unclaimed.values().next().value);
+    else conclude?.();
+  });
+  channel.send(packFrame(Kind.ready));
+}

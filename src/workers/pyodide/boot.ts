@@ -1,0 +1,35 @@
+import { constants } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import type { loadPyodide, PyodideAPI } from 'pyodide';
+import type { PyodideImage } from './order.js';
+
+type Options = NonNullable<Parameters<typeof loadPyodide>[0]> & { _makeSnapshot?: boolean; _loadSnapshot?: Uint8Array };
+
+export type Pyodide = PyodideAPI & { makeMemorySnapshot(): Uint8Array };
+
+/** Starts Pyodide from nothing, and imports the worker. */
+export async function boot(image: PyodideImage): Promise<Pyodide> {
+  const pyodide = await load(image, { _makeSnapshot: true, stdout: console.error });
+  const { FS } = pyodide;
+  FS.mkdir('/worker');
+  FS.mount(FS.filesystems.NODEFS, { root: image.worker }, '/worker');
+  pyodide.runPython(`import sys; sys.dont_write_bytecode = True; sys.path.insert(0, "/worker")`);
+  pyodide.runPython(`import polyptc_worker.wasm.start as start; start.prepare(${JSON.stringify(image.preload)})`);
+  FS.unmount('/worker');
+  FS.rmdir('/worker');
+  return pyodide;
+}
+
+export function restore(image: PyodideImage, memory: Uint8Array): Promise<Pyodide> {
+  return load(image, { _loadSnapshot: memory });
+}
+
+function load({ pyodide: folder }: PyodideImage, options: Options): Promise<Pyodide> {
+  const require = createRequire(join(folder, 'package.json'));
+  // Pyodide asks for the file flags in this way, which the permission model refuses.
+  Reflect.set(process, 'binding', () => ({ fs: constants }));
+  // With a `require` in sight, it leaves its WebSocket client unloaded.
+  Reflect.set(globalThis, 'require', require);
+  return require('./pyodide.js').loadPyodide({ indexURL: folder, ...options });
+}

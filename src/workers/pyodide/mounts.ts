@@ -1,0 +1,47 @@
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { codeOf } from '../../util/errors.js';
+import { outermost } from '../../util/paths.js';
+import type { Pyodide } from './boot.js';
+
+/** Pyodide keeps its standard library and its devices here. */
+const OWN_FOLDERS = ['/lib', '/dev', '/proc'];
+
+interface Folder {
+  node_ops: object;
+  contents: Record<string, Folder>;
+  mounted?: unknown;
+}
+
+/** Shows Python the host's folders at their own paths. The wall around this process decides what it may do there. */
+export function mountFolders(pyodide: Pyodide, wanted: Record<string, string>): void {
+  const { FS, ERRNO_CODES } = pyodide;
+  const { NODEFS } = FS.filesystems;
+  const mounts = '/' in wanted ? topFolders() : wanted;
+  for (const path of outermost(Object.keys(mounts))) {
+    FS.mkdirTree(path);
+    FS.mount(NODEFS, { root: mounts[path] }, path);
+  }
+
+  const convert = NODEFS.convertNodeCode;
+  NODEFS.convertNodeCode = (error: unknown) =>
+    codeOf(error) === 'ERR_ACCESS_DENIED' ? ERRNO_CODES.EACCES : convert(error);
+  const refuse = (): never => {
+    throw new FS.ErrnoError(ERRNO_CODES.EACCES as number);
+  };
+  // Any other file would live in this process's memory, and a program would think that it had been saved.
+  const close = (folder: Folder): void => {
+    folder.node_ops = { ...folder.node_ops, lookup: refuse, mknod: refuse, symlink: refuse, readdir: refuse };
+    for (const [name, child] of Object.entries(folder.contents)) {
+      if (!child.mounted && !OWN_FOLDERS.includes(`/${name}`)) close(child);
+    }
+  };
+  close(FS.lookupPath('/', {}).node as unknown as Folder);
+}
+
+function topFolders(): Record<string, string> {
+  const paths = readdirSync('/').map((name) => `/${name}`);
+  const folders = paths.filter(
+    (path) => !OWN_FOLDERS.includes(path) && statSync(path, { throwIfNoEntry: false })?.isDirectory(),
+  );
+  return Object.fromEntries(folders.map((path) => [path, realpathSync(path)]));
+}

@@ -1,0 +1,121 @@
+import fs from 'node:fs';
+import { basename, dirname, isAbsolute, join, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { denial } from './denial.js';
+import type { WallOrder } from './order.js';
+
+/** What each path argument is used for. A capital letter: a link at the path's end is not followed. */
+const USES: Record<string, string> = {
+  ...same('r', 'access exists openAsBlob opendir readdir readFile realpath stat statfs watch watchFile'),
+  ...same('R', 'lstat readlink'),
+  ...same('w', 'appendFile chmod chown mkdir mkdtemp truncate utimes writeFile'),
+  ...same('W', 'lchmod lchown lutimes rm rmdir unlink'),
+  open: 'o',
+  copyFile: 'rw',
+  cp: 'rw',
+  link: 'wW',
+  rename: 'WW',
+  symlink: 'wW',
+};
+
+function same(use: string, names: string): Record<string, string> {
+  return Object.fromEntries(names.split(' ').map((name) => [name, use]));
+}
+
+const { readlinkSync, constants } = fs;
+const realpath = fs.realpathSync.native;
+const { apply } = Reflect;
+const permits = process.permission.has.bind(process.permission);
+const WRITE_FLAGS = constants.O_WRONLY | constants.O_RDWR | constants.O_CREAT | constants.O_TRUNC;
+
+/** The permission model judges a path as it is spelt. This asks it about where the path leads. */
+export function guardFiles({ root, own }: WallOrder): void {
+  const within = (folder: string, path: string): boolean => (path + sep).startsWith(folder + sep);
+  const mine = own.filter((path) => within(root, path));
+
+  function check(name: string, args: unknown[]): void {
+    const uses = USES[name] as string;
+    for (let index = 0; index < uses.length; index++) {
+      const path = toPath(args[index]);
+      if (path === undefined) continue;
+      // What was checked is what gets used, whatever a getter would say the second time.
+      args[index] = path;
+      const use = uses[index] as string;
+      const real = use === 'R' || use === 'W' ? inRealFolder(path) : follow(path);
+      const writes = use === 'w' || use === 'W' || (use === 'o' && opensToWrite(args[1]));
+      const hidden = within(root, real) && !mine.some((folder) => within(folder, real));
+      const passesThrough = use === 'R' && mine.some((folder) => within(real, folder));
+      if ((hidden && !passesThrough) || !permits(writes ? 'fs.write' : 'fs.read', real)) throw denial(name, path);
+    }
+  }
+
+  for (const name of Object.keys(USES)) {
+    guard(fs, `${name}Sync`, (args) => check(name, args), name === 'exists' ? () => false : rethrow);
+    guard(fs, name, (args) => check(name, args), name === 'exists' ? (_, args) => rethrow(false, args) : rethrow);
+    guard(
+      fs.promises,
+      name,
+      (args) => check(name, args),
+      (error) => Promise.reject(error),
+    );
+  }
+  // A descriptor that was opened for reading would let these change any readable file.
+  for (const name of ['fchmod', 'fchown', 'futimes']) {
+    for (const variant of [name, `${name}Sync`]) guard(fs, variant, () => rethrow(denial(name), []), rethrow);
+  }
+}
+
+function guard(holder: object, name: string, check: (args: unknown[]) => void, refuse: typeof rethrow): void {
+  const plain = Reflect.get(holder, name);
+  if (typeof plain !== 'function') return;
+  function guarded(this: unknown, ...args: unknown[]): unknown {
+    try {
+      check(args);
+    } catch (error) {
+      return refuse(error, args);
+    }
+    return apply(plain, this, args);
+  }
+  Reflect.set(holder, name, Object.assign(guarded, plain));
+}
+
+function rethrow(error: unknown, args: unknown[]): unknown {
+  const callback = args.at(-1);
+  if (typeof callback !== 'function') throw error;
+  return process.nextTick(callback, error);
+}
+
+function toPath(given: unknown): string | undefined {
+  if (typeof given === 'string') return given;
+  if (given instanceof Uint8Array) return Buffer.from(given).toString();
+  return typeof given === 'object' && given !== null && 'href' in given ? fileURLToPath(given as URL) : undefined;
+}
+
+function opensToWrite(flags: unknown): boolean {
+  return typeof flags === 'number' ? (flags & WRITE_FLAGS) !== 0 : typeof flags === 'string' && /[wa+]/.test(flags);
+}
+
+/** Where a path leads, even if nothing is there yet. */
+function follow(path: string, hops = 0): string {
+  try {
+    return realpath(path);
+  } catch {
+    const place = inRealFolder(path);
+    let target: string;
+    try {
+      target = readlinkSync(place);
+    } catch {
+      return place;
+    }
+    if (hops > 40) throw denial('open', path);
+    return follow(isAbsolute(target) ? target : dirname(place) + sep + target, hops + 1);
+  }
+}
+
+function inRealFolder(path: string): string {
+  const parent = dirname(path);
+  if (parent === path) return path;
+  // With a separator after it, a link at the end is followed after all.
+  if (path.endsWith(sep)) return follow(path.slice(0, -1));
+  return join(follow(parent), basename(path));
+}
