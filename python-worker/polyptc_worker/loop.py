@@ -3,6 +3,7 @@
 import _thread
 import asyncio
 import threading
+import weakref
 from asyncio.selector_events import BaseSelectorEventLoop
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,26 @@ class Loop(BaseSelectorEventLoop):
         self._thread_id = threading.get_ident()
         self._filler = asyncio.Handle(int, (), self)
         self._filler.cancel()
+        self._tasks: list[weakref.ref[Any]] = []
+        self._lost_errors: list[BaseException] = []
+
+    def create_task(self, coro: Any, **options: Any) -> Any:
+        task = super().create_task(coro, **options)
+        self._tasks.append(weakref.ref(task))
+        if len(self._tasks) % 100_000 == 0:
+            self._tasks = [ref for ref in self._tasks if ref()]
+        return task
+
+    def default_exception_handler(self, context: dict[str, Any]) -> None:
+        if error := context.get("exception"):
+            self._lost_errors[1:] = [error]
+
+    def take_lost_errors(self) -> list[BaseException]:
+        """Failures that nothing has asked for. asyncio only logs them, and only at collection."""
+        tasks, errors = (ref() for ref in self._tasks), self._lost_errors
+        self._tasks, self._lost_errors = [], []
+        errors += [task.exception() for task in tasks if task and task._log_traceback]
+        return [error for error in errors if isinstance(error, Exception)]
 
     def is_idle(self) -> bool:
         """Whether nothing but a message from the host can give this loop work."""

@@ -7,7 +7,6 @@ import json
 import os
 import sys
 import types
-import warnings
 from typing import Any
 
 from . import codec, frames
@@ -17,17 +16,9 @@ from .link import Link
 from .loop import Loop, adopt
 from .output import Image, Output
 from .program import compiler, leftovers, report
-from .run import Run, current, follow_threads
+from .run import Run, current
 
 _UNWIND_PASSES = 100
-
-
-def prepare_interpreter() -> None:
-    """What every worker needs and can share, done once ahead of any fork or snapshot."""
-    follow_threads()
-    warnings.filterwarnings("ignore", f"coroutine '{CALL_PREFIX}", RuntimeWarning)
-    if hasattr(sys, "set_int_max_str_digits"):
-        sys.set_int_max_str_digits(100_000)
 
 
 class Session:
@@ -38,6 +29,7 @@ class Session:
         self._output = Output(link)
         self._run: Run | None = None
         self._main = types.ModuleType("__main__")
+        vars(self._main).update(__builtins__=builtins, __file__=os.path.abspath("program.py"))
         sys.modules["__main__"] = self._main
         sys.argv = ["program.py"]
         sys.path.append(os.getcwd())
@@ -81,6 +73,7 @@ class Session:
         notes: list[str] = []
         try:
             program = compiler.compile_program(run.request, vars(self._main))
+            result = None
             try:
                 result = self._loop.run_until_complete(program.start())
                 ending = self._conclude(run, result)
@@ -88,7 +81,10 @@ class Session:
                 if exit_.code not in (0, None):
                     raise
                 ending = frames.pack(frames.RETURN, run.number)
-            notes = leftovers.unfinished_work(program, run, asyncio.all_tasks(self._loop))
+            notes += leftovers.uncalled_functions(
+                program, run, not isinstance(result, compiler.End)
+            )
+            notes += leftovers.unfinished_tasks(program, self._loop)
         except BaseException as error:
             message = report.explain(error, run)
             ending = _failure(run, "exception", message, report.is_denial(error))
@@ -123,10 +119,11 @@ class Session:
         self._cancel_work(run)
         for _ in range(_UNWIND_PASSES):
             if not asyncio.all_tasks(self._loop):
-                return
+                break
             passed = self._loop.create_future()
             self._loop.call_soon(passed.set_result, None)
             self._loop.run_until(passed.done)
+        self._loop.take_lost_errors()
 
 
 def _failure(run: Run, kind: str, message: str, denied: bool = False) -> bytes:

@@ -7,7 +7,7 @@ import builtins
 import inspect
 import linecache
 import types
-from collections.abc import Coroutine, Iterator
+from collections.abc import Coroutine
 from typing import Any, NamedTuple
 
 from . import scope
@@ -29,9 +29,9 @@ class Program(NamedTuple):
     def start(self) -> Coroutine[Any, Any, Any]:
         return self.function(End)
 
-    def names_used(self) -> Iterator[str]:
-        for code in scope.code_objects(self.function.__code__):
-            yield from code.co_names
+    def names_read(self) -> set[str]:
+        nodes = (node for statement in self.body for node in ast.walk(statement))
+        return {getattr(node, "id", None) or getattr(node, "attr", "") for node in nodes}
 
 
 def compile_program(request: dict[str, Any], namespace: dict[str, Any]) -> Program:

@@ -10,7 +10,7 @@ from ..run import Run
 
 _NETWORK_MODULES = frozenset(("requests", "httpx", "aiohttp", "urllib3"))
 _NO_NETWORK = "This program has no network. Reach the outside through its tools."
-_NO_PROCESSES = "This program cannot start processes. Use its tools or the standard library."
+NO_PROCESSES = "This program cannot start processes. Use its tools or the standard library."
 _MOST_LISTED = 20
 
 
@@ -73,14 +73,14 @@ def _failed_import(error: ImportError, run: Run) -> str | None:
 
 
 def _refusal(error: OSError, run: Run) -> str | None:
-    if run.request["mode"] == "danger-full-access":
+    if run.request["mode"] == "danger-full-access" or error.strerror == NO_PROCESSES:
         return None
     modules = {
         frame.f_globals.get("__name__", "").partition(".")[0]
         for frame, _ in traceback.walk_tb(error.__traceback__)
     }
     if "subprocess" in modules:
-        return _NO_PROCESSES
+        return NO_PROCESSES
     if not run.request["network"] and not modules.isdisjoint(("socket", "urllib", "http")):
         return _NO_NETWORK
     if error.errno in (errno.EACCES, errno.EPERM):

@@ -4,9 +4,9 @@ import ast
 import asyncio
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
 
 from ..bindings import CALL_PREFIX
+from ..loop import Loop
 from ..run import Run
 from .compiler import Program
 
@@ -19,19 +19,31 @@ def unawaited_calls(run: Run) -> list[str]:
     return [f"Note: a call of {_count(run.unstarted.values())} was never awaited and did not run."]
 
 
-def unfinished_work(program: Program, run: Run, tasks: "set[asyncio.Task[Any]]") -> list[str]:
-    notes: list[str] = []
-    for node in program.body:
-        if (
-            isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))
-            and not node.decorator_list
-            and (node.name == "main" or not (run.showed or run.request["keep"]))
-            and node.name not in program.names_used()
-        ):
-            call = ("await " if isinstance(node, ast.AsyncFunctionDef) else "") + node.name
-            notes.append(f"Note: {node.name} was defined but never called. Add `{call}(...)`.")
+def uncalled_functions(program: Program, run: Run, returned: bool) -> list[str]:
+    silent = not (run.showed or returned or run.request["keep"])
+    suspects = {
+        node.name: "await " if isinstance(node, ast.AsyncFunctionDef) else ""
+        for node in program.body
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))
+        and not node.decorator_list
+        and (silent or node.name == "main")
+    }
+    read = program.names_read() if suspects else set()
+    return [
+        f"Note: {name} was defined but never called. Add `{prefix}{name}(...)`."
+        for name, prefix in suspects.items()
+        if name not in read
+    ][:_MOST_NAMES]
+
+
+def unfinished_tasks(program: Program, loop: Loop) -> list[str]:
+    notes = [
+        f"Note: a task failed, and nothing awaited it: {type(error).__name__}: {error!s:.200}"
+        for error in loop.take_lost_errors()[:1]
+    ]
+    tasks = asyncio.all_tasks(loop)
     # The losers of a race are left behind on purpose.
-    if tasks and {"wait", "as_completed", "cancel"}.isdisjoint(program.names_used()):
+    if tasks and {"wait", "as_completed", "cancel"}.isdisjoint(program.names_read()):
         names = (getattr(task.get_coro(), "__qualname__", "a task") for task in tasks)
         listed = _count(sorted(name.removeprefix(CALL_PREFIX) for name in names))
         notes.append(f"Note: the program ended before {listed} finished. Await every task.")

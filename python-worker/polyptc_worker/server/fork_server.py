@@ -15,8 +15,8 @@ import sys
 from typing import Any
 
 from .. import frames
+from ..interpreter import prepare_interpreter
 from ..preload import preload
-from ..session import prepare_interpreter
 from . import broker
 from .child import become_worker
 from .wall import Wall

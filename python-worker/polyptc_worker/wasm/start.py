@@ -8,8 +8,9 @@ import sys
 import time
 from collections.abc import Callable
 
+from ..interpreter import prepare_interpreter
 from ..preload import preload
-from ..session import Session, prepare_interpreter
+from ..session import Session
 from .device_link import device_link
 from .stand_ins import install_stand_ins
 

@@ -29,11 +29,15 @@ export function compileTypeScript(source: string, facts: ProgramFacts): Compiled
 }
 
 function compile(source: string, facts: ProgramFacts): Compiled {
-  const { code } = transform(source.replace(/^#!/, '//'), { transforms: ['typescript'], disableESTransforms: true });
+  const { code } = transform(source.replace(/^#!/, '//'), {
+    transforms: ['typescript'],
+    disableESTransforms: true,
+    keepUnusedImports: true,
+  });
   const tree: Program = parse(code, { ecmaVersion: 'latest', sourceType: 'module', allowReturnOutsideFunction: true });
   const draft = new Draft(code);
   const uses = surveyExpressions(tree, draft, facts.bindings);
-  const statements = rewriteModuleSyntax(tree, draft, facts.keep);
+  const statements = rewriteModuleSyntax(tree, draft, { keep: facts.keep, uses });
   const uncalled = markEnding(tree, statements, draft, uses);
   if (facts.keep) publishDeclarations(statements, draft);
   return { code: `(async (${HELPER}) => {'use strict';${draft}\n;return ${HELPER}})`, uncalled };

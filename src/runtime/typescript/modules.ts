@@ -1,14 +1,19 @@
 import type { AnyNode, ImportDeclaration, Program } from 'acorn';
 import { type Draft, HELPER } from './draft.js';
 
+interface Usage {
+  keep: boolean;
+  uses: ReadonlyMap<string, number>;
+}
+
 /** Turns imports into calls and drops exports. Returns the statements that are left. */
-export function rewriteModuleSyntax({ body }: Program, draft: Draft, keep: boolean): AnyNode[] {
+export function rewriteModuleSyntax({ body }: Program, draft: Draft, usage: Usage): AnyNode[] {
   let leading = true;
   return body.flatMap((node): AnyNode[] => {
     leading &&= node.type === 'ImportDeclaration';
     if (node.type === 'ImportDeclaration') {
       // Where it can stay, its failure has the right line.
-      const statement = importStatement(node, draft, keep);
+      const statement = importStatement(node, draft, usage);
       draft.replace(node.start, node.end, leading ? statement : ';');
       if (!leading) draft.hoist(statement);
       return [];
@@ -33,13 +38,21 @@ function isNamed(node: AnyNode): boolean {
   return 'id' in node && node.id != null;
 }
 
-function importStatement({ source, specifiers }: ImportDeclaration, draft: Draft, keep: boolean): string {
-  const wanted = specifiers.map((specifier) => {
-    if (specifier.type !== 'ImportSpecifier') return specifier.type === 'ImportDefaultSpecifier' ? 'default' : '*';
-    return specifier.imported.type === 'Identifier' ? specifier.imported.name : specifier.imported.value;
+/** A name that this program does not use may be a type, which no module exports. A later program may want it. */
+function importStatement({ source, specifiers }: ImportDeclaration, draft: Draft, { keep, uses }: Usage): string {
+  const from = JSON.stringify(source.value);
+  if (specifiers.length === 0) return `await ${HELPER}.load(${from});`;
+  const statements = specifiers.map((specifier) => {
+    const { name } = specifier.local;
+    const value = `await ${HELPER}.take(${from}, ${JSON.stringify(exportName(specifier))})`;
+    if (!keep) return uses.has(name) ? `const ${name} = ${value};` : ';';
+    draft.declare(name);
+    return `${name} = ${value}${uses.has(name) ? '' : '.catch(() => {})'};`;
   });
-  const names = specifiers.map(({ local }) => local.name);
-  if (keep) for (const name of names) draft.declare(name);
-  const values = `await ${HELPER}.take(${JSON.stringify(source.value)}, ${JSON.stringify(wanted)})`;
-  return `${keep ? '' : 'const '}[${names}] = ${values};`;
+  return statements.join('');
+}
+
+function exportName(specifier: ImportDeclaration['specifiers'][number]): string {
+  if (specifier.type !== 'ImportSpecifier') return specifier.type === 'ImportDefaultSpecifier' ? 'default' : '*';
+  return specifier.imported.type === 'Identifier' ? specifier.imported.name : String(specifier.imported.value);
 }

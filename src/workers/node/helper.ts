@@ -21,13 +21,11 @@ export class Helper {
     return importModule(String(specifier), this.bindings.offered);
   }
 
-  async take(specifier: string, names: string[]): Promise<unknown[]> {
+  async take(specifier: string, name: string): Promise<unknown> {
     const exports = await importModule(specifier, this.bindings.offered);
-    return names.map((name) => {
-      if (name === '*') return exports;
-      if (name in exports) return exports[name];
-      throw new SyntaxError(`The module ${JSON.stringify(specifier)} has no export named ${name}.`);
-    });
+    if (name === '*') return exports;
+    if (name in exports) return exports[name];
+    throw new SyntaxError(`The module ${JSON.stringify(specifier)} has no export named ${name}.`);
   }
 
   strictly(value: object): object {
