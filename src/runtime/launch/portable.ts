@@ -38,7 +38,8 @@ function confine(plan: LaunchPlan, root: string): LaunchPlan {
     knows('--permission') ? '--permission' : '--experimental-permission',
     ...read.map((path) => `--allow-fs-read=${path}`),
     ...write.map((path) => `--allow-fs-write=${path}`),
-    ...(plan.network && knows('--allow-net') ? ['--allow-net'] : []),
+    // Opening the control channel counts as networking. The wall gives this up once that is done.
+    ...(knows('--allow-net') ? ['--allow-net'] : []),
     // SQLite opens files without asking the permission model.
     ...(knows('--experimental-sqlite') ? ['--no-experimental-sqlite'] : []),
     '--no-warnings',

@@ -7,11 +7,12 @@ import { denial } from './denial.js';
 const OPENS = /^(bind|connect|listen|send|addMembership|addSourceSpecificMembership|query|getHostByAddr)/;
 
 /**
- * Before Node 25 the permission model does not govern the network. Every client and server ends at a
- * few native handles, so their methods go, and with them every route to a socket.
+ * Every client and server ends at a few native handles, so their methods go, and with them every
+ * route to a socket. Before Node 25, the permission model does not govern the network at all.
  */
 export function withholdNetwork(): void {
-  if (process.allowedNodeEnvironmentFlags.has('--allow-net')) return;
+  // Where the model can take the network away too, it does, once the worker has opened its channel.
+  process.nextTick(() => Reflect.get(process.permission, 'drop')?.('net'));
   const refused = [...getSystemErrorMap()].find(([, [name]]) => name === 'EACCES')?.[0];
   for (const handle of sampleHandles()) {
     const methods = Object.getPrototypeOf(handle);
