@@ -97,5 +97,26 @@ export function createProgram(): Command {
       process.exitCode = await (await import('./commands/golden.js')).golden(action, flags);
     });
 
+  withRuntime(program.command('serve'), 'python')
+    .description('be an MCP server, on stdio, whose run_code reaches your tools')
+    .option(
+      '--allow <names>',
+      'serve only these tools: names or patterns with *, and commas between (repeatable)',
+      collect,
+    )
+    .option('--deny <names>', 'withhold these tools, allowed or not (repeatable)', collect)
+    .option('--retain-state', "keep each program's variables for the connection's later ones")
+    .addHelpText('after', examples("polyptc serve --mcp mcp.json --deny 'fs__write_*,fs__move_file'"))
+    .action(async (flags) => (await import('./commands/serve.js')).serve(flags));
+
+  program
+    .command('doctor')
+    .description('show each backend, its version and its confinement here')
+    .option('--python-bin <path>', 'the CPython to try')
+    .addHelpText('after', examples('polyptc doctor --python-bin .venv/bin/python'))
+    .action(async (flags) => {
+      process.exitCode = await (await import('./commands/doctor.js')).doctor(flags);
+    });
+
   return program;
 }

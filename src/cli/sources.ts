@@ -12,6 +12,7 @@ export interface SourceFlags {
   mcp?: string[];
   tools?: string[];
   catalog?: string[];
+  onChange?(): void;
 }
 
 let loads = 0;
@@ -25,7 +26,13 @@ export async function withTools<T>(flags: SourceFlags, use: (registry: ToolRegis
     for (const file of flags.tools ?? []) addAll(registry, await importTools(file), file);
     for (const file of flags.mcp ?? []) {
       const { connectMcp } = await import('../mcp/index.js');
-      connections.push(await connectMcp(file, { tools: registry, onError: (error) => console.error(error.message) }));
+      connections.push(
+        await connectMcp(file, {
+          tools: registry,
+          onChange: flags.onChange,
+          onError: (error) => console.error(error.message),
+        }),
+      );
     }
     return await use(registry);
   } finally {
@@ -33,9 +40,11 @@ export async function withTools<T>(flags: SourceFlags, use: (registry: ToolRegis
   }
 }
 
-export function requireSource({ mcp, tools, catalog }: SourceFlags): void {
-  if (!mcp && !tools && !catalog)
-    throw new InputError('Name some tools with --mcp FILE, --tools MODULE or --catalog FILE.');
+export function requireSource(
+  { mcp, tools, catalog }: SourceFlags,
+  others = ', --tools MODULE or --catalog FILE',
+): void {
+  if (!mcp && !tools && !catalog) throw new InputError(`Name some tools with --mcp FILE${others}.`);
 }
 
 function addAll(registry: ToolRegistry, tools: readonly Tool[], file: string): void {

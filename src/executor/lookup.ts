@@ -15,7 +15,7 @@ export function lookupNamespace(sdk: Sdk, attempt: () => void): BindingNamespace
     functions: {
       search(argument: unknown) {
         attempt();
-        const { query, limit = 10 } = isRecord(argument) ? argument : { query: argument };
+        const { query = '', limit = 10 } = isRecord(argument) ? argument : { query: argument };
         if (typeof query !== 'string' || typeof limit !== 'number') throw new Error(USAGE.search);
         return sdk.search(query, limit);
       },

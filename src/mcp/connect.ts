@@ -8,6 +8,8 @@ import { describeListed, toTool } from './tools.js';
 export interface McpOptions {
   /** Where the tools are registered, beside any others. By default, a new registry. */
   tools?: ToolRegistry;
+  /** Called when a server's tools have changed in the registry. */
+  onChange?(): void;
   /** Hears why a changed tool list could not be taken up. */
   onError?(error: Error): void;
 }
@@ -21,9 +23,9 @@ export interface McpTools extends AsyncDisposable {
 
 /** Connects to every server in a config file, or in a list of the same form. */
 export async function connectMcp(servers: string | McpServers, options: McpOptions = {}): Promise<McpTools> {
-  const { tools = new ToolRegistry(), onError = ignore } = options;
+  const { tools = new ToolRegistry() } = options;
   const entries = Object.entries(typeof servers === 'string' ? readMcpConfig(servers) : servers);
-  const feeds = entries.map(([name, server]) => feedRegistry(name, server, tools, onError));
+  const feeds = entries.map(([name, server]) => feedRegistry(name, server, tools, options));
   const dispose = async (): Promise<void> => void (await Promise.all(feeds.map((feed) => feed.close())));
   try {
     await Promise.all(feeds.map((feed) => feed.first));
@@ -35,7 +37,8 @@ export async function connectMcp(servers: string | McpServers, options: McpOptio
 }
 
 /** Keeps one server's tools in the registry. An unchanged tool stays the same object. */
-function feedRegistry(name: string, server: McpServerConfig, registry: ToolRegistry, onError: (error: Error) => void) {
+function feedRegistry(name: string, server: McpServerConfig, registry: ToolRegistry, options: McpOptions) {
+  const { onChange = ignore, onError = ignore } = options;
   const registered = new Map<string, () => void>();
   let closed = false;
   let queued = false;
@@ -56,7 +59,10 @@ function feedRegistry(name: string, server: McpServerConfig, registry: ToolRegis
   const connection = new Connection(name, server, () => {
     if (queued) return;
     queued = true;
-    latest = latest.then(refresh).catch((error) => void (closed || onError(error)));
+    latest = latest
+      .then(refresh)
+      .then(onChange)
+      .catch((error) => void (closed || onError(error)));
   });
   const first = refresh();
   let latest = first.catch(ignore);

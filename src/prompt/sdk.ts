@@ -46,8 +46,9 @@ export class Sdk {
     return this.declare([...new Set(names.map((name) => this.#find(name)))]).text;
   }
 
-  /** One line for each of the best matches. */
+  /** One line for each of the best matches, or without a query, for every tool. */
   search(query: string, limit: number): string {
+    if (query.trim() === '') return this.schemas.map((schema) => indexLine(schema, 80)).join('\n');
     this.#index ??= searchIndex(this.schemas);
     const hits = this.#index.search(query.slice(0, 1000)).slice(0, limit);
     return (

@@ -1,10 +1,10 @@
 import { compareText } from '../util/text.js';
 import { checkTool, type Tool } from './define.js';
 
-/** Tool names. With `allow`, only those are visible. `deny` wins. */
+/** Tool names, or patterns of them. With `allow`, only those are visible. `deny` wins. */
 export interface ToolScope {
-  allow?: readonly string[];
-  deny?: readonly string[];
+  allow?: readonly (string | RegExp)[];
+  deny?: readonly (string | RegExp)[];
 }
 
 interface Scope {
@@ -42,8 +42,8 @@ export class ToolRegistry {
         throw new TypeError(`A scope has "allow" and "deny", each a list of tool names. Check ${JSON.stringify(key)}.`);
       }
     }
-    const [allow, deny] = [scope.allow && new Set(scope.allow), new Set(scope.deny)];
-    this.#scopes.set(agent, { admits: (name) => !deny.has(name) && (allow?.has(name) ?? true) });
+    const [allows, denies] = [scope.allow && matcher(scope.allow), matcher(scope.deny ?? [])];
+    this.#scopes.set(agent, { admits: (name) => !denies(name) && (allows?.(name) ?? true) });
   }
 
   admits(name: string, agent?: object): boolean {
@@ -59,6 +59,12 @@ export class ToolRegistry {
       scope.cache = { from: this.#sorted, visible: this.#sorted.filter(({ name }) => scope.admits(name)) };
     return scope.cache.visible;
   }
+}
+
+function matcher(entries: readonly (string | RegExp)[]): (name: string) => boolean {
+  const [names, patterns] = [new Set(entries), entries.filter((entry) => entry instanceof RegExp)];
+  // Not `test`, which a pattern with the g flag answers differently each time.
+  return (name) => names.has(name) || patterns.some((pattern) => name.search(pattern) >= 0);
 }
 
 export type Tools = readonly Tool[] | ToolRegistry;

@@ -1,0 +1,68 @@
+import { randomUUID } from 'node:crypto';
+import { type Tool as AiTool, jsonSchema, type ToolSet } from 'ai';
+import type { Content } from '../content.js';
+import type { PtcConfig } from '../executor/config.js';
+import { PtcExecutor } from '../executor/executor.js';
+import { textOf } from '../executor/outcome.js';
+import type { PtcContext } from '../executor/runner.js';
+import type { ModelTool, RunCodeArguments } from '../prompt/run-code-schema.js';
+import { RUN_CODE } from '../tools/define.js';
+import { type CallOptions, fromAiTool } from './ai-sdk-tools.js';
+
+export interface CodeToolOptions extends Omit<PtcContext, 'tools'> {
+  tools: ToolSet;
+  /** The tools that only read, whose calls may overlap. Any other runs alone, in order. */
+  concurrencySafe?: readonly string[];
+}
+
+/** Text, or text and images in order. */
+export type CodeToolOutput = string | Content[];
+
+/**
+ * One AI SDK tool whose programs call the given ones. A call of a tool with `needsApproval` goes to
+ * `approve`, and is denied if there is none. With retained state, make one for each conversation.
+ */
+export async function createCodeTool(
+  { tools, concurrencySafe = [], ...ctx }: CodeToolOptions,
+  config?: PtcConfig,
+): Promise<AiTool<RunCodeArguments, CodeToolOutput> & { executor: PtcExecutor }> {
+  const unknown = concurrencySafe.find((name) => !Object.hasOwn(tools, name));
+  if (unknown) throw new TypeError(`concurrencySafe names ${JSON.stringify(unknown)}, which is not among the tools.`);
+  const running = new Map<string, CallOptions>();
+  const optionsOf = (callId: string): CallOptions => running.get(callId.replace(/:ptc:\d+$/, '')) as CallOptions;
+  const converted = Object.entries(tools).map(async ([name, tool]) => ({
+    ...(await fromAiTool(name, tool, optionsOf)),
+    isConcurrencySafe: concurrencySafe.includes(name),
+  }));
+  const executor = new PtcExecutor({ ...ctx, tools: await Promise.all(converted) }, config);
+  const prompt = executor.prompt();
+  const { description, parameters } = prompt.tools[0] as ModelTool;
+
+  async function execute(input: RunCodeArguments, options: CallOptions): Promise<CodeToolOutput> {
+    // Two conversations may use one id at the same time, and must not get each other's context.
+    const id = running.has(options.toolCallId) ? `${options.toolCallId}-${randomUUID()}` : options.toolCallId;
+    running.set(id, options);
+    const calls = [{ id, name: RUN_CODE, arguments: input }];
+    const agent = ctx.ptcRuntime.retainsState ? undefined : {};
+    const { results } = await executor
+      .execute({ calls, agent, signal: options.abortSignal })
+      .finally(() => running.delete(id));
+    const content = results.flatMap((result) => result.content);
+    if (results[0]?.isError) throw new Error(textOf(content).replace(/^Error: /, ''));
+    return content.every((part) => part.type === 'text') ? textOf(content) : content;
+  }
+
+  return {
+    executor,
+    description: `${description}\n\n${prompt.sections.at(-1)?.text}`,
+    inputSchema: jsonSchema<RunCodeArguments>(structuredClone(parameters)),
+    execute,
+    toModelOutput({ output }) {
+      if (typeof output === 'string') return { type: 'text', value: output };
+      const value = output.map((part) =>
+        part.type === 'text' ? part : ({ type: 'image-data', data: part.data, mediaType: part.mimeType } as const),
+      );
+      return { type: 'content', value };
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { createRuntime } from '../../runtime/create.js';
+import type { RuntimeOptions } from '../../runtime/options.js';
+import { messageOf } from '../../util/errors.js';
+import { packageVersion } from '../../util/package.js';
+import { paint } from '../terminal.js';
+
+interface Finding {
+  backend: string;
+  language: string;
+  version?: string;
+  enforcement?: string;
+  fault?: string;
+}
+
+const BACKENDS = [
+  { backend: 'cpython', language: 'python' },
+  { backend: 'pyodide', language: 'python' },
+  { backend: 'node', language: 'typescript' },
+] as const;
+
+const FOR_FULL =
+  'For full confinement, use Linux 6.2 or later with Landlock enabled, on x86-64 or arm64, with CPython 3.10 or later.';
+
+/** Runs a program on each backend. Fails if a language has none that works. */
+export async function doctor({ pythonBin }: { pythonBin?: string }): Promise<number> {
+  const findings = await Promise.all(BACKENDS.map((each) => examine({ ...each, pythonBin })));
+  const chosen = ['python', 'typescript'].map((language) => {
+    return { language, backend: findings.find((each) => each.language === language && !each.fault)?.backend };
+  });
+  const lines = [
+    `polyptc ${packageVersion()} on Node ${process.versions.node}, ${process.platform} ${process.arch}\n`,
+    ...findings.map(describe),
+    `\n${chosen.map(({ language, backend = 'nothing' }) => `${language} runs on ${backend}`).join(', and ')}.`,
+    ...(findings.some(({ enforcement }) => enforcement === 'partial') ? [FOR_FULL] : []),
+  ];
+  process.stdout.write(`${lines.join('\n')}\n`);
+  return Number(chosen.some(({ backend }) => backend === undefined));
+}
+
+async function examine(options: RuntimeOptions & { backend: string }): Promise<Finding> {
+  try {
+    const runtime = await createRuntime(options);
+    const spec = runtime.resolve({ program: 'return 1', bindings: [] });
+    const { error, sandbox } = await runtime.run(spec).finally(runtime.dispose);
+    return { ...options, version: runtime.backendVersion, enforcement: sandbox?.enforcement, fault: error?.message };
+  } catch (error) {
+    return { ...options, fault: messageOf(error) };
+  }
+}
+
+function describe({ backend, language, version, enforcement, fault }: Finding): string {
+  const name = `${backend.padEnd(9)}${(version ? `${language === 'python' ? 'Python' : 'Node'} ${version}` : '').padEnd(17)}`;
+  if (fault) return `${name}${paint('red', 'unavailable', process.stdout)}: ${fault}`;
+  return `${name}confinement: ${paint(enforcement === 'full' ? 'green' : 'yellow', String(enforcement), process.stdout)}`;
+}
