@@ -1,0 +1,120 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { expect, onTestFinished, test } from 'vitest';
+import { deferred } from '../support/executor.js';
+import { odd, official } from '../support/servers.js';
+import { command, descendants, folderWith, polyptc, untilGone } from '../support/system.js';
+
+const configOf = (mcpServers) => join(folderWith({ 'mcp.json': JSON.stringify({ mcpServers }) }), 'mcp.json');
+
+async function serve(servers, flags = [], options = {}) {
+  const args = [command, 'serve', '--mcp', configOf(servers), ...flags];
+  const transport = new StdioClientTransport({ command: process.execPath, args, env: { PATH: process.env.PATH } });
+  const client = new Client({ name: 'test', version: '1' }, options);
+  await client.connect(transport);
+  onTestFinished(() => client.close());
+  const call = (code, extra) => client.callTool({ name: 'run_code', arguments: { code, description: 'Test' } }, extra);
+  const listed = async () => (await client.listTools()).tools[0];
+  return { client, transport, call, listed, text: async (code) => (await call(code)).content[0].text };
+}
+
+test('one program spans the official filesystem, memory and everything servers', async () => {
+  const folder = folderWith({ 'name.txt': 'Ada' });
+  const memory = { ...official('memory'), env: { MEMORY_FILE_PATH: join(folder, 'memory.jsonl') } };
+  const { client, call, listed, text } = await serve({
+    fs: official('filesystem', folder),
+    memory,
+    all: official('everything'),
+  });
+
+  const { name, description, annotations } = await listed();
+  expect([name, annotations.readOnlyHint, annotations.destructiveHint]).toEqual(['run_code', false, true]);
+  expect(description.length).toBeLessThan(2048);
+  expect(description.slice(0, 500)).toContain('sdk.describe');
+  expect(client.getInstructions()).toContain('async def memory__create_entities');
+  expect(await text('await sdk.search("")')).toMatch(/all__echo.*fs__read_text_file.*memory__read_graph/s);
+  expect(await text('await sdk.describe(["fs__read_text_file"])')).toContain('async def fs__read_text_file');
+
+  const { content, isError } = await call(`name = (await tools.fs__read_text_file(path="${folder}/name.txt"))["content"]
+await tools.memory__create_entities(entities=[{"name": name, "entityType": "person", "observations": []}])
+print((await tools.memory__read_graph())["entities"][0]["name"])
+inspect((await tools.all__get_tiny_image())[1])`);
+  expect([isError, content]).toEqual([
+    false,
+    [{ type: 'text', text: 'Ada' }, expect.objectContaining({ type: 'image', mimeType: 'image/png' })],
+  ]);
+  expect(await call('1 / 0')).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringContaining('ZeroDivisionError') }],
+  });
+});
+
+test('allow and deny lists decide the SDK, the calls and the annotations', async () => {
+  const folder = folderWith({ a: 'x' });
+  const flags = ['--allow', 'fs__read_*,fs__write_file', '--deny', '*write*', '--language', 'typescript'];
+  const { listed, text } = await serve({ fs: official('filesystem', folder) }, flags);
+  expect((await listed()).annotations).toMatchObject({ readOnlyHint: true, destructiveHint: false });
+  expect(await text('await sdk.search("")')).not.toMatch(/fs__write|fs__list/);
+  expect(await text(`await tools.fs__write_file({ path: "${folder}/b", content: "" })`)).toContain('does not exist');
+  expect(await text(`(await tools.fs__read_text_file({ path: "${folder}/a" })).content`)).toBe('x');
+  expect(existsSync(join(folder, 'b'))).toBe(false);
+});
+
+test('a deny entry that matches nothing is bad usage, as is serving no tools', async () => {
+  expect(await polyptc(['serve', '--mcp', configOf({ odd }), '--deny', 'leak'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('Did you mean odd__leak?'),
+  });
+  expect((await polyptc(['serve'])).exitCode).toBe(2);
+});
+
+test('a short SDK is in the description whole, and a writable sandbox is not read-only', async () => {
+  const { listed } = await serve({ odd }, ['--allow', 'odd__hang', '--sandbox', 'workspace-write']);
+  expect(await listed()).toMatchObject({
+    description: expect.stringContaining('async def odd__hang'),
+    annotations: { readOnlyHint: false },
+  });
+});
+
+test.each([[{}], [{ versionNegotiation: { mode: 'auto' } }]])(
+  'progress is reported, and a cancellation reaches the server behind, with %j',
+  async (options) => {
+    const { call, text } = await serve({ odd }, [], options);
+    const caller = new AbortController();
+    const messages = [];
+    const onprogress = ({ message }) => {
+      messages.push(message);
+      caller.abort();
+    };
+    await expect(call('await tools.odd__hang()', { onprogress, signal: caller.signal })).rejects.toThrow();
+    expect(messages).toEqual(['Call 1: odd__hang']);
+    expect(await text('len(await tools.odd__cancelled())')).toBe('1');
+  },
+);
+
+test('state is kept for the connection on request only', async () => {
+  const [kept, fresh] = await Promise.all([serve({ odd }, ['--retain-state']), serve({ odd })]);
+  for (const { call } of [kept, fresh]) await call('x = 41');
+  expect(await kept.text('x + 1')).toBe('42');
+  expect(await fresh.text('x + 1')).toContain('NameError');
+});
+
+test('a change of tools is passed on, and told to the model', async () => {
+  const { client, call, listed } = await serve({ odd });
+  const changed = deferred();
+  client.setNotificationHandler('notifications/tools/list_changed', changed.resolve);
+  const first = await call('await tools.odd__change()');
+  await changed.promise;
+  expect((await listed()).description).toContain('odd__added');
+  expect(JSON.stringify([first, await call('1')])).toContain('odd__added');
+});
+
+test.runIf(process.platform === 'linux')('it ends with its client, and takes its processes along', async () => {
+  const { client, transport, text } = await serve({ odd });
+  await text('await tools.odd__pids()');
+  const started = [transport.pid, ...descendants(transport.pid)];
+  await client.close();
+  await untilGone(started);
+});
