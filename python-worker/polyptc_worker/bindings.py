@@ -8,6 +8,7 @@ from typing import Any
 
 from . import codec, frames
 from .channel import Channel
+from .faults import NotJsonError
 from .output import Image
 from .run import Run, current
 
@@ -156,12 +157,9 @@ def _request(
         complaint = f"{label} takes keyword arguments or one dict, not positional arguments."
         return frames.MISCALL, codec.encode(complaint)
     try:
-        payload = codec.encode(value)
-    except codec.NotJsonError as error:
+        return frames.CALL, codec.encode(value, limit)
+    except NotJsonError as error:
         return f"The argument of {label} was not sent: {error}"
-    if len(payload) > limit:
-        return f"The argument of {label} is {len(payload)} bytes; the limit is {limit}. Split it."
-    return frames.CALL, payload
 
 
 def _with_images(reply: dict[str, Any]) -> Any:

@@ -6,12 +6,14 @@ import contextvars
 import json
 import os
 import sys
+import threading
 import types
 from typing import Any
 
 from . import codec, frames
 from .bindings import CALL_PREFIX, Bindings
 from .channel import Channel
+from .faults import NotJsonError, TooLargeError
 from .link import Link
 from .loop import Loop, adopt
 from .output import Image, Output
@@ -84,7 +86,7 @@ class Session:
             notes += leftovers.uncalled_functions(
                 program, run, not isinstance(result, compiler.End)
             )
-            notes += leftovers.unfinished_tasks(program, self._loop)
+            notes += leftovers.unfinished_work(program, self._loop, run.request["keep"])
         except BaseException as error:
             message = report.explain(error, run)
             ending = _failure(run, "exception", message, report.is_denial(error))
@@ -103,16 +105,18 @@ class Session:
             elif not returned:
                 value = None
         if not returned:
+            if threading.active_count() > 1 and not run.request["keep"]:
+                self._loop.run_until_complete(leftovers.finish_threads())
             if value is not None and run.live and not run.showed:
                 self._output.mark(run.request["marker"], "l", run.number)
                 self._output.inspect(value)
             return frames.pack(frames.RETURN, run.number)
         try:
-            payload = codec.encode(value)
-        except codec.NotJsonError as error:
-            return _failure(run, "invalid-output", f"The returned value is not JSON: {error}")
-        if len(payload) > run.request["maxOutputBytes"]:
+            payload = codec.encode(value, run.request["maxOutputBytes"])
+        except TooLargeError:
             return _failure(run, "output-limit", "")
+        except NotJsonError as error:
+            return _failure(run, "invalid-output", f"The returned value is not JSON: {error}")
         return frames.pack(frames.RETURN, run.number, 0, payload)
 
     def _unwind(self, run: Run) -> None:

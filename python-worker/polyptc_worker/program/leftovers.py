@@ -2,6 +2,8 @@
 
 import ast
 import asyncio
+import concurrent.futures.thread
+import threading
 from collections import Counter
 from collections.abc import Iterable
 
@@ -36,11 +38,13 @@ def uncalled_functions(program: Program, run: Run, returned: bool) -> list[str]:
     ][:_MOST_NAMES]
 
 
-def unfinished_tasks(program: Program, loop: Loop) -> list[str]:
+def unfinished_work(program: Program, loop: Loop, keep: bool) -> list[str]:
     notes = [
         f"Note: a task failed, and nothing awaited it: {type(error).__name__}: {error!s:.200}"
         for error in loop.take_lost_errors()[:1]
     ]
+    if not keep and running_threads():
+        notes.append("Note: the program ended before its threads finished. Join them.")
     tasks = asyncio.all_tasks(loop)
     # The losers of a race are left behind on purpose.
     if tasks and {"wait", "as_completed", "cancel"}.isdisjoint(program.names_read()):
@@ -48,6 +52,19 @@ def unfinished_tasks(program: Program, loop: Loop) -> list[str]:
         listed = _count(sorted(name.removeprefix(CALL_PREFIX) for name in names))
         notes.append(f"Note: the program ended before {listed} finished. Await every task.")
     return notes
+
+
+def running_threads() -> list[threading.Thread]:
+    """Those that a script waits for before it exits, apart from the idle ones of pools."""
+    pooled = concurrent.futures.thread._threads_queues
+    others = (thread for thread in threading.enumerate() if thread is not threading.main_thread())
+    return [thread for thread in others if not (thread.daemon or thread in pooled)]
+
+
+async def finish_threads() -> None:
+    while running_threads():
+        await asyncio.sleep(0.001)
+    concurrent.futures.thread._python_exit()
 
 
 def _count(names: Iterable[str]) -> str:

@@ -6,6 +6,8 @@ const MIB = 2 ** 20;
 // V8's code space and its threads' stacks count as data, although little of them is ever touched.
 const RESERVED_BYTES = 768 * MIB;
 
+type Extras = Partial<Record<'flags' | 'args' | 'read', string[]>>;
+
 let libraries: string[] | undefined;
 
 export function workerScript(name: 'node' | 'pyodide' | 'portable-wall'): string {
@@ -13,11 +15,15 @@ export function workerScript(name: 'node' | 'pyodide' | 'portable-wall'): string
 }
 
 /** A plan that has this same Node run one of our scripts. */
-export function runInNode(plan: LaunchPlan, script: string, args: string[], read: string[] = []): LaunchPlan {
+export function runInNode(
+  plan: LaunchPlan,
+  script: string,
+  { flags = [], args = [], read = [] }: Extras = {},
+): LaunchPlan {
   libraries ??= process.platform === 'linux' ? loadedLibraries() : [];
   return {
     ...plan,
-    command: [process.execPath, `--max-old-space-size=${Math.ceil(plan.dataBytes / MIB)}`, script, ...args],
+    command: [process.execPath, `--max-old-space-size=${Math.ceil(plan.dataBytes / MIB)}`, ...flags, script, ...args],
     read: [...plan.read, script, ...read],
     libraries,
     dataBytes: plan.dataBytes + RESERVED_BYTES,

@@ -8,6 +8,8 @@ import type { Snapshot } from './pyodide-snapshot.js';
 import type { Backend } from './types.js';
 
 const TIME_ZONES = '/usr/share/zoneinfo';
+// Python's recursion through C runs on V8's stack, and overflowing that is fatal. The thread has 8 MB.
+const STACK_FLAGS = process.platform === 'win32' ? [] : ['--stack-size=7000'];
 
 export function pyodideBackend(launcher: Launcher, { version, image, ...snapshot }: Snapshot): Backend {
   const zones: Record<string, string> = existsSync(TIME_ZONES) ? { [TIME_ZONES]: realpathSync(TIME_ZONES) } : {};
@@ -16,7 +18,11 @@ export function pyodideBackend(launcher: Launcher, { version, image, ...snapshot
     const mounts = { ...zones, ...Object.fromEntries(plan.read.map((path) => [path, path])) };
     const order: PyodideOrder = { image, snapshot, mounts: plan.confined ? mounts : { '/': '/' } };
     const read = [image.pyodide, packagePath('python-worker'), snapshot.path, ...Object.values(zones)];
-    return runInNode(plan, workerScript('pyodide'), ['serve', JSON.stringify(order)], read);
+    return runInNode(plan, workerScript('pyodide'), {
+      flags: STACK_FLAGS,
+      args: ['serve', JSON.stringify(order)],
+      read,
+    });
   }
 
   return {

@@ -6,22 +6,20 @@ type Limits = Record<'maxMemoryMb' | 'ownMemoryMb' | 'maxScratchMb', number>;
 
 const MIB = 2 ** 20;
 const ENTRY_BYTES = 4096;
+const MAX_THREADS = 512;
 
 /** Which limit a worker has passed, of those that no resource limit of the kernel holds. */
 export async function findExcess(pid: number, folder: string, limits: Limits): Promise<string | undefined> {
   const { maxMemoryMb, ownMemoryMb, maxScratchMb } = limits;
-  if ((await memoryBytes(pid)) > (maxMemoryMb + ownMemoryMb) * MIB)
+  const status = await readFile(`/proc/${pid}/status`, 'latin1').catch(() => '');
+  const field = (name: string): number => Number(new RegExp(`^${name}:\\s+(\\d+)`, 'm').exec(status)?.[1] ?? 0);
+  if (field('Threads') > MAX_THREADS) return `ran more than ${MAX_THREADS} threads`;
+  if ((field('RssAnon') + field('RssShmem')) * 1024 > (maxMemoryMb + ownMemoryMb) * MIB)
     return `used more than its ${maxMemoryMb} MB of memory`;
   if ((await folderBytes(folder, maxScratchMb * MIB)) > maxScratchMb * MIB) {
     return `kept more than ${maxScratchMb} MB in its private folder`;
   }
   return undefined;
-}
-
-async function memoryBytes(pid: number): Promise<number> {
-  const status = await readFile(`/proc/${pid}/status`, 'latin1').catch(() => '');
-  const kilobytes = [...status.matchAll(/^Rss(?:Anon|Shmem):\s+(\d+)/gm)].map((match) => Number(match[1]));
-  return kilobytes.reduce((sum, part) => sum + part, 0) * 1024;
 }
 
 async function folderBytes(folder: string, enough: number): Promise<number> {

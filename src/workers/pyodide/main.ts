@@ -33,6 +33,10 @@ function readSnapshot({ path, digest }: PyodideOrder['snapshot']): Uint8Array | 
 const [task, order = ''] = process.argv.slice(2);
 (task === 'serve' ? serve : writeSnapshot)(JSON.parse(order)).catch((error) => {
   // `os._exit` arrives as an exception with a status.
-  if (typeof error?.status !== 'number') writeAll(2, Buffer.from(`${messageOf(error).trim().split('\n').at(-1)}\n`));
+  const cause =
+    messageOf(error)
+      .match(/^\w*Error: .*/gm)
+      ?.at(-1) ?? messageOf(error);
+  if (typeof error?.status !== 'number') writeAll(2, Buffer.from(`${cause}\n`));
   process.exit(error?.status ?? 1);
 });

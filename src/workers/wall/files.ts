@@ -1,7 +1,8 @@
 import fs from 'node:fs';
-import { basename, dirname, isAbsolute, join, sep } from 'node:path';
+import { sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { denial } from './denial.js';
+import { follow, inRealFolder, linkTargets } from './links.js';
 import type { WallOrder } from './order.js';
 
 /** What each path argument is used for. A capital letter: a link at the path's end is not followed. */
@@ -22,8 +23,7 @@ function same(use: string, names: string): Record<string, string> {
   return Object.fromEntries(names.split(' ').map((name) => [name, use]));
 }
 
-const { readlinkSync, constants } = fs;
-const realpath = fs.realpathSync.native;
+const { constants } = fs;
 const { apply } = Reflect;
 const permits = process.permission.has.bind(process.permission);
 const WRITE_FLAGS = constants.O_WRONLY | constants.O_RDWR | constants.O_CREAT | constants.O_TRUNC;
@@ -43,10 +43,16 @@ export function guardFiles({ root, own }: WallOrder): void {
       const use = uses[index] as string;
       const real = use === 'R' || use === 'W' ? inRealFolder(path) : follow(path);
       const writes = use === 'w' || use === 'W' || (use === 'o' && opensToWrite(args[1]));
-      const hidden = within(root, real) && !mine.some((folder) => within(folder, real));
       const passesThrough = use === 'R' && mine.some((folder) => within(real, folder));
-      if ((hidden && !passesThrough) || !permits(writes ? 'fs.write' : 'fs.read', real)) throw denial(name, path);
+      if (!passesThrough && !mayUse(real, writes)) throw denial(name, path);
+      if (!walksLinks(name, args, writes)) continue;
+      for (const target of linkTargets(real)) if (!mayUse(target, writes)) throw denial(name, path);
     }
+  }
+
+  function mayUse(real: string, writes: boolean): boolean {
+    const hidden = within(root, real) && !mine.some((folder) => within(folder, real));
+    return !hidden && permits(writes ? 'fs.write' : 'fs.read', real);
   }
 
   for (const name of Object.keys(USES)) {
@@ -91,31 +97,15 @@ function toPath(given: unknown): string | undefined {
   return typeof given === 'object' && given !== null && 'href' in given ? fileURLToPath(given as URL) : undefined;
 }
 
+/** Node walks these trees by itself, past every guard. */
+function walksLinks(name: string, args: unknown[], writes: boolean): boolean {
+  const at = name === 'cp' ? 2 : 1;
+  if ((name !== 'cp' && name !== 'readdir') || typeof args[at] !== 'object') return false;
+  const options: { recursive?: unknown; dereference?: unknown } = { ...args[at] };
+  args[at] = options;
+  return Boolean(options.recursive && (name === 'readdir' || writes || options.dereference));
+}
+
 function opensToWrite(flags: unknown): boolean {
   return typeof flags === 'number' ? (flags & WRITE_FLAGS) !== 0 : typeof flags === 'string' && /[wa+]/.test(flags);
-}
-
-/** Where a path leads, even if nothing is there yet. */
-function follow(path: string, hops = 0): string {
-  try {
-    return realpath(path);
-  } catch {
-    const place = inRealFolder(path);
-    let target: string;
-    try {
-      target = readlinkSync(place);
-    } catch {
-      return place;
-    }
-    if (hops > 40) throw denial('open', path);
-    return follow(isAbsolute(target) ? target : dirname(place) + sep + target, hops + 1);
-  }
-}
-
-function inRealFolder(path: string): string {
-  const parent = dirname(path);
-  if (parent === path) return path;
-  // With a separator after it, a link at the end is followed after all.
-  if (path.endsWith(sep)) return follow(path.slice(0, -1));
-  return join(follow(parent), basename(path));
 }

@@ -1,0 +1,23 @@
+// programs/ is model-written: each program was written once, from the rendered prompt and its task alone.
+import { readdirSync, readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { PtcExecutor } from '../../src/index.js';
+import { nodes, pythons, sharedRuntime } from '../support/backends.js';
+import tasks from './tasks.json' with { type: 'json' };
+import { corpusTools } from './tools.js';
+
+describe.each([...pythons, nodes[0]])('$name', async (backend) => {
+  const { runtime: ptcRuntime } = await sharedRuntime(backend);
+  const folder = new URL(`programs/${ptcRuntime.language}/`, import.meta.url);
+
+  test.each(readdirSync(folder))('%s', async (file) => {
+    const { answer, effects: expected = [] } = tasks.find(({ id }) => file.startsWith(id));
+    const { tools, effects } = corpusTools();
+    const code = readFileSync(new URL(file, folder), 'utf8');
+    const calls = [{ id: 'c', name: 'run_code', arguments: { code, description: 'Solve the task' } }];
+    const [{ error, content }] = (await new PtcExecutor({ ptcRuntime, tools }).execute({ calls })).results;
+    expect(error).toBeUndefined();
+    expect(JSON.parse(content.at(-1).text.split('\n').at(-1))).toEqual(answer);
+    expect(effects.sort()).toEqual(expected);
+  });
+});

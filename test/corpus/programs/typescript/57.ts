@@ -1,0 +1,3 @@
+const { image } = await tools.screenshot();
+inspect(image);
+console.log(JSON.stringify([image.width, image.height]));
