@@ -1,10 +1,15 @@
 import { deepStrictEqual } from 'node:assert';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { addedMemory } from './processes.js';
 
 const quantile = (sorted, share) => sorted[Math.min(sorted.length - 1, Math.floor(sorted.length * share))];
-const ms = (value) => (value < 1 ? value.toFixed(2) : value < 100 ? value.toFixed(1) : value.toFixed(0));
+export const figure = (value) => value.toFixed(value < 1 ? 2 : value < 100 ? 1 : 0);
+export const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 
-export function heading(title, columns = ['case', 'peer', 'ours, ms (p99)', 'peer, ms (p99)', 'peer / ours']) {
+export function heading(
+  title,
+  columns = ['case', 'against', 'ours, ms (p99)', 'theirs, ms (p99)', 'theirs / ours', 'MB, ours / theirs'],
+) {
   console.log(`\n### ${title}\n\n| ${columns.join(' | ')} |\n|${'---|'.repeat(columns.length)}`);
 }
 
@@ -12,26 +17,36 @@ export function heading(title, columns = ['case', 'peer', 'ours, ms (p99)', 'pee
  * Times each contender in turn, round after round, checks every answer, and prints a row for each
  * peer. The first contender is ours. A round is `burst` runs in a row, after `pauseMs` of quiet.
  */
-export async function compare(name, contenders, { expected, rounds = 15, burst = 1, pauseMs = 60 }) {
-  const entries = Object.entries(contenders).filter(([, run]) => run);
-  const times = entries.map(() => []);
-  // The first round is not counted: it compiles and fills caches on both sides.
-  for (let round = -1; round < rounds; round++) {
-    for (const [index, [label, run]] of entries.entries()) {
-      await sleep(pauseMs);
+export async function compare(name, contenders, { expected, rounds = 15, burst = 1, pauseMs = 80 }) {
+  if (!new RegExp(process.env.ONLY ?? '').test(name)) return;
+  const entries = Object.entries(contenders).flatMap(([label, run]) => (run ? { label, run, times: [] } : []));
+  // The first round is not timed: it compiles and fills caches on both sides. The last weighs memory.
+  for (let round = -1; round <= rounds; round++) {
+    for (const entry of entries) {
       const answers = [];
+      const work = async () => {
+        for (let count = 0; count < burst; count++) answers.push(await entry.run());
+      };
+      if (round === rounds) globalThis.gc();
+      await sleep(pauseMs);
       const started = performance.now();
-      for (let count = 0; count < burst; count++) answers.push(await run());
-      if (round >= 0) times[index].push((performance.now() - started) / burst);
-      for (const answer of answers) deepStrictEqual(answer, expected, `${label} got "${name}" wrong`);
+      if (round === rounds) entry.megabytes = Math.round(await addedMemory(work));
+      else await work();
+      if (round >= 0 && round < rounds) entry.times.push((performance.now() - started) / burst);
+      for (const answer of answers) deepStrictEqual(answer, expected, `${entry.label} got "${name}" wrong`);
     }
   }
-  const [ours, ...peers] = times.map((list) => list.sort((a, b) => a - b));
-  const cell = (list) => `${ms(quantile(list, 0.5))} (${ms(quantile(list, 0.99))})`;
-  if (peers.length === 0) console.log(`| ${name} | none | ${cell(ours)} | | |`);
-  for (const [index, peer] of peers.entries()) {
-    const ratio = quantile(peer, 0.5) / quantile(ours, 0.5);
-    const shown = ratio < 1 ? ratio.toFixed(2) : ratio.toFixed(1);
-    console.log(`| ${name} | ${entries[index + 1][0]} | ${cell(ours)} | ${cell(peer)} | ${shown}x |`);
+  const [ours, ...peers] = entries.map(({ label, times, megabytes }) => {
+    const [median, p99] = [0.5, 0.99].map((share) =>
+      quantile(
+        times.sort((a, b) => a - b),
+        share,
+      ),
+    );
+    return { label, median, megabytes, cell: `${figure(median)} (${figure(p99)})` };
+  });
+  if (peers.length === 0) row(name, 'nothing', ours.cell, '', '', ours.megabytes);
+  for (const { label, cell, median, megabytes } of peers) {
+    row(name, label, ours.cell, cell, `${figure(median / ours.median)}x`, `${ours.megabytes} / ${megabytes}`);
   }
 }

@@ -8,6 +8,7 @@ const ROWS = Array.from({ length: 20_000 }, (_, id) => ({
 const nest = (depth) => (depth === 0 ? 1 : { child: nest(depth - 1) });
 const DATA = {
   rows: ROWS,
+  manyRows: Array(10).fill(ROWS).flat(),
   text: 'A line of "quoted" text, and its end.\n'.repeat(55_000),
   unicode: Array.from({ length: 30_000 }, (_, index) => `Ünïcödé 文字化けしない 🙂 строка ${index}`),
   numbers: Array.from({ length: 200_000 }, (_, index) => index * 1.37 + 0.001),
@@ -50,6 +51,7 @@ export const workloads = {
   },
   rowsIn: there('rows'),
   rowsInAndOut: thereAndBack('rows'),
+  manyRowsInAndOut: thereAndBack('manyRows'),
   loop: {
     python: 'total = 0\nfor i in range(3_000_000):\n    total += i * i % 7\nreturn total',
     typescript: 'let total = 0;\nfor (let i = 0; i < 3_000_000; i++) total += (i * i) % 7;\nreturn total;',
@@ -77,3 +79,18 @@ export function runner(runtime, extra = {}) {
     return result.value;
   };
 }
+
+/** The rows that every backend gets, each with how it is measured. */
+export const SHAPES = [
+  ['2,000 calls in sequence', workloads.sequence, {}],
+  ['1,000 calls at once', workloads.gather, {}],
+  ['2 MB of rows in', workloads.rowsIn, { rounds: 7 }],
+  ['2 MB of rows in and out', workloads.rowsInAndOut, { rounds: 7 }],
+  ['a loop of 3 million steps', workloads.loop, { rounds: 7 }],
+  ['a 2 MB string in and out', workloads.text, { rounds: 5 }],
+  ['non-ASCII text in and out', workloads.unicode, { rounds: 5 }],
+  ['200,000 floats in and out', workloads.numbers, { rounds: 5 }],
+  ['deep objects in and out', workloads.deep, { rounds: 5 }],
+  ['20,000 printed lines', workloads.printing, { rounds: 5 }],
+  ['50,000 big integers in and out', workloads.bigints, { rounds: 5, alone: true }],
+];

@@ -1,0 +1,46 @@
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { createRuntime } from '../../dist/src/index.js';
+import { compare, heading } from '../measure.js';
+import { pythonBin } from '../peers.js';
+import { runner } from '../workloads.js';
+
+const root = fileURLToPath(new URL('../..', import.meta.url));
+const node = (args, input) => async () => (await execa(process.execPath, args, { cwd: root, input })).stdout;
+const bare = { '`node -e 1`': node(['-p', '1']) };
+const run = (...flags) => node(['dist/src/cli/main.js', 'run', '-', '--python-bin', pythonBin, ...flags], '1');
+
+heading('Start-up, whole process');
+await compare(
+  "`import 'polyptc'`",
+  { ours: node(['--input-type=module', '-e', "import 'polyptc'; console.log(1)"]), ...bare },
+  { expected: '1' },
+);
+for (const backend of ['cpython', 'node', 'pyodide']) {
+  await compare(
+    `\`polyptc run\` of one line on ${backend}`,
+    { ours: run('--backend', backend), ...bare },
+    { expected: '1', rounds: 9 },
+  );
+}
+
+const withPandas = process.env.PANDAS_PYTHON ?? pythonBin;
+const program = 'import pandas\nprint(pandas.Series([1, 2]).sum())';
+if ((await execa(withPandas, ['-c', program], { reject: false })).failed)
+  console.log('\nFor the pandas row, set PANDAS_PYTHON.');
+else {
+  const runtime = await createRuntime({
+    language: 'python',
+    backend: 'cpython',
+    pythonBin: withPandas,
+    preload: ['pandas'],
+  });
+  const ours = runner(runtime)('import pandas\nreturn str(pandas.Series([1, 2]).sum())');
+  const fresh = async () => (await execa(withPandas, ['-c', program])).stdout;
+  await compare(
+    'a program that imports pandas, preloaded',
+    { ours, 'a new interpreter': fresh },
+    { expected: '3', pauseMs: 150 },
+  );
+}
+process.exit();
