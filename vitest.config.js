@@ -1,5 +1,9 @@
 import { defineConfig } from 'vitest/config';
 
+// Another install of the AI SDK to test against.
+const aiSdk = process.env.POLYPTC_TEST_AI_SDK;
+
 export default defineConfig({
-  test: { include: ['test/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000, maxWorkers: 2 },
+  resolve: { alias: aiSdk ? { 'ai/test': `${aiSdk}/dist/test/index.js`, ai: `${aiSdk}/dist/index.js` } : {} },
+  test: { include: ['test/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000, maxWorkers: 2, reporters: 'dot' },
 });

@@ -22,6 +22,8 @@ const memory = Math.round(totalmem() / 2 ** 30);
 console.log(
   `${cpus().length} x ${cpus()[0].model}, ${memory} GiB, ${type()} ${release().split('-')[0]}, Node ${process.version}`,
 );
+// It has Node read every certificate as it starts, which would flatter our start-up ratios.
+delete process.env.NODE_EXTRA_CA_CERTS;
 for (const suite of chosen) {
   const { status } = spawnSync(nodeFor(suite), ['--expose-gc', '--no-warnings', path(`suites/${suite}.js`)], {
     stdio: 'inherit',

@@ -3,7 +3,7 @@ import { deepEqual, equal, ok } from 'node:assert/strict';
 import { mkdtempSync, readdirSync, rmdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createRuntime } from '../dist/src/index.js';
+import { createRuntime } from '../dist/index.js';
 import { figure, heading, row } from './measure.js';
 import { descendants } from './processes.js';
 

@@ -1,15 +1,48 @@
-// Builds dist/: the compiled source, the templates beside it, and one file for each Node worker.
-import { chmodSync, cpSync, rmSync } from 'node:fs';
+// Builds dist/: type declarations, the library in a few files, its templates, and the Node workers.
+import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { relative, sep } from 'node:path';
 import { build } from 'esbuild';
 import { execa } from 'execa';
 
 rmSync('dist', { recursive: true, force: true });
 if ((await execa('tsc', { preferLocal: true, stdio: 'inherit', reject: false })).failed) process.exit(1);
 cpSync('renderers', 'dist/renderers', { recursive: true, filter: (path) => !path.endsWith('.ts') });
-chmodSync('dist/src/cli/main.js', 0o755);
+
+/** A renderer finds its templates beside its own source, wherever the bundle puts its code. */
+const templatesStayPut = {
+  name: 'templates',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /[\\/]renderers[\\/]\w+[\\/][\w-]+\.ts$/ }, ({ path }) => {
+      const url = `new URL(${JSON.stringify(relative('.', path).replaceAll(sep, '/'))}, import.meta.url)`;
+      return { contents: readFileSync(path, 'utf8').replaceAll('import.meta.url', url), loader: 'ts' };
+    }),
+};
+const common = { bundle: true, platform: 'node', target: 'node20.19' };
+
+// Node takes longer to find and link a hundred small modules than to run them.
+await build({
+  ...common,
+  entryPoints: {
+    index: 'src/index.ts',
+    'run-code': 'src/run-code.ts',
+    types: 'src/types.ts',
+    mcp: 'src/mcp/index.ts',
+    testing: 'src/testing/index.ts',
+    'ai-sdk': 'src/adapters/ai-sdk.ts',
+    cordis: 'src/adapters/cordis.ts',
+    cli: 'src/cli/main.ts',
+    reaper: 'src/util/reaper-main.ts',
+  },
+  outdir: 'dist',
+  format: 'esm',
+  splitting: true,
+  packages: 'external',
+  plugins: [templatesStayPut],
+});
 
 // A worker may read little but its own script, and one CommonJS file is what Node starts fastest.
 await build({
+  ...common,
   entryPoints: {
     node: 'src/workers/node/main.ts',
     pyodide: 'src/workers/pyodide/main.ts',
@@ -17,7 +50,4 @@ await build({
   },
   outdir: 'dist/workers',
   outExtension: { '.js': '.cjs' },
-  bundle: true,
-  platform: 'node',
-  target: 'node20.19',
 });

@@ -1,8 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { createRuntime, PtcExecutor } from '../../dist/src/index.js';
-import { createRunCodeTool } from '../../dist/src/run-code.js';
+import { createRuntime, PtcExecutor } from '../../dist/index.js';
+import { createRunCodeTool } from '../../dist/run-code.js';
 import { compare, heading } from '../measure.js';
 import { pythonBin } from '../peers.js';
 import tools from '../tools.js';
@@ -21,7 +21,7 @@ for (const language of ['python', 'typescript']) {
   const ptcRuntime = await createRuntime({ language, pythonBin });
   const client = new Client({ name: 'bench', version: '1' });
   const args = [
-    path('../../dist/src/cli/main.js'),
+    path('../../dist/cli.js'),
     'serve',
     '--tools',
     path('../tools.js'),

@@ -1,5 +1,5 @@
 import { equal } from 'node:assert/strict';
-import { createRuntime } from '../../dist/src/index.js';
+import { createRuntime } from '../../dist/index.js';
 import { compare, figure, heading, row } from '../measure.js';
 import { pythonBin } from '../peers.js';
 import { STUBBORN } from '../stubborn.js';

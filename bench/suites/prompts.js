@@ -2,8 +2,8 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { renderPrompt } from '../../dist/src/index.js';
-import { toMatchGolden, updateGolden } from '../../dist/src/testing/index.js';
+import { renderPrompt } from '../../dist/index.js';
+import { toMatchGolden, updateGolden } from '../../dist/testing.js';
 import { compare, heading, row } from '../measure.js';
 
 // The package's entry loads only inside Cloudflare's runtime.

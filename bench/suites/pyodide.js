@@ -1,5 +1,5 @@
 import { loadPyodide } from 'pyodide';
-import { createRuntime } from '../../dist/src/index.js';
+import { createRuntime } from '../../dist/index.js';
 import { compare, heading } from '../measure.js';
 import { harnessPython } from '../peers.js';
 import { runner, SHAPES, workloads } from '../workloads.js';

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { createRuntime } from '../../dist/src/index.js';
+import { createRuntime } from '../../dist/index.js';
 import { compare, figure, heading, row } from '../measure.js';
 import { pythonBin } from '../peers.js';
 import { descendants, kilobytes } from '../processes.js';

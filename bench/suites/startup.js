@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { createRuntime } from '../../dist/src/index.js';
+import { createRuntime } from '../../dist/index.js';
 import { compare, heading } from '../measure.js';
 import { pythonBin } from '../peers.js';
 import { runner } from '../workloads.js';
@@ -8,7 +8,7 @@ import { runner } from '../workloads.js';
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const node = (args, input) => async () => (await execa(process.execPath, args, { cwd: root, input })).stdout;
 const bare = { '`node -e 1`': node(['-p', '1']) };
-const run = (...flags) => node(['dist/src/cli/main.js', 'run', '-', '--python-bin', pythonBin, ...flags], '1');
+const run = (...flags) => node(['dist/cli.js', 'run', '-', '--python-bin', pythonBin, ...flags], '1');
 
 heading('Start-up, whole process');
 await compare(

@@ -1,4 +1,4 @@
-import { createRuntime } from '../../dist/src/index.js';
+import { createRuntime } from '../../dist/index.js';
 import { compare, heading } from '../measure.js';
 import { harnessTypeScript } from '../peers.js';
 import { runner, SHAPES, workloads } from '../workloads.js';

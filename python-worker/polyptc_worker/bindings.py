@@ -23,6 +23,7 @@ class Bindings:
         self._channel = channel
         self._error_classes: dict[str, type[Exception]] = {}
         self._errors: dict[str, dict[str, str] | None] = {}
+        self._namespaces: dict[str, Any] = {}
         self._installed: list[str] = []
 
     def install(self, run: Run) -> None:
@@ -38,7 +39,9 @@ class Bindings:
             )
             first += len(functions)
             self._errors[name] = error
-            offered = {name: self._namespace(name)}
+            if name not in self._namespaces:
+                self._namespaces[name] = self._namespace(name)
+            offered = {name: self._namespaces[name]}
             if name not in sys.stdlib_module_names:
                 sys.modules.setdefault(name, offered[name])
             if error:

@@ -1,5 +1,6 @@
 """What a program shows: `print`, `inspect` and images, in order on one stream."""
 
+import builtins
 import io
 import sys
 from contextlib import nullcontext
@@ -41,6 +42,16 @@ class Output(io.RawIOBase):
             for _ in range(2)
         ]
         sys.stdout, sys.stderr = streams
+        plain, stdout, write = builtins.print, streams[0], self.write
+
+        def print(*values: object, sep: Any = " ", end: Any = "\n", **options: Any) -> None:
+            """The built-in one writes each value, gap and line end by itself."""
+            if options or sys.stdout is not stdout or not type(sep) is type(end) is str:
+                plain(*values, sep=sep, end=end, **options)
+            else:
+                write((sep.join(map(str, values)) + end).encode("utf-8", "backslashreplace"))
+
+        builtins.__dict__["print"] = print
 
     def writable(self) -> bool:
         return True

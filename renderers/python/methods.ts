@@ -65,7 +65,7 @@ function keyword({ name, required, shape }: Field, writer: TypeWriter): Paramete
   const value = required ? '' : shown ? ` = ${literal(shape.default)}` : ' = ...';
   return {
     code: `${name}: ${writer.annotation(shape)}${value}`,
-    comment: note(shown ? { ...shape, default: undefined } : shape),
+    comment: note(shown ? Object.assign({}, shape, { default: undefined }) : shape),
   };
 }
 

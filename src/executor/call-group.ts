@@ -1,4 +1,6 @@
 import { setMaxListeners } from 'node:events';
+import { checkJson } from '../json/check.js';
+import { deepFreeze } from '../json/value.js';
 import type { Tool, ToolContext } from '../tools/define.js';
 import type { AdditionalContext } from '../types.js';
 import { atMost, type Deferred, deferred } from '../util/async.js';
@@ -137,7 +139,8 @@ export class CallGroup {
     const admission = this.#closed.signal;
     return {
       tool,
-      args,
+      args: deepFreeze(args),
+      hasBigNumbers: checkJson(args).hasBigNumbers,
       parentCallId,
       context,
       hooks: host.hooks,

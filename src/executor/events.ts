@@ -61,8 +61,9 @@ export class DispatchLog {
   }
 }
 
-function startEvent({ parentCallId, context, tool, args }: Invocation): PtcDispatchStartEvent {
-  return { parentCallId: parentCallId as string, subCallId: context.callId, name: tool.name, arguments: toPlain(args) };
+function startEvent({ parentCallId, context, tool, args, hasBigNumbers }: Invocation): PtcDispatchStartEvent {
+  const plain = hasBigNumbers ? toPlain(args) : (args as PlainJson);
+  return { parentCallId: parentCallId as string, subCallId: context.callId, name: tool.name, arguments: plain };
 }
 
 function metaOf({ tool, parsed }: Invocation, { value }: Outcome): PlainJson | undefined {

@@ -14,8 +14,9 @@ import { notDispatched, seekPermission } from './permission.js';
 /** One call on its way through the pipeline. */
 export interface Invocation {
   tool: Tool;
-  /** Lossless JSON that nobody else holds. */
+  /** Lossless JSON, frozen, that nobody else holds. */
   args: unknown;
+  hasBigNumbers: boolean;
   parentCallId: string | undefined;
   context: ToolContext;
   hooks: readonly Hooks[];
@@ -34,7 +35,7 @@ export async function runPipeline(invocation: Invocation): Promise<Outcome> {
   const { tool, args, context, hooks, admission } = invocation;
   let call: ToolCall;
   try {
-    let checked = validate(tool.parameters, deepFreeze(args), checkJson(args).hasBigNumbers);
+    let checked = validate(tool.parameters, args, invocation.hasBigNumbers);
     // Awaiting only what is asynchronous lets plain calls start in the order they came.
     if (checked instanceof Promise) checked = await checked;
     const violations = isRecord(args)

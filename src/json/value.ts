@@ -32,18 +32,23 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
 
 /** A copy of the lists and plain objects, with everything else passed through `change`. */
 export function mapLeaves(value: unknown, change: (leaf: unknown) => unknown): unknown {
+  if (typeof value !== 'object') return change(value);
   if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change));
   if (!isPlainObject(value)) return change(value);
   const copy = { ...value };
-  for (const key of Object.keys(copy)) copy[key] = mapLeaves(copy[key], change);
+  for (const key in copy) {
+    const before = copy[key];
+    const after = mapLeaves(before, change);
+    if (after !== before) copy[key] = after;
+  }
   return copy;
 }
 
-/** Freezes the lists and plain objects in a value. */
+/** Freezes the lists and plain objects in a value. What is frozen already is not entered. */
 export function deepFreeze<T>(value: T): T {
-  if (Array.isArray(value) || isPlainObject(value)) {
-    for (const child of Array.isArray(value) ? value : Object.values(value)) deepFreeze(child);
-    Object.freeze(value);
-  }
-  return value;
+  if (typeof value !== 'object' || Object.isFrozen(value)) return value;
+  if (Array.isArray(value)) for (const item of value) deepFreeze(item);
+  else if (isPlainObject(value)) for (const key in value) deepFreeze(value[key]);
+  else return value;
+  return Object.freeze(value);
 }

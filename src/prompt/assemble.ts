@@ -73,7 +73,7 @@ export function listing(schemas: readonly ToolSchema[]): string {
 
 /** The fence is longer than any run of backticks inside, so no description can close it. */
 export function fenced(text: string, language: string): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const longest = (text.match(/```+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }

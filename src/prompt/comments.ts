@@ -7,6 +7,7 @@ const LINE_BREAK = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/;
 const INVISIBLE = /[^\P{Cc}\t]|\p{Cs}|[\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/gu;
 
 function escapeInvisible(text: string): string {
+  if (!/[^ -~]/.test(text)) return text;
   return text.replace(INVISIBLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
@@ -35,9 +36,10 @@ export interface CommentStyle {
  * It stops at fields and named types, which have comments of their own.
  */
 export function commentOn(shape: Shape, style: CommentStyle = {}): string {
-  const facts = [style.unsaid?.(shape) ?? [], shape.constraints ?? []].flat();
+  const unsaid = style.unsaid?.(shape);
+  const facts = [...(unsaid === undefined ? [] : [unsaid]), ...(shape.constraints ?? [])];
   if (shape.default !== undefined) facts.push(`default ${(style.literal ?? encodeJson)(shape.default)}`);
-  const description = (shape.description ?? '').replace(/[\s\u0085]+/g, ' ');
+  const description = (shape.description ?? '').replace(/[\s\u0085]{2,}|[^\S ]|\u0085/g, ' ');
   const own =
     description && facts.length > 0 ? `${description} (${facts.join(', ')})` : description || facts.join(', ');
   const parts = own === '' ? [] : [escapeInvisible(own)];
@@ -46,7 +48,7 @@ export function commentOn(shape: Shape, style: CommentStyle = {}): string {
     const comment = commentOn(element, style);
     if (comment !== '') parts.push(label(shape, element, index) + comment);
   }
-  return [...new Set(parts)].join('; ');
+  return parts.length < 2 ? (parts[0] ?? '') : [...new Set(parts)].join('; ');
 }
 
 function label(holder: Shape, element: Shape, index: number): string {

@@ -23,6 +23,8 @@ export interface RenderRequest extends Partial<PromptOptions> {
   canEscalate?: boolean;
 }
 
+const optionsSchema = z.strictObject(PROMPT_OPTIONS);
+
 /** The prompt that an executor would give, without starting a runtime. */
 export function renderPrompt(request: RenderRequest): Prompt {
   return assemblePrompt(promptSource(request));
@@ -48,6 +50,6 @@ export function promptSource(request: RenderRequest): PromptSource {
       timeout: { defaultMs: settings.timeoutMs, maxMs: settings.maxTimeoutMs },
       canEscalate,
     },
-    options: parseOptions('prompt options', z.strictObject(PROMPT_OPTIONS), rest),
+    options: parseOptions('prompt options', optionsSchema, rest),
   };
 }

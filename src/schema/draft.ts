@@ -22,7 +22,7 @@ export const NEVER: Draft = { form: { kind: 'never' } };
 export const NULL: Draft = { form: { kind: 'null' } };
 
 export function withNotes(draft: Draft, notes: Notes | undefined): Draft {
-  return notes === undefined ? draft : { ...draft, notes: mergeNotes(notes, draft.notes) };
+  return notes === undefined ? draft : { form: draft.form, title: draft.title, notes: mergeNotes(notes, draft.notes) };
 }
 
 export function mergeNotes(first: Notes | undefined, second: Notes | undefined): Notes | undefined {
@@ -36,9 +36,12 @@ export function mergeNotes(first: Notes | undefined, second: Notes | undefined):
 }
 
 export function unionOf(drafts: readonly Draft[]): Draft {
-  const members = drafts
-    .flatMap((draft) => (draft.form.kind === 'union' && !draft.notes ? draft.form.members : [draft]))
-    .filter(({ form }) => form.kind !== 'never');
+  const members: Draft[] = [];
+  for (const draft of drafts) {
+    for (const member of draft.form.kind === 'union' && !draft.notes ? draft.form.members : [draft]) {
+      if (member.form.kind !== 'never') members.push(member);
+    }
+  }
   if (members.length <= 1) return members[0] ?? NEVER;
   if (members.some(({ form }) => form.kind === 'unknown') && members.every(isBareLeaf)) return UNKNOWN;
   const isNull = ({ form }: Draft): number => Number(form.kind === 'null');

@@ -105,7 +105,8 @@ export class TypeGraph {
       return this.#note(form.inner, mergeNotes(notes, form.notes) as Notes, origin);
     }
     const value = notes.default === undefined ? '' : encodeJson(notes.default);
-    const key = `${node.id} ${JSON.stringify(notes.constraints ?? [])}${value} ${notes.description ?? ''}`;
+    const constraints = notes.constraints?.length ? JSON.stringify(notes.constraints) : '[]';
+    const key = `${node.id} ${constraints}${value} ${notes.description ?? ''}`;
     return this.#node(key, { kind: 'noted', inner: node, notes }, origin);
   }
 
@@ -136,13 +137,13 @@ function inside({ form }: Draft, origin: Origin): Origin {
 }
 
 function keyOf(form: Form<TypeNode>): string {
-  const ids = childrenOf(form)
-    .map((child) => child.id)
-    .join();
   if (form.kind === 'literal') return `literal ${typeof form.value} ${form.value}`;
+  let ids = '';
+  for (const { id } of childrenOf(form)) ids += `${id},`;
   if (form.kind === 'tuple') return `tuple ${ids} ${form.items.length} ${form.minItems}`;
-  if (form.kind !== 'object') return `${form.kind} ${ids}`;
-  return `object ${ids} ${JSON.stringify(form.fields.map(({ name, required }) => (required ? '!' : '?') + name))}`;
+  if (form.kind !== 'object') return ids === '' ? form.kind : `${form.kind} ${ids}`;
+  for (const { name, required } of form.fields) ids += ` ${name.length}${required ? '!' : '?'}${name}`;
+  return `object ${ids}`;
 }
 
 function referencesIn(root: Draft, through: (draft: Draft) => boolean = () => true): Definition[] {

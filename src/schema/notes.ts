@@ -34,10 +34,10 @@ export const UNTYPED_RULES = [
   'dependentSchemas',
 ];
 
-/** `name` is the field's or the definition's own, which a generated title only repeats. */
-export function readNotes(schema: Keywords, name: string | undefined): Notes | undefined {
+/** `name` is the field's or the definition's own, which a generated title only repeats. A `plain` schema has no constraints. */
+export function readNotes(schema: Keywords, name: string | undefined, plain: boolean): Notes | undefined {
   const description = describe(schema, name);
-  const constraints = readConstraints(schema);
+  const constraints = plain ? [] : readConstraints(schema);
   if (description === undefined && schema.default === undefined && constraints.length === 0) return undefined;
   return { description, default: sortKeys(schema.default) as JsonValue | undefined, constraints };
 }
@@ -54,6 +54,7 @@ function readConstraints(schema: Keywords): string[] {
   const found: string[] = [];
   for (const [lowKey, highKey, unit] of RANGES) {
     const [low, high] = [bound(schema[lowKey]), bound(schema[highKey])];
+    if (low === undefined && high === undefined) continue;
     // Draft 4 makes a bound exclusive with a flag beside it.
     const [above, below] = [schema.exclusiveMinimum, schema.exclusiveMaximum].map(
       (flag) => flag === true && unit === '',

@@ -1,7 +1,7 @@
 import { isRecord } from '../json/value.js';
 
 export function escapeStep(key: string): string {
-  return key.replaceAll('~', '~0').replaceAll('/', '~1');
+  return key.replace(/[~/]/g, (char) => (char === '~' ? '~0' : '~1'));
 }
 
 export function unescapeStep(step: string): string {

@@ -15,6 +15,9 @@ export type Warn = (pointer: string, message: string) => void;
 
 const MAX_DEPTH = 100;
 const OBJECT_KEYWORDS = ['properties', 'required', 'additionalProperties', 'patternProperties'];
+const PLAIN_KEYWORDS = new Set(
+  '$schema $defs type title description default enum const items properties required additionalProperties'.split(' '),
+);
 
 /** Reads one JSON Schema. What it cannot express becomes `unknown`, at that node alone. */
 export class SchemaReader {
@@ -68,8 +71,10 @@ export class SchemaReader {
     this.#budget.steps += 20;
     this.#depth++;
     try {
-      const type = this.#readType(schema, pointer);
-      const draft = withNotes(schema.nullable === true ? unionOf([type, NULL]) : type, readNotes(schema, name));
+      const plain = isPlain(schema);
+      const type = plain ? this.#readOwnType(schema, pointer) : this.#readType(schema, pointer);
+      const nullable = !plain && schema.nullable === true;
+      const draft = withNotes(nullable ? unionOf([type, NULL]) : type, readNotes(schema, name, plain));
       const { title } = schema;
       return typeof title === 'string' && /^[A-Z][A-Za-z0-9]*$/.test(title) && draft.form.kind === 'object'
         ? { ...draft, title }
@@ -135,8 +140,9 @@ export class SchemaReader {
   #readOwnType(schema: Keywords, pointer: string): Draft {
     if (schema[IMAGE_KEYWORD] === true) return { form: { kind: 'image' } };
     const declared = schema.type ?? impliedType(schema);
-    const names = Array.isArray(declared) ? [...new Set(declared)].sort() : [declared];
-    const type = unionOf(names.map((name) => this.#readNamedType(name, schema, pointer)));
+    const type = Array.isArray(declared)
+      ? unionOf([...new Set(declared)].sort().map((name) => this.#readNamedType(name, schema, pointer)))
+      : this.#readNamedType(declared, schema, pointer);
     const values = schema.const === undefined ? schema.enum : [schema.const];
     return Array.isArray(values) ? intersect(literalsOf(values), type, { steps: Infinity }) : type;
   }
@@ -182,7 +188,9 @@ export class SchemaReader {
     if (schema.additionalProperties)
       others.push(this.#read(schema.additionalProperties, `${pointer}/additionalProperties`));
     const extra = others.length === 0 ? undefined : unionOf(others);
-    const fields = [...new Set([...Object.keys(properties), ...required])].sort(compareText).map((name) => ({
+    const names = Object.keys(properties);
+    for (const name of required) if (!Object.hasOwn(properties, name)) names.push(name);
+    const fields = names.sort(compareText).map((name) => ({
       name,
       required: required.has(name),
       shape: Object.hasOwn(properties, name)
@@ -195,6 +203,12 @@ export class SchemaReader {
     if (fields.length > 0 || (closed && extra === undefined)) return objectOf(fields, offered);
     return { form: { kind: 'map', value: extra ?? UNKNOWN } };
   }
+}
+
+/** Most schemas are. Looking for the forty keywords that they lack would take most of a render. */
+function isPlain(schema: Keywords): boolean {
+  for (const key in schema) if (!PLAIN_KEYWORDS.has(key)) return false;
+  return true;
 }
 
 function impliedType(schema: Keywords): string | undefined {

@@ -20,8 +20,9 @@ export function shareTypes(nodes: readonly TypeNode[], roots: readonly Roots[], 
   const used = nodes.filter((node) => uses.has(node));
   passUsesToElements(used, uses);
   const declared = chooseDeclared(used, uses, roots);
-  const fieldNames = used.flatMap(({ form }) => (form.kind === 'object' ? form.fields.map((field) => field.name) : []));
-  const nameFor = typeNamer([...reserved, ...fieldNames]);
+  const taken = [...reserved];
+  for (const { form } of used) if (form.kind === 'object') for (const { name } of form.fields) taken.push(name);
+  const nameFor = typeNamer(taken);
   const names = new Map<TypeNode, string>();
   const name = (node: TypeNode): string => {
     if (!names.has(node)) names.set(node, nameFor(node));
@@ -41,7 +42,9 @@ export function shareTypes(nodes: readonly TypeNode[], roots: readonly Roots[], 
       const inner = declared.has(form.inner)
         ? shapeOf(form.inner)
         : bodyOf(form.inner, declared.has(owner) ? owner : form.inner);
-      return form.kind === 'noted' ? { ...inner, ...mergeNotes(form.notes, inner) } : inner;
+      if (form.kind === 'recursive') return inner;
+      const hasNotes = inner.constraints !== undefined;
+      return Object.assign({}, inner, hasNotes ? mergeNotes(form.notes, inner) : form.notes);
     }
     const objectName = form.kind === 'object' ? name(owner) : '';
     const shape = mapChildren(form, shapeOf);
@@ -91,7 +94,8 @@ function chooseDeclared(
   const inline = new Map<TypeNode, { size: number; depth: number; hasObject: boolean }>();
   for (const node of used) {
     const count = uses.get(node) as number;
-    const nameSize = pascalCase(node.origin.word).length;
+    // A type that is used once is declared only if it is recursive or deep, whatever its name.
+    const nameSize = count > 1 ? pascalCase(node.origin.word).length : node.origin.word.length;
     const own = {
       size: ownSize(node),
       depth: 0,

@@ -11,9 +11,10 @@ export function typeNamer(reserved: Iterable<string>): (node: TypeNode) => strin
   const used = new Set([...TAKEN, ...reserved]);
   const counts = new Map<string, number>();
   return (node) => {
-    const names = candidates(node).map(pascalCase);
-    const base = names[0] as string;
-    let name = names.find((candidate) => !used.has(candidate)) ?? base;
+    const words = candidates(node);
+    const base = pascalCase(words[0] as string);
+    let name = base;
+    if (used.has(base)) name = words.map(pascalCase).find((candidate) => !used.has(candidate)) ?? base;
     while (used.has(name)) {
       counts.set(base, (counts.get(base) ?? 1) + 1);
       name = `${base}${counts.get(base)}`;

@@ -14,7 +14,7 @@ let reaper: Writable | undefined;
 export function reapAfterHost(remains: Remains): () => void {
   if (!reaper?.writable) {
     const options = { env: {}, extendEnv: false, detached: true, cleanup: false, reject: false, windowsHide: true };
-    const child = execa(process.execPath, [packagePath('dist/src/util/reaper-main.js')], {
+    const child = execa(process.execPath, [packagePath('dist/reaper.js')], {
       ...options,
       stdout: 'ignore',
       stderr: 'ignore',

@@ -138,7 +138,7 @@ describe.runIf(process.platform === 'linux')('no server, nor what it started, ou
   });
 
   test('a host that is killed', async () => {
-    const script = `import { connectMcp } from '${new URL('mcp/index.js', library)}';
+    const script = `import { connectMcp } from '${new URL('mcp.js', library)}';
       const { tools } = await connectMcp(${JSON.stringify({ odd })});
       console.log(JSON.stringify(await tools.visible().find(({ name }) => name === 'odd__pids').execute({}, {})));`;
     const host = execa(process.execPath, ['--input-type=module', '-e', script], { reject: false });

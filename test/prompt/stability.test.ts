@@ -19,7 +19,7 @@ test.each(cases)('$name in $language has its golden bytes', ({ request, dir, lan
 });
 
 test('the locale, the time zone and the working folder do not show', async () => {
-  const script = `import { renderPrompt } from '${library}'; import { awkwardTools } from '${new URL('./testing/index.js', library)}';
+  const script = `import { renderPrompt } from '${library}'; import { awkwardTools } from '${new URL('./testing.js', library)}';
     console.log(renderPrompt({ language: 'python', tools: awkwardTools }).system)`;
   const { stdout } = await execa(process.execPath, ['--input-type=module', '-e', script], {
     cwd: '/',

@@ -6,8 +6,8 @@ import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
-export const library = new URL('../../dist/src/index.js', import.meta.url).href;
-export const command = join(root, 'dist/src/cli/main.js');
+export const library = new URL('../../dist/index.js', import.meta.url).href;
+export const command = join(root, 'dist/cli.js');
 
 /** A folder with these files, removed after the test. */
 export function folderWith(files = {}) {

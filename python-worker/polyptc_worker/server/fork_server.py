@@ -90,6 +90,7 @@ class ForkServer:
         try:
             with socket.socket(socket.AF_UNIX) as control, socket.socket(socket.AF_UNIX) as output:
                 for connection, token in zip((control, output), plan["tokens"], strict=True):
+                    connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
                     connection.connect(self._address)
                     connection.sendall(token.encode())
                 parent, pid = os.getpid(), os.fork()

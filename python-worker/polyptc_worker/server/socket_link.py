@@ -14,7 +14,6 @@ _SPIN_SECONDS = 0.0002
 def socket_link(control_descriptor: int, output_descriptor: int) -> Link:
     control = socket.socket(fileno=control_descriptor)
     output = socket.socket(fileno=output_descriptor)
-    control.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
     readable = select.poll()
     readable.register(control_descriptor, select.POLLIN)
     now = time.perf_counter

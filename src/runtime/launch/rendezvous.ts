@@ -17,7 +17,8 @@ export interface Rendezvous {
 /** Node cannot hand descriptors to a running Python process, so that process connects to us. */
 export async function openRendezvous(root: string): Promise<Rendezvous> {
   const expected = new Map<string, (socket: Socket) => void>();
-  const server = createServer((socket) => {
+  // With no buffer of its own, a socket that is paused stops reading at once.
+  const server = createServer({ highWaterMark: 0 }, (socket) => {
     const timer = setTimeout(() => socket.destroy(), SILENCE_MS).unref();
     socket.unref().on('error', ignore);
     socket.once('data', (chunk) => {

@@ -81,7 +81,8 @@ export class CallRouter {
       const value = returned ?? null;
       const findings = checkJson(value, { maxBytes: this.maxBytes, isAttachment: isToolImage });
       const text = writeChecked(value, findings, this.maxBytes);
-      if (findings.attachments.length === 0) return packFrame(Kind.result, id, 0, text);
+      const exact = Number(findings.hasBigNumbers);
+      if (findings.attachments.length === 0) return packFrame(Kind.result, id, exact, text);
       const images = findings.attachments.map(({ at, value: image }) => {
         try {
           return { at, ...this.worker.images.add(image as ToolImage) };
@@ -89,7 +90,7 @@ export class CallRouter {
           throw new NotJsonError(`${formatPath(at)} is an image that cannot be read: ${messageOf(error)}`);
         }
       });
-      return packFrame(Kind.imageResult, id, 0, `{"value":${text},"images":${JSON.stringify(images)}}`);
+      return packFrame(Kind.imageResult, id, exact, `{"value":${text},"images":${JSON.stringify(images)}}`);
     } catch (error) {
       return rejection(id, name, `${name} ran, but its result cannot reach the program: ${messageOf(error)}`);
     }

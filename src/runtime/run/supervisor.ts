@@ -15,8 +15,8 @@ import { rehearse } from './rehearsal.js';
 import { outputLimit, toResult } from './result.js';
 import { type Program, prepareProgram } from './source.js';
 
-// Starting spares competes with a short run for the processor, so it waits for that run to end.
-const RESTOCK_DELAY_MS = 10;
+// Starting spares competes with a run for the processor. It waits for the run's end, but only so long.
+const RESTOCK_DELAY_MS = { noneLeft: 10, someLeft: 1000 };
 
 /** Takes runs from start to result, on any backend. */
 export class Supervisor {
@@ -125,7 +125,7 @@ export class Supervisor {
   async #inNewWorker(run: RunState, key: string, environment?: Environment, retries = 3): Promise<Ending> {
     const program = this.#prepare(run, 'program', environment !== undefined);
     const restock = (): void => void this.#pool.stock(run.spec, key);
-    const timer = setTimeout(restock, RESTOCK_DELAY_MS);
+    const timer = setTimeout(restock, RESTOCK_DELAY_MS[this.#pool.count(key) > 1 ? 'someLeft' : 'noneLeft']);
     try {
       const worker = await this.#pool.take(run.spec, key, run.stop.signal);
       if (environment) Object.assign(environment, { worker, key, programs: 1 });

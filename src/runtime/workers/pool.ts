@@ -38,10 +38,13 @@ export class WorkerPool {
     }
   }
 
+  count(key: string): number {
+    return this.#spares.filter((spare) => spare.key === key).length;
+  }
+
   /** Starts the spares that a place lacks, and resolves when the first of them is ready. */
   stock(place: Place, key: string, wanted = SPARES_PER_PLACE): Promise<unknown> | undefined {
-    const count = this.#spares.filter((spare) => spare.key === key).length;
-    for (let next = count; next < wanted && !this.#closed; next++) {
+    for (let next = this.count(key); next < wanted && !this.#closed; next++) {
       this.#spares.push(this.#spare(place, key));
     }
     for (const oldest of this.#spares.splice(0, this.#spares.length - MAX_SPARES)) discard(oldest.worker);

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { type Frame, frameReader, Kind } from '../../protocol/frames.js';
-import { Mark, markReader } from '../../protocol/marks.js';
 import { atMost, deferred, ignore } from '../../util/async.js';
 import { messageOf } from '../../util/errors.js';
 import type { Backend } from '../backends/types.js';
@@ -9,15 +8,12 @@ import type { WorkerProcess } from '../launch/types.js';
 import type { Settings } from '../options.js';
 import { removeWorkerFolder, type WorkerFolder } from './folders.js';
 import { ImageStore } from './images.js';
+import { type OutputListener, readOutputs } from './outputs.js';
 import { findExcess } from './watchdog.js';
 
 /** Whoever has the worker's attention. A throw from `frame` or `mark` is the worker's fault. */
-export interface WorkerListener {
+export interface WorkerListener extends OutputListener {
   frame(frame: Frame): void;
-  text(bytes: Buffer): void;
-  mark(kind: string, number: number): void;
-  /** Every output stream has reached the end of the current run. */
-  outputEnded(): void;
   failed(failure: Failure): void;
 }
 
@@ -46,7 +42,6 @@ export class Worker {
 
   #listener: WorkerListener | undefined;
   #onEnded: (how: string) => void = ignore;
-  #endedRuns: number[];
   #outgoing: Buffer[] = [];
   #outgoingBytes = 0;
   #watch: NodeJS.Timeout | undefined;
@@ -57,13 +52,16 @@ export class Worker {
     private readonly settings: WorkerSettings,
   ) {
     this.images = new ImageStore(folder.path);
-    this.#endedRuns = child.outputs.map(() => 0);
     const streams = [child.fromWorker, ...child.outputs];
     const closed = Promise.all(
       streams.map((stream) => new Promise((resolve) => (stream.closed ? resolve(0) : stream.once('close', resolve)))),
     );
     this.#readControl();
-    for (const index of child.outputs.keys()) this.#readOutput(index);
+    readOutputs(child.outputs, this.marker, {
+      currentRun: () => this.runCount,
+      listener: () => this.#listener,
+      failed: (error) => this.#fail(protocolFailure(messageOf(error))),
+    });
     this.ended = child.exited.then(async (how) => {
       this.alive = false;
       clearTimeout(this.#watch);
@@ -183,36 +181,6 @@ export class Worker {
         }
       })
       .on('close', () => this.kill())
-      .resume();
-  }
-
-  #readOutput(index: number): void {
-    const reachEnd = (run: number): void => {
-      this.#endedRuns[index] = run;
-      if (this.#endedRuns.every((ended) => ended >= this.runCount)) this.#listener?.outputEnded();
-    };
-    const inRun = (): boolean => this.runCount === 0 || (this.#endedRuns[index] as number) < this.runCount;
-    const reader = markReader(this.marker, {
-      text: (bytes) => inRun() && this.#listener?.text(bytes),
-      mark: (kind, number) => {
-        if (!inRun()) return;
-        if (kind !== Mark.end) this.#listener?.mark(kind, number);
-        else if (number === this.runCount) reachEnd(number);
-      },
-    });
-    this.child.outputs[index]
-      ?.on('data', (chunk: Buffer) => {
-        try {
-          reader.feed(chunk);
-        } catch (error) {
-          this.#fail(protocolFailure(messageOf(error)));
-        }
-      })
-      .on('error', ignore)
-      .on('close', () => {
-        reader.end();
-        reachEnd(Infinity);
-      })
       .resume();
   }
 

@@ -14,6 +14,7 @@ type HostFunction = (...args: unknown[]) => Promise<unknown>;
 /** Names here are globals that sit beneath the program's own, so it may shadow them as in any script. */
 export const builtIns: Record<string, unknown> = Object.getPrototypeOf(globalThis);
 
+const { parse } = JSON;
 const NODE_GLOBALS = new Set(Object.getOwnPropertyNames(globalThis));
 
 /** What every error class of a namespace extends. */
@@ -104,7 +105,8 @@ export class Bindings {
         }
         const settle = (reply: Frame | undefined): void => {
           if (reply === undefined) return reject(new DOMException('The run was cancelled.', 'AbortError'));
-          const value = decodeJson(reply.payload.toString());
+          // The host says whether there are numbers that JSON.parse would round.
+          const value = (reply.target ? decodeJson : parse)(reply.payload.toString());
           if (reply.kind === Kind.result) return resolve(value);
           if (reply.kind === Kind.imageResult) return resolve(withImages(value as never));
           const refusal = value as { name: string; message: string };

@@ -1,9 +1,13 @@
 import { Socket, type SocketConstructorOpts } from 'node:net';
+import { performance } from 'node:perf_hooks';
 import process from 'node:process';
+import { setImmediate } from 'node:timers';
 import { type Frame, frameReader, Kind, packFrame } from '../../protocol/frames.js';
 import { FRAMES_IN, FRAMES_OUT, writeAll } from '../descriptors.js';
 
 const BATCH_FRAMES = 128;
+// Waking a sleeping processor takes about as long as a quick tool does to answer.
+const POLL_MS = 0.2;
 
 export interface OpenCall {
   /** Gets nothing if the run was cancelled. */
@@ -19,6 +23,9 @@ export class Channel {
   #outgoing: Buffer[] = [];
   #lastId = 0;
   #mayIdle = false;
+  #answeredAt = 0;
+  #pollUntil = 0;
+  #polling = false;
 
   constructor(onCommand: (frame: Frame) => void, onHostGone: () => void) {
     const feed = frameReader(Infinity, (frame) => {
@@ -29,6 +36,7 @@ export class Channel {
     });
     const buffer = Buffer.allocUnsafe(256 * 1024);
     const callback = (length: number): void => {
+      this.#answeredAt = performance.now();
       feed(Buffer.from(buffer.subarray(0, length)));
       if (this.#mayIdle) this.#holdIfWaiting();
     };
@@ -49,7 +57,20 @@ export class Channel {
     if (this.open.size === 1 || queued === BATCH_FRAMES) this.send();
     else if (queued === 1) process.nextTick(() => this.send());
     if (this.#mayIdle) this.socket.ref();
+    if (this.open.size === 1) this.#expectAnswer();
   }
+
+  /** Keeps the event loop polling for a moment, if the last answer came that soon. */
+  #expectAnswer(): void {
+    const wasQuick = this.#answeredAt < this.#pollUntil;
+    this.#pollUntil = performance.now() + POLL_MS;
+    if (wasQuick && !this.#polling) this.#poll();
+  }
+
+  readonly #poll = (): void => {
+    this.#polling = this.open.size > 0 && performance.now() < this.#pollUntil;
+    if (this.#polling) setImmediate(this.#poll);
+  };
 
   /** Sends what is queued, and then these frames. */
   send(...frames: Buffer[]): void {

@@ -1,3 +1,4 @@
+import { Console } from 'node:console';
 import process from 'node:process';
 import { Writable } from 'node:stream';
 import { inspect as format } from 'node:util';
@@ -51,6 +52,15 @@ export function inspect(...values: unknown[]): void {
   }
 }
 
+function write(chunk: string | Uint8Array, ...rest: unknown[]): true {
+  const [encoding, done] = [rest[0], rest.at(-1)];
+  show(
+    typeof chunk === 'string' && typeof encoding === 'string' ? Buffer.from(chunk, encoding as BufferEncoding) : chunk,
+  );
+  if (typeof done === 'function') process.nextTick(done);
+  return true;
+}
+
 /** Sends both standard streams to descriptor 1, unbuffered, which keeps their order. */
 export function captureOutput(): void {
   // Node's defaults cut a value short, and the model would have to run the program again.
@@ -59,15 +69,11 @@ export function captureOutput(): void {
     ['stdout', 1],
     ['stderr', 2],
   ] as const) {
-    const stream = new Writable({
-      highWaterMark: 2 ** 30,
-      write(chunk, _, done) {
-        show(chunk);
-        done();
-      },
-    });
-    // Later runs write here too.
-    const value = Object.assign(stream, { fd, end: () => stream, destroy: () => stream });
+    const stream = new Writable();
+    // Later runs write here too, so it cannot be ended.
+    const value = Object.assign(stream, { fd, write, end: () => stream, destroy: () => stream });
     Object.defineProperty(process, name, { value });
   }
+  const { stdout, stderr } = process;
+  Object.assign(console, new Console({ stdout, stderr, ignoreErrors: false, colorMode: false }));
 }
