@@ -28,7 +28,7 @@ export async function golden(action: 'update' | 'check', flags: GoldenFlags): Pr
     write(
       process.stdout,
       fault ??
-        `${join(dir, language)} ${action === 'update' ? 'now pins' : 'matches'} the prompt for ${tools.length} tools.`,
+        `${join(dir, language)} ${action === 'update' ? 'now pins' : 'matches'} the prompt for ${tools.length} tool${tools.length === 1 ? '' : 's'}.`,
     );
   }
   return status;
