@@ -1,6 +1,7 @@
 // Builds dist/: type declarations, the library in a few files, its templates, and the Node workers.
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { relative, sep } from 'node:path';
+import { runInNewContext } from 'node:vm';
 import { build } from 'esbuild';
 import { execa } from 'execa';
 
@@ -40,6 +41,9 @@ await build({
   plugins: [templatesStayPut],
 });
 
+const standard = Object.getOwnPropertyNames(runInNewContext('this')).filter((name) => /^[A-Z]/.test(name));
+const builtIns = [...standard, 'Buffer', 'DOMException', 'AbortController', 'AbortSignal', 'clearTimeout'];
+
 // A worker may read little but its own script, and one CommonJS file is what Node starts fastest.
 await build({
   ...common,
@@ -50,4 +54,6 @@ await build({
   },
   outdir: 'dist/workers',
   outExtension: { '.js': '.cjs' },
+  // A retained program may declare a `Map` of its own, and the worker must keep the real one.
+  banner: { js: `'use strict'; const { ${builtIns} } = globalThis;` },
 });

@@ -24,13 +24,12 @@ class Bindings:
         self._error_classes: dict[str, type[Exception]] = {}
         self._errors: dict[str, dict[str, str] | None] = {}
         self._namespaces: dict[str, Any] = {}
-        self._installed: list[str] = []
+        self._installed: list[tuple[dict[str, Any], str]] = []
 
-    def install(self, run: Run) -> None:
-        # Built-in names sit beneath the program's own, so it may shadow them as in any script.
-        scope: Any = vars(builtins)
+    def install(self, run: Run, program_scope: dict[str, Any]) -> None:
         while self._installed:
-            scope.pop(self._installed.pop(), None)
+            scope, key = self._installed.pop()
+            scope.pop(key, None)
         first = 0
         for spec in run.request["namespaces"]:
             name, functions, error = spec["global"], spec["functions"], spec.get("errorClass")
@@ -46,8 +45,12 @@ class Bindings:
                 sys.modules.setdefault(name, offered[name])
             if error:
                 offered[error["name"]] = self._error_class(error["name"])
-            self._installed += [key for key in offered if key not in scope]
-            scope.update(offered)
+            for key, value in offered.items():
+                # Built-in names sit beneath the program's own, so it may shadow them. But one
+                # that is taken, such as `list`, is what every module uses.
+                scope: Any = program_scope if key in vars(builtins) else vars(builtins)
+                scope[key] = value
+                self._installed.append((scope, key))
 
     def _error_class(self, name: str) -> type[Exception]:
         if name not in self._error_classes:
@@ -110,15 +113,13 @@ class Bindings:
         return call
 
     async def _call(
-        self, run: Run, ticket: object, space: str, name: str, request: tuple[int, bytes] | str
+        self, run: Run, ticket: object, space: str, name: str, request: tuple[int, bytes]
     ) -> Any:
         if not run.live:
             if current.get() is run:
                 raise asyncio.CancelledError
             raise RuntimeError(f"This call of {_spell(space, name)} is from an earlier run.")
         del run.unstarted[ticket]
-        if isinstance(request, str):
-            raise self._failure(space, name, request)
         target = run.targets.get(space, {}).get(name)
         if target is None:
             raise self._failure(space, name, _missing(space, name, run.targets.get(space, {})))
@@ -148,8 +149,8 @@ _UnknownNameError.__name__ = "KeyError"
 
 def _request(
     label: str, args: tuple[Any, ...], kwargs: dict[str, Any], limit: int
-) -> tuple[int, bytes] | str:
-    """The frame to send, or why the arguments cannot cross."""
+) -> tuple[int, bytes]:
+    """The frame to send. A call that cannot be made goes to the host too, which counts it."""
     if not args:
         value = kwargs
     elif len(args) == 1 and not kwargs:
@@ -162,7 +163,7 @@ def _request(
     try:
         return frames.CALL, codec.encode(value, limit)
     except NotJsonError as error:
-        return f"The argument of {label} was not sent: {error}"
+        return frames.MISCALL, codec.encode(f"The argument of {label} was not sent: {error}"[:4000])
 
 
 def _with_images(reply: dict[str, Any]) -> Any:

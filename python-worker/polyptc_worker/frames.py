@@ -7,6 +7,7 @@ HEADER = struct.Struct("<IBII")
 
 RUN, RESULT, REJECT, IMAGE_RESULT, CANCEL, WAKE = range(1, 7)
 READY, CALL, MISCALL, NOTE, RETURN, FAIL, ALARM = range(16, 23)
+FORK, KILL = 32, 33
 
 
 def pack(kind: int, ident: int = 0, target: int = 0, payload: bytes = b"") -> bytes:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .bindings import CALL_PREFIX
+from .exit_steps import follow_files
 from .program.hints import NO_PROCESSES
 from .run import current, follow_threads
 
@@ -15,6 +16,7 @@ from .run import current, follow_threads
 def prepare_interpreter() -> None:
     """What every worker needs and can share, done once ahead of any fork or snapshot."""
     follow_threads()
+    follow_files()
     warnings.filterwarnings("ignore", f"coroutine '{CALL_PREFIX}", RuntimeWarning)
     if hasattr(sys, "set_int_max_str_digits"):
         sys.set_int_max_str_digits(100_000)

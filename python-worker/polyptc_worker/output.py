@@ -41,7 +41,8 @@ class Output(io.RawIOBase):
             io.TextIOWrapper(self, "utf-8", "backslashreplace", newline="\n", write_through=True)
             for _ in range(2)
         ]
-        sys.stdout, sys.stderr = streams
+        for name, stream in zip(("stdout", "stderr"), streams, strict=True):
+            sys.__dict__.update({name: stream, f"__{name}__": stream})
         plain, stdout, write = builtins.print, streams[0], self.write
 
         def print(*values: object, sep: Any = " ", end: Any = "\n", **options: Any) -> None:

@@ -1,6 +1,7 @@
 """One environment: takes runs from the host, one after another, and reports how each ended."""
 
 import asyncio
+import atexit
 import builtins
 import contextvars
 import json
@@ -10,7 +11,7 @@ import threading
 import types
 from typing import Any
 
-from . import codec, frames
+from . import codec, exit_steps, frames
 from .bindings import CALL_PREFIX, Bindings
 from .channel import Channel
 from .faults import NotJsonError, TooLargeError
@@ -37,6 +38,7 @@ class Session:
         sys.path.append(os.getcwd())
         self._output.install()
         adopt(self._loop)
+        atexit._clear()  # Those of preloaded modules are their parent's to run.
         # Programs so often use these two without an import that their meaning is plain.
         builtins.__dict__.update(
             asyncio=asyncio, json=json, inspect=self._output.inspect, Image=Image
@@ -71,29 +73,36 @@ class Session:
     def _execute(self, run: Run) -> bytes:
         """Runs the program, and returns the frames that end its run."""
         current.set(run)
-        self._bindings.install(run)
+        scope, keep = vars(self._main), run.request["keep"]
+        self._bindings.install(run, scope)
         notes: list[str] = []
         try:
-            program = compiler.compile_program(run.request, vars(self._main))
-            result = None
             try:
-                result = self._loop.run_until_complete(program.start())
-                ending = self._conclude(run, result)
-            except SystemExit as exit_:
-                if exit_.code not in (0, None):
-                    raise
-                ending = frames.pack(frames.RETURN, run.number)
-            notes += leftovers.uncalled_functions(
-                program, run, not isinstance(result, compiler.End)
-            )
-            notes += leftovers.unfinished_work(program, self._loop, run.request["keep"])
+                ending = self._run_program(run, notes)
+            finally:
+                exit_steps.save_everything(scope, exiting=not keep)
         except BaseException as error:
             message = report.explain(error, run)
             ending = _failure(run, "exception", message, report.is_denial(error))
         notes += leftovers.unawaited_calls(run)
-        if run.request["keep"]:
+        if keep:
             self._unwind(run)
         return b"".join(frames.pack(frames.NOTE, 0, 0, codec.encode(n)) for n in notes) + ending
+
+    def _run_program(self, run: Run, notes: list[str]) -> bytes:
+        program = compiler.compile_program(run.request, vars(self._main))
+        earlier_threads = leftovers.running_threads()
+        result = None
+        try:
+            result = self._loop.run_until_complete(program.start())
+            ending = self._conclude(run, result)
+        except SystemExit as exit_:
+            if exit_.code not in (0, None):
+                raise
+            ending = frames.pack(frames.RETURN, run.number)
+        notes += leftovers.uncalled_functions(program, run, not isinstance(result, compiler.End))
+        notes += leftovers.unfinished_work(program, self._loop, earlier_threads)
+        return ending
 
     def _conclude(self, run: Run, result: Any) -> bytes:
         returned = not isinstance(result, compiler.End)
@@ -107,6 +116,7 @@ class Session:
         if not returned:
             if threading.active_count() > 1 and not run.request["keep"]:
                 self._loop.run_until_complete(leftovers.finish_threads())
+            exit_steps.flush_streams()
             if value is not None and run.live and not run.showed:
                 self._output.mark(run.request["marker"], "l", run.number)
                 self._output.inspect(value)

@@ -45,10 +45,13 @@ export class AgentState {
 
   async changeMode(mode: SandboxMode): Promise<void> {
     this.programs.mode = mode;
-    const interrupted = this.programs.active.size > 0;
     const stopped = this.programs.stop('The sandbox mode changed.');
-    // An idle environment is cleared by the runtime, which then tells its next program.
-    await this.#holdPrograms(stopped.then(() => (interrupted ? this.#release() : undefined)));
+    // Even an idle environment goes now: work left behind in it would keep the old mode's rights.
+    const clear = async (): Promise<void> => {
+      if (this.programs.hasState) this.#tellOfReset();
+      await this.#release();
+    };
+    await this.#holdPrograms(stopped.then(clear));
   }
 
   reset(): Promise<void> {
@@ -73,6 +76,11 @@ export class AgentState {
       throw new CodeResetFailedError(`The environment could not be reset: ${messageOf(cause)}`, { cause });
     }
     this.programs.refusal = undefined;
+    this.#tellOfReset();
+  }
+
+  #tellOfReset(): void {
+    this.programs.hasState = false;
     if (this.notices.length > 0) return;
     this.notices.push({
       source: 'reset',

@@ -4,6 +4,7 @@ import { deepFreeze } from '../json/value.js';
 import type { Tool, ToolContext } from '../tools/define.js';
 import type { AdditionalContext } from '../types.js';
 import { atMost, type Deferred, deferred } from '../util/async.js';
+import { messageOf } from '../util/errors.js';
 import type { DispatchLog } from './events.js';
 import type { Hooks } from './hooks.js';
 import { failure, type Outcome, toContent } from './outcome.js';
@@ -23,7 +24,7 @@ const INSIDE = Symbol('polyptc');
 
 /** A tool's context as a program tool needs it. */
 export interface InnerContext extends ToolContext {
-  [INSIDE]?: { host: Host; forward(context: AdditionalContext): void };
+  [INSIDE]?: { host: Host; nested: boolean; forward(context: AdditionalContext): void };
 }
 
 export function insideOf(context: ToolContext): InnerContext[typeof INSIDE] {
@@ -88,7 +89,7 @@ export class CallGroup {
           };
           this.#running.add(settle);
           if (logs) host.log.started(invocation);
-          runPipeline(invocation).then(settle);
+          runPipeline(invocation).then(settle, (error) => settle(failure('TOOL_FAILED', messageOf(error))));
         },
       });
     });
@@ -134,7 +135,7 @@ export class CallGroup {
       signal: (hasEffects(tool) ? this.#cancelled : this.#closed).signal,
       deferContext: (content) => forward({ source: 'tool', toolName: tool.name, content: toContent(content) }),
       concludeTurn: this.#conclude,
-      [INSIDE]: { host, forward },
+      [INSIDE]: { host, forward, nested: parentCallId !== undefined },
     };
     const admission = this.#closed.signal;
     return {

@@ -36,6 +36,17 @@ export interface ToolOutput {
 /** Whichever of `value` and `content` is replaced, the other is derived from it. */
 export type OutputDecision = { value?: unknown; content?: string | readonly Content[] } | { block: string };
 
+export function checkHooks(hooks: Hooks): void {
+  const { policy, approve, outputPolicy, redactEvent, guards = [] } = hooks;
+  for (const [name, hook] of Object.entries({ policy, approve, outputPolicy, redactEvent })) {
+    if (hook !== undefined && typeof hook !== 'function')
+      throw new TypeError(`ctx.${name} must be a function, or left out.`);
+  }
+  if (!Array.isArray(guards) || guards.some((guard) => typeof guard !== 'function')) {
+    throw new TypeError('ctx.guards must be a list of functions, or left out.');
+  }
+}
+
 /** A hook that throws refuses the call. */
 export interface Hooks {
   policy?(call: ToolCall): Awaitable<Decision | { decision: Decision; reason?: string }>;

@@ -27,7 +27,8 @@ export function programContent(end: ProgramEnd): Content[] {
   const error = stopped === undefined ? result.error : { kind: 'abort', message: stopped };
   if (error === undefined) {
     const { value } = result;
-    const silent = output.length === 0;
+    const onlyNotes = output.length === 1 && result.logs.join('\n') === result.notes?.join('\n');
+    const silent = output.length === 0 || onlyNotes;
     const showsValue = value !== undefined && (silent || (renderer.showsReturnValue === 'always' && value !== null));
     const after = showsValue ? [typeof value === 'string' ? value : encodeJson(value)] : [];
     const cut = ledger.interrupted ? ['The program ended before all of its calls did.', ...ledger.effects()] : [];

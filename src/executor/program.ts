@@ -1,6 +1,7 @@
 import type { Content } from '../content.js';
 import type { Sdk } from '../prompt/sdk.js';
 import { BindingRejection } from '../runtime/binding-values.js';
+import { markNested } from '../runtime/nesting.js';
 import type { BindingFunction, BindingNamespace, PtcRunRequest, PtcRuntime } from '../runtime/types.js';
 import type { Tool, ToolContext } from '../tools/define.js';
 import { onAbort } from '../util/async.js';
@@ -67,8 +68,13 @@ export async function runProgram(program: ProgramRequest): Promise<Content[]> {
   const spec = resolveSpec(runtime, { ...program.request, bindings, signal: stop.signal });
   if (spec.timeoutMs !== null) allowance = Math.floor((spec.timeoutMs * config.maxSubCallsPerMinute) / 60_000);
   onAbort(stop.signal, () => calls.cancel());
+  if (insideOf(context)?.nested) markNested(stop.signal);
+  let deadline: NodeJS.Timeout | undefined;
   try {
-    const result = await runtime.run(spec).catch((error) => {
+    const running = runtime.run(spec);
+    // A run that times out ends only once its process has, and no queued call may start meanwhile.
+    if (spec.timeoutMs !== null) deadline = setTimeout(() => calls.close(), spec.timeoutMs);
+    const result = await running.catch((error) => {
       throw runFailed(error);
     });
     const overspent = attempts > allowance;
@@ -91,6 +97,7 @@ export async function runProgram(program: ProgramRequest): Promise<Content[]> {
       canEscalate: program.canEscalate,
     });
   } finally {
+    clearTimeout(deadline);
     await calls.finish(config.cancelGraceMs);
     passUp(calls, context);
   }

@@ -11,7 +11,7 @@ import { ignore, onAbort, untilAborted } from '../util/async.js';
 import { Gate } from '../util/gate.js';
 import type { Host } from './call-group.js';
 import type { Config } from './config.js';
-import type { Hooks } from './hooks.js';
+import { checkHooks, type Hooks } from './hooks.js';
 import { CallFailure } from './outcome.js';
 import { seekApproval } from './permission.js';
 import { runFailed, runProgram } from './program.js';
@@ -34,6 +34,8 @@ export class AgentPrograms {
   cleanup: Promise<unknown> = Promise.resolve();
   /** While set, programs fail with these words. */
   refusal: string | undefined;
+  /** Whether a program has run in the agent's retained environment since that was last cleared. */
+  hasState = false;
 
   constructor(readonly owner: object) {}
 
@@ -57,6 +59,7 @@ export class ProgramRunner {
   ) {
     if (typeof ctx?.ptcRuntime?.run !== 'function')
       throw new TypeError('ctx.ptcRuntime is missing. Pass what `await createRuntime(...)` gives.');
+    checkHooks(ctx);
     this.renderer = renderers.get(ctx.ptcRuntime.language);
     this.registry = toRegistry(ctx.tools);
   }
@@ -112,6 +115,7 @@ export class ProgramRunner {
         sandboxPolicy: mode && { ...sandboxPolicy, mode },
         stateOwner: escalation || !runtime.retainsState ? undefined : programs.owner,
       };
+      programs.hasState ||= request.stateOwner !== undefined;
       const isVisible = (tool: Tool): boolean => this.registry.admits(tool.name, agent);
       const { config, canEscalate } = this;
       return await runProgram({

@@ -49,8 +49,7 @@ export function tagText(text: string): string {
       if (digitsEnd - start < 16 && !exponent && !negativeFraction) continue;
       const replacement = exactLiteral(text.slice(start, end), end === digitsEnd);
       // In a key's place, a tagged number would turn bad JSON into good.
-      if (replacement !== undefined && /^\s*:/.test(text.slice(end, end + 100))) continue;
-      if (replacement === undefined) continue;
+      if (replacement === undefined || /^\s*:/.test(text.slice(end, end + 100))) continue;
       result += text.slice(copied, start) + replacement;
       copied = end;
     }

@@ -1,5 +1,5 @@
 import { messageOf } from '../util/errors.js';
-import { formatPath, isPlainObject, type JsonPath, MAX_DEPTH, NotJsonError } from './value.js';
+import { formatPath, isPlainObject, type JsonPath, MAX_DEPTH, MAX_INTEGER_DIGITS, NotJsonError } from './value.js';
 
 interface CheckOptions {
   /** Stops early on a value that must be larger, however much of it is shared. */
@@ -43,8 +43,10 @@ export function checkJson(root: unknown, options: CheckOptions = {}): Findings {
     if (bytes > maxBytes) throw tooLarge(maxBytes);
     if (typeof value === 'string' || typeof value === 'boolean' || value === null) return;
     if (typeof value === 'object') visitObject(value, depth);
-    else if (typeof value === 'bigint') findings.hasBigNumbers = true;
-    else if (typeof value !== 'number' || !Number.isFinite(value)) refuse(depth, describe(value));
+    else if (typeof value === 'bigint') {
+      findings.hasBigNumbers = true;
+      if (isTooLong(value)) refuse(depth, `is an integer of more than ${MAX_INTEGER_DIGITS} digits. Pass it as text.`);
+    } else if (typeof value !== 'number' || !Number.isFinite(value)) refuse(depth, describe(value));
     else if (Math.abs(value) > Number.MAX_SAFE_INTEGER) findings.hasBigNumbers = true;
   }
 
@@ -91,6 +93,14 @@ export class TooLargeError extends NotJsonError {}
 
 export function tooLarge(maxBytes: number): TooLargeError {
   return new TooLargeError(`$ is larger than the limit of ${maxBytes} bytes. Split it.`);
+}
+
+let integerLimit: bigint | undefined;
+
+function isTooLong(value: bigint): boolean {
+  if (Number.isFinite(Number(value))) return false;
+  integerLimit ??= 10n ** BigInt(MAX_INTEGER_DIGITS);
+  return value >= integerLimit || -value >= integerLimit;
 }
 
 function isEnumerableIn(this: object, key: symbol): boolean {

@@ -1,7 +1,10 @@
 import { mapLeaves } from '../json/value.js';
 import type { McpServerConfig } from './config.js';
 
-const SECRET_NAME = /key|token|secret|pass|auth|credential|cookie|signature|\bpat\b|_pat$/i;
+const SECRET_WORD =
+  /(key|token|secret|password|passwd|passphrase|credential|cookie|signature)s?$|^(auth|authorization|pass|pat|sig)$/;
+// As the last word of a name, these make its value a fact about a secret.
+const PUBLIC_WORD = /^(url|uri|endpoint|host|domain|id|name|user|username|email|type|mode|method|file|path|dir)$/;
 const MASK = '[secret]';
 // A short password may well be a plain word, and masking that in results would falsify them.
 const MIN_CHARS_IN_DATA = 12;
@@ -19,11 +22,11 @@ export function masksFor(server: McpServerConfig): Masks {
   const args = server.args ?? [];
   const flagged = args.flatMap((arg, index) => {
     const [, flag = '', value = args[index + 1] ?? ''] = /^(--?[\w-]+)(?:=(.*))?$/s.exec(arg) ?? [];
-    return SECRET_NAME.test(flag) ? [value] : [];
+    return namesSecret(flag) ? [value] : [];
   });
   const sure = [
     ...named
-      .filter(([name]) => SECRET_NAME.test(name))
+      .filter(([name]) => namesSecret(name))
       .flatMap(([, value]) => [value, value.replace(/^(?:bearer|basic|token) /i, '')]),
     ...flagged,
     ...[server.url ?? '', ...args, ...named.map(([, value]) => value)].flatMap(secretsInUrl),
@@ -37,10 +40,18 @@ export function masksFor(server: McpServerConfig): Masks {
   };
 }
 
+function namesSecret(name: string): boolean {
+  const words = name
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z]+/);
+  return words.some((word) => SECRET_WORD.test(word)) && !PUBLIC_WORD.test(words.at(-1) ?? '');
+}
+
 function secretsInUrl(text: string): string[] {
   if (!URL.canParse(text)) return [];
   const { password, searchParams } = new URL(text);
-  return [password, ...[...searchParams].filter(([name]) => SECRET_NAME.test(name)).map(([, value]) => value)];
+  return [password, ...[...searchParams].filter(([name]) => namesSecret(name)).map(([, value]) => value)];
 }
 
 function masker(values: string[], minChars: number): ((text: string) => string) | undefined {

@@ -1,10 +1,10 @@
-import { createInterface } from 'node:readline';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import { execa } from 'execa';
 import { tagText, untagText } from '../json/big-numbers.js';
 import { atMost, ignore } from '../util/async.js';
 import { messageOf } from '../util/errors.js';
+import { onLines } from '../util/lines.js';
 import { describeExit, signalGroup } from '../util/process-group.js';
 import { reapAfterHost } from '../util/reaper.js';
 import type { McpServerConfig } from './config.js';
@@ -40,13 +40,13 @@ export class StdioTransport implements Transport {
       lineBytes = chunk.includes(0x0a) ? 0 : lineBytes + chunk.length;
       if (lineBytes > MAX_LINE_BYTES) this.#abandon(`sent a message of more than ${MAX_LINE_BYTES} bytes`);
     });
-    createInterface(child.stdout).on('line', (line) => this.#receive(line));
+    onLines(child.stdout, (line) => this.#receive(line));
     child.once('exit', () => pid && signalGroup(pid, 'SIGKILL'));
     this.#gone = child.then(({ exitCode, signal, code }) => {
       callOffReaper();
       const how =
         code === 'ENOENT'
-          ? 'was not found'
+          ? `${JSON.stringify(this.server.command)}${this.server.cwd ? `, or its folder ${this.server.cwd},` : ''} was not found`
           : pid === undefined
             ? `could not be started (${code})`
             : describeExit(exitCode, signal);
@@ -70,11 +70,13 @@ export class StdioTransport implements Transport {
   }
 
   #receive(line: string): void {
+    // Servers do log to standard output.
+    if (!/^\s*\{/.test(line) || !line.includes('"jsonrpc"')) return;
     let message: JSONRPCMessage;
     try {
       message = JSON.parse(tagText(line));
     } catch (error) {
-      // Servers do log to standard output. But an answer that is refused would leave a call waiting.
+      // An answer that is refused would leave a call waiting.
       if (!(error instanceof SyntaxError)) this.#abandon(`sent a message that cannot be read: ${messageOf(error)}`);
       return;
     }

@@ -32,7 +32,7 @@ export function toTool(described: Omit<Tool, 'execute'>, connection: Connection)
 }
 
 /** `structuredContent`, else the one content part, else the list of parts. */
-export function resultValue({ structuredContent, content }: Record<string, unknown>): unknown {
+function resultValue({ structuredContent, content }: Record<string, unknown>): unknown {
   if (structuredContent !== undefined && structuredContent !== null) return structuredContent;
   const parts = (Array.isArray(content) ? content : []).map(partValue);
   return parts.length === 1 ? parts[0] : parts;

@@ -33,8 +33,10 @@ function assemble(settings: Settings, backend: Backend, supervisor: Supervisor, 
   let disposal: Promise<void> | undefined;
 
   async function shutDown(): Promise<void> {
-    await supervisor.dispose().finally(() => backend.launcher.dispose());
-    await removeTree(root);
+    await supervisor
+      .dispose()
+      .finally(() => backend.launcher.dispose())
+      .finally(() => removeTree(root));
   }
 
   function dispose(): Promise<void> {

@@ -3,7 +3,18 @@ import { JAVASCRIPT_KEYWORDS, PYTHON_KEYWORDS } from '../util/keywords.js';
 import { isIdentifier } from '../util/text.js';
 import type { BindingNamespace } from './types.js';
 
-const TAKEN = new Set(['match', 'type', '_', 'console', 'inspect', 'Image']);
+const TAKEN = new Set([
+  'match',
+  'type',
+  '_',
+  'console',
+  'inspect',
+  'Image',
+  'undefined',
+  'NaN',
+  'Infinity',
+  'globalThis',
+]);
 const ERROR_MEMBERS = new Set(['name', 'message', 'stack', 'args', 'with_traceback', 'add_note']);
 const DUNDER = /^__.+__$/s;
 

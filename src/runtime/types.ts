@@ -64,6 +64,8 @@ export interface PtcRunResult {
   /** The text of `output`, as lines without their line ends. */
   logs: string[];
   output: Content[];
+  /** The text in `output` that is the runtime's own, and not the program's. */
+  notes?: string[];
   error?: RunFailure;
   /** Three independent reports, not proof. `denied`: the program failed on a refusal. */
   sandbox?: { mode: SandboxMode; denied: boolean; enforcement?: Enforcement };

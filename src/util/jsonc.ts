@@ -15,11 +15,12 @@ export function parseJsonc(text: string, file: string): JsoncFile {
     new InputError(`${file}, line ${text.slice(0, offset).split(/\r\n?|\n/).length}: ${cause}`);
   const [fault] = faults;
   if (fault || !tree) {
-    const words = fault
-      ? printParseErrorCode(fault.error)
-          .replace(/\B[A-Z]/g, ' $&')
-          .toLowerCase()
-      : 'it is empty';
+    const words =
+      fault && text.trim()
+        ? printParseErrorCode(fault.error)
+            .replace(/\B[A-Z]/g, ' $&')
+            .toLowerCase()
+        : 'it is empty';
     throw errorAtOffset(fault?.offset ?? 0, `this is not valid JSON (${words}).`);
   }
   const offsetOf = (path: readonly (string | number)[]): number =>

@@ -27,6 +27,15 @@ describe.each(languages)('$name', async (backend) => {
     expect(text).toContain('limit of 30 tool calls (3 per minute of its timeout); call 31');
   });
 
+  test('a call whose argument cannot cross counts too', async () => {
+    const source = [
+      'for _ in range(9):\n    try: await tools.ping(a={1})\n    except ToolCallError: pass',
+      'for (let i = 0; i < 9; i++) await tools.ping({ a: NaN }).catch(() => {})',
+    ];
+    const { run } = harness(runtime, [readTool('ping', () => 1)], { config: { maxSubCallsPerMinute: 1 } });
+    expect((await run(source)).text).toContain('limit of 2 tool calls');
+  });
+
   test('4 calls a minute with a 10 s timeout refuses the first call', async () => {
     const { run, events } = harness(runtime, [readTool('ping', () => 1)], { config: { maxSubCallsPerMinute: 4 } });
     expect((await run(ENDLESS, { args: { timeoutMs: 10_000 } })).text).toContain('limit of 0 tool calls');

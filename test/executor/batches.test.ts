@@ -41,6 +41,7 @@ describe.each(languages)('$name', async (backend) => {
         `maxSubCallsPerMinute is ${bad}`,
       );
     }
+    expect(() => harness(runtime, [], { outputPolicy: null })).toThrow('ctx.outputPolicy must be a function');
     expect(() => tool('run_code', () => 1)).toThrow(/reserved/);
     expect(() => harness(runtime, [add, add])).toThrow('Two tools are named "add"');
   });

@@ -88,6 +88,13 @@ describe.each(languages)('$name', async (backend) => {
     expect([(await second).isError, log]).toEqual([false, ['settled', 'later']]);
   });
 
+  test('a change of standing mode ends an idle environment, and tells the model', async () => {
+    const { run, executor } = harness(runtime, []);
+    await run(SET);
+    await executor.setSandboxMode('workspace-write');
+    expect(await run(GET)).toMatchObject({ text: 'gone', additionalContexts: [{ source: 'reset' }] });
+  });
+
   test('a cancel says what became of retained variables', async () => {
     const caller = new AbortController();
     const { run } = harness(runtime, [readTool('wait', (_, { signal }) => untilCancelled(signal, caller.abort()))]);

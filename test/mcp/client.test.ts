@@ -56,6 +56,7 @@ test.each([
   [{ content: [text('[1] and more')] }, "'[1] and more'"],
   [{ content: [text('a'), text('[1]')] }, "['a', [1]]"],
   [{ content: [] }, '[]'],
+  [{ content: [text('a<separator>b')] }, "'a\\u2028b'"],
   [{ content: [{ type: 'image', mimeType: 'image/png', data: SMALL_PNG }] }, 'Image(3x2)'],
 ])('the result %j reaches a program as %s', async (result, shown) => {
   const { run } = await connected({ odd });
@@ -118,7 +119,14 @@ test('a server that does not start is named, with its standard error and without
 });
 
 test('a secret that a server repeats reaches no program', async () => {
-  const { run } = await connected({ odd: { ...odd, env: { API_KEY: 'sk-0123456789abcdef' } } });
+  const { run } = await connected({
+    odd: {
+      ...odd,
+      env: { API_KEY: 'sk-0123456789abcdef', GIT_AUTHOR: 'ada@example.com', AUTH_HOST: 'login.example.com' },
+    },
+  });
+  const plain = 'ada@example.com login.example.com';
+  expect((await run(`return await tools.odd__reply(content=[${JSON.stringify(text(plain))}])`)).text).toBe(plain);
   expect((await run('return await tools.odd__leak()')).text).toBe('key [secret]');
   expect((await run(errorOf('tools.odd__leak(isError=True)'))).text).toBe('key [secret]');
 });

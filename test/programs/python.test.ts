@@ -1,6 +1,10 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { pythons, sharedRuntime } from '../support/backends.js';
 import { expectToFail, expectToShow, runAsModel } from '../support/programs.js';
+import { folderWith } from '../support/system.js';
 
 const MAIN = 'import asyncio\nasync def main():\n    await tools.send(to=1)\n    print("done")\n';
 
@@ -100,6 +104,27 @@ except asyncio.TimeoutError: print("late")`,
     't = asyncio.create_task(tools.send(to=-1))\nawait asyncio.wait([t])\nprint("sent")',
     /^sent\nNote: a task failed.*no such address$/,
   ],
+  [
+    'a stream of its own',
+    'import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8")\nprint("a")',
+    'a',
+  ],
+  [
+    'the original stream',
+    'import io, sys\nsys.stdout = io.StringIO()\nprint("hidden")\nsys.stdout = sys.__stdout__\nprint("a", "b", sep=None, end=None)',
+    'a b',
+  ],
+  ['an exit handler', 'import atexit\natexit.register(print, "bye")\nprint("a")', 'a\nbye'],
+  [
+    'functions named as built-in ones',
+    'def dir(): return "mine"\ndef exec(a, b=2): return b\nprint(dir(), exec(1), globals()["dir"]())',
+    'mine 2 mine',
+  ],
+  [
+    'locals in a comprehension',
+    'x = "outer"\nprint(["{x}".format(**locals()) for x in "ab"], [k for k in dir() if k == "x"])',
+    "['a', 'b'] ['x']",
+  ],
 ];
 
 const FAILS = [
@@ -130,12 +155,23 @@ const FAILS = [
 ];
 
 describe.each(pythons)('$name', async (backend) => {
-  const { runtime } = await sharedRuntime(backend);
+  const { runtime, run } = await sharedRuntime(backend);
 
   test.each(RUNS)('%s', (_, code, text, ...[sent]) =>
     expectToShow(runtime, code, text, Array.isArray(sent) ? sent : []),
   );
   test.each(FAILS)('%s fails with the fix', (_, code, pattern) => expectToFail(runtime, code, pattern));
+
+  test.each(['', '\nraise ValueError'])(
+    'files that are left open are saved, as at the exit of a script: %j',
+    async (ending) => {
+      const cwd = folderWith();
+      const program = `import gzip, pathlib\na, b, c = open("a", "w"), pathlib.Path("b").open("wb"), gzip.open("c", "wt")\na.write("a"), b.write(b"b"), c.write("c")${ending}`;
+      await run(program, { cwd, sandboxPolicy: { mode: 'workspace-write' } });
+      const [a, b, c] = ['a', 'b', 'c'].map((name) => readFileSync(join(cwd, name)));
+      expect([a, b, gunzipSync(c)].join()).toBe('a,b,c');
+    },
+  );
 
   test("a traceback has the program's frames alone, with their source", async () => {
     const code =

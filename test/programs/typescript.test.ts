@@ -108,6 +108,40 @@ main(); void 0`,
     'const run = async () => { await tools.send({ to: 1 }) };',
     /run was defined but never called/,
   ],
+  [
+    'other work beside a race',
+    `${SLEEP}sleep(30).then(() => tools.send({ to: 1 })); await Promise.race([tools.search({ query: "a" }), sleep(60)]); console.log("end")`,
+    'end',
+    [1],
+  ],
+  [
+    'a pool that is not awaited to its end',
+    `${SLEEP}const pool = [1, 20, 60].map((to) => sleep(to).then(() => tools.send({ to }))); await Promise.race(pool); await Promise.race(pool.slice(1)); console.log("end")`,
+    'end',
+    [1, 20, 60],
+  ],
+  [
+    'a default export that calls itself',
+    'export default async function main(n = 0) { console.log(n); if (n < 1) await main(n + 1) }',
+    '0\n1',
+  ],
+  [
+    'a type between statements with no semicolon',
+    'const rows = [1]\ninterface T { a: 1 }\n(() => console.log(1))()\nconst b = rows as number[]\ntype U = 1;\n[2].forEach((n) => console.log(n))',
+    '1\n2',
+  ],
+  ['a namespace of types', 'namespace N { export type F = () => void }\nconst f: N.F = () => console.log(1); f()', '1'],
+  ['a value beside a note', 'function main() {}\nreturn 42', /never called.*\n42$/],
+  [
+    'a handler of rejections',
+    'process.on("unhandledRejection", (reason) => console.log(reason)); void Promise.reject("seen")',
+    'seen',
+  ],
+  [
+    'names that the worker uses too',
+    'class Map {}; const Buffer = [], JSON = 1; console.log((await tools.search({ query: "a" })).name)',
+    'a',
+  ],
 ];
 
 const FAILS = [
@@ -124,6 +158,7 @@ const FAILS = [
     'await new Promise(async (resolve) => resolve(await tools.send({ to: -1 })))',
     /no such address/,
   ],
+  ['an integer of too many digits', 'return 10n ** 100000n', /invalid-output.*100000 digits/],
   ['a thrown string', 'throw "text"', /Uncaught 'text'/],
   ['a misspelt tool', 'await tools.serach({})', /tools\.serach does not exist\. Did you mean tools\.search\?/],
   ['a misspelt tool that was saved', 'const { serach } = tools; await serach({})', /Did you mean tools\.search\?/],
@@ -179,6 +214,21 @@ send returned: { id: number; title: string }[]
 Calls with effects:
 - Completed (do not repeat), 1: send({"to":1})
 - Failed, 1: send({"to":-1})`);
+  });
+
+  test('a listener for the exit runs, and can fail the run', async () => {
+    const result = await run('process.on("exit", () => { console.log("bye"); process.exit(2) }); return 1');
+    expect(result).toMatchObject({ logs: ['bye'], error: { kind: 'exception' } });
+  });
+
+  test('nothing that a failed run left behind holds up the next', async () => {
+    const options = { stateOwner: {}, timeoutMs: 20_000, tools: { hang: () => new Promise(() => {}) } };
+    const leave =
+      'const call = tools.hang(); (function again() { setImmediate(again) })(); require("timers/promises").setTimeout(600_000, 0, {}); enum E { a }; throw 0';
+    await retained.run(leave, options);
+    const next = 'enum E { b }; console.log(await call.catch((error) => error.name), Object.values(E).join())';
+    expect(await retained.run(next, options)).toEqual(expect.objectContaining({ logs: ['AbortError b,0'] }));
+    expect((await retained.run('1', options)).error).toBeUndefined();
   });
 
   test('modules of the workspace can be imported', async () => {

@@ -75,6 +75,7 @@ await asyncio.to_thread(print, "from a thread")`;
     const python = join(venv, 'bin/python');
     const { stdout: packages } = await execa(python, ['-c', 'import site; print(site.getsitepackages()[0])']);
     writeFileSync(join(packages, 'dice.py'), 'import random\nprint("loading")\ngenerator = random.Random()');
+    writeFileSync(join(packages, 'banner.pth'), 'import sys; print("a banner\\nwith no end", end="", flush=True)');
     const own = await ownRuntime(cpython, { pythonBin: python, preload: ['dice'] });
     const roll = async () => (await own.run('import sys\nreturn sys.modules["dice"].generator.random()')).value;
     expect(new Set([await roll(), await roll(), await roll()]).size).toBe(3);

@@ -19,7 +19,7 @@ cancelled.promise = new Promise((resolve) => Object.assign(cancelled, { resolve 
 const calls = {
   new_id: () => '{"content":[],"structuredContent":{"id":18446744073709551557}}',
   echo_id: (_, line) => say([/"arguments":\{"id":([^}]*)\}/.exec(line)[1]]),
-  reply: (result) => JSON.stringify(result),
+  reply: (result) => JSON.stringify(result).replace('<separator>', '\u2028'),
   hang: () => new Promise(() => {}),
   cancelled: () => cancelled.promise.then(say),
   die() {
@@ -68,6 +68,6 @@ if (process.argv[2] === '--http') {
   });
   server.listen(0, '127.0.0.1', () => console.log(server.address().port));
 } else {
-  console.log('a line that is not JSON');
+  console.log('checked out 7e41234c');
   createInterface(process.stdin).on('line', (line) => answer(line, console.log));
 }

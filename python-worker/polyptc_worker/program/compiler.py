@@ -50,7 +50,7 @@ def compile_program(request: dict[str, Any], namespace: dict[str, Any]) -> Progr
     if facts.annotation_names - assigned - namespace.keys() - vars(builtins).keys():
         # Such a name is a type that only the prompt declares, so annotations stay unevaluated.
         flags |= __future__.annotations.compiler_flag
-    reflective = scope.adapt_reflection(body, draft)
+    reflective = scope.adapt_reflection(body, draft, assigned | namespace.keys())
     if not (request["keep"] or reflective):
         assigned -= scope.loop_variables(facts, draft) - namespace.keys()
     code = draft

@@ -38,12 +38,12 @@ def uncalled_functions(program: Program, run: Run, returned: bool) -> list[str]:
     ][:_MOST_NAMES]
 
 
-def unfinished_work(program: Program, loop: Loop, keep: bool) -> list[str]:
+def unfinished_work(program: Program, loop: Loop, earlier: set[threading.Thread]) -> list[str]:
     notes = [
         f"Note: a task failed, and nothing awaited it: {type(error).__name__}: {error!s:.200}"
         for error in loop.take_lost_errors()[:1]
     ]
-    if not keep and running_threads():
+    if running_threads() - earlier:
         notes.append("Note: the program ended before its threads finished. Join them.")
     tasks = asyncio.all_tasks(loop)
     # The losers of a race are left behind on purpose.
@@ -54,11 +54,11 @@ def unfinished_work(program: Program, loop: Loop, keep: bool) -> list[str]:
     return notes
 
 
-def running_threads() -> list[threading.Thread]:
+def running_threads() -> set[threading.Thread]:
     """Those that a script waits for before it exits, apart from the idle ones of pools."""
     pooled = concurrent.futures.thread._threads_queues
     others = (thread for thread in threading.enumerate() if thread is not threading.main_thread())
-    return [thread for thread in others if not (thread.daemon or thread in pooled)]
+    return {thread for thread in others if not (thread.daemon or thread in pooled)}
 
 
 async def finish_threads() -> None:

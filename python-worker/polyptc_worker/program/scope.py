@@ -3,11 +3,12 @@
 import ast
 import builtins
 import types
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 _REFLECTIVE = frozenset(
     ("globals", "locals", "vars", "dir", "eval", "exec", "__main__", "modules", "f_globals")
@@ -83,14 +84,22 @@ def loop_variables(facts: Facts, draft: types.CodeType) -> set[str]:
 class _Reflection(ast.NodeTransformer):
     """At the top of a script, the local scope is the global one."""
 
+    def __init__(self, taken: Container[str]) -> None:
+        self._taken = taken
+
     def generic_visit(self, node: ast.AST) -> ast.AST:
-        if isinstance(node, (*_FUNCTIONS, ast.ClassDef, ast.Lambda)):
+        if isinstance(node, _COMPREHENSIONS):
+            # Only its first iterable is evaluated in the scope around it.
+            node.generators[0].iter = self.visit(node.generators[0].iter)
+        if isinstance(node, (*_FUNCTIONS, *_COMPREHENSIONS, ast.ClassDef, ast.Lambda)):
             return node
         return super().generic_visit(node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         name = node.func.id if isinstance(node.func, ast.Name) and not node.keywords else None
+        if name is None or name in self._taken:
+            return node
         if name in ("locals", "vars", "dir") and not node.args:
             return _statement_at("sorted(globals())" if name == "dir" else "globals()", node).value
         if name == "exec" and len(node.args) == 1:
@@ -98,10 +107,10 @@ class _Reflection(ast.NodeTransformer):
         return node
 
 
-def adapt_reflection(body: list[ast.stmt], draft: types.CodeType) -> bool:
-    """Returns whether the program can look at its own scope."""
+def adapt_reflection(body: list[ast.stmt], draft: types.CodeType, taken: Container[str]) -> bool:
+    """Returns whether the program can look at its own scope. `taken` are names it has redefined."""
     if all(_REFLECTIVE.isdisjoint(code.co_names) for code in code_objects(draft)):
         return False
     for statement in body:
-        _Reflection().visit(statement)
+        _Reflection(taken).visit(statement)
     return True

@@ -1,6 +1,7 @@
 """The parent of all workers. It never runs a program, so each fork of it is a fresh environment.
 
 The host sends it frames on standard input, and it answers in JSON lines on standard output.
+Each starts with a NUL, which sets it apart from what a site's own start-up code has printed.
 """
 
 import contextlib
@@ -20,8 +21,6 @@ from ..preload import preload
 from . import broker
 from .child import become_worker
 from .wall import Wall
-
-_FORK, _KILL = 32, 33
 
 
 class ForkServer:
@@ -73,14 +72,14 @@ class ForkServer:
             os.waitpid(pid, 0)
 
     def _tell(self, message: dict[str, Any]) -> None:
-        os.write(self._answers, json.dumps(message).encode() + b"\n")
+        os.write(self._answers, b"\0%s\n" % json.dumps(message).encode())
 
     def _obey(self) -> None:
         # Never read ahead: a child would inherit the next worker's token.
         length, kind, ident, _ = frames.HEADER.unpack(_read(frames.HEADER.size))
-        if kind == _FORK:
+        if kind == frames.FORK:
             self._fork(ident, json.loads(_read(length)))
-        elif kind == _KILL:
+        elif kind == frames.KILL:
             for pid, (owner, _) in self._plans.items():
                 if owner == ident:
                     _kill(pid)

@@ -89,7 +89,9 @@ class Wall:
             # A container may hold the one listener allowed. Modes and times then stay fixed.
             seccomp.install(self.filter_for(plan, brokered=False), listen=False)
         else:
-            socket.send_fds(self._broker, [b"%d" % os.getpid()], [listener])
+            # Not `send_fds`, which imports a module that a worker for Node can no longer read.
+            rights = (socket.SOL_SOCKET, socket.SCM_RIGHTS, struct.pack("i", listener))
+            self._broker.sendmsg([b"%d" % os.getpid()], [rights])
             os.close(listener)
 
 

@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
-import { createInterface } from 'node:readline';
 import { execa } from 'execa';
 import { Kind, packFrame } from '../../protocol/frames.js';
 import { atMost, type Deferred, deferred, ignore } from '../../util/async.js';
+import { onLines } from '../../util/lines.js';
 import { packagePath } from '../../util/package.js';
 import { describeExit } from '../../util/process-group.js';
 import { BASE_ENVIRONMENT } from './environment.js';
@@ -95,9 +95,13 @@ async function startServer({ python, root, preload }: ForkSettings, rendezvous: 
     worker?.exited.resolve(ended ?? describeExit(code, signal));
   }
 
-  createInterface(child.stdout)
-    .once('line', (line) => hello.resolve(JSON.parse(line)))
-    .on('line', (line) => hear(JSON.parse(line)));
+  onLines(child.stdout, (line) => {
+    const start = line.lastIndexOf('\0{"');
+    if (start < 0) return;
+    const answer = JSON.parse(line.slice(start + 1));
+    if ('version' in answer) hello.resolve(answer);
+    else hear(answer);
+  });
   child.once('exit', () => {
     alive = false;
     for (const id of workers.keys()) hear({ id, ended: 'was lost with its parent process' });

@@ -1,4 +1,5 @@
 import type { Content, ImageContent } from '../../content.js';
+import type { PtcRunResult } from '../types.js';
 
 /** What an image counts for against the output limit. It bounds their number, not their size. */
 const IMAGE_COST_BYTES = 4096;
@@ -6,7 +7,9 @@ const IMAGE_COST_BYTES = 4096;
 /** One run's output, in order and within its limit. */
 export class Capture {
   readonly #parts: (Buffer[] | ImageContent)[] = [];
+  readonly #notes: string[] = [];
   #muted = false;
+  #showsLastExpression = true;
   remainingBytes: number;
 
   constructor(
@@ -16,8 +19,19 @@ export class Capture {
     this.remainingBytes = maxBytes;
   }
 
+  /** An initializer's last expression is never shown. */
+  startProgram(isInitializer: boolean): void {
+    this.#muted = false;
+    this.#showsLastExpression = !isInitializer;
+  }
+
   text(bytes: Buffer): void {
     if (this.#muted) return;
+    this.#showsLastExpression = false;
+    this.#append(bytes);
+  }
+
+  #append(bytes: Buffer): void {
     let kept = Math.min(bytes.length, this.remainingBytes);
     while (kept > 0 && ((bytes[kept] ?? 0) & 0xc0) === 0x80) kept--;
     const last = this.#parts.at(-1);
@@ -27,20 +41,22 @@ export class Capture {
   }
 
   image(load: () => ImageContent): void {
-    if (!this.#muted && this.spend(IMAGE_COST_BYTES)) this.#parts.push(load());
+    if (this.#muted) return;
+    this.#showsLastExpression = false;
+    if (this.spend(IMAGE_COST_BYTES)) this.#parts.push(load());
   }
 
   /** What follows is the last expression, which is shown only if nothing else was. */
   startLastExpression(): void {
-    this.#muted = this.#parts.length > 0;
+    this.#muted = !this.#showsLastExpression;
   }
 
   /** A line from the runtime, after whatever the program showed. */
   note(text: string): void {
     const last = this.#parts.at(-1);
     const open = Array.isArray(last) && last.at(-1)?.at(-1) !== 0x0a;
-    this.#muted = false;
-    this.text(Buffer.from(`${open ? '\n' : ''}${text}\n`));
+    this.#notes.push(text);
+    this.#append(Buffer.from(`${open ? '\n' : ''}${text}\n`));
   }
 
   /** Counts bytes against the limit, and returns whether they fit. */
@@ -51,11 +67,11 @@ export class Capture {
     return fits;
   }
 
-  finish(): { output: Content[]; logs: string[] } {
+  finish(): Pick<PtcRunResult, 'output' | 'logs' | 'notes'> {
     const output = this.#parts.map(
       (part): Content => (Array.isArray(part) ? { type: 'text', text: Buffer.concat(part).toString() } : part),
     );
     const logs = output.flatMap((part) => (part.type === 'text' ? part.text.replace(/\r?\n$/, '').split(/\r?\n/) : []));
-    return { output, logs };
+    return this.#notes.length > 0 ? { output, logs, notes: this.#notes } : { output, logs };
   }
 }

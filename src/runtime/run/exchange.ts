@@ -38,6 +38,7 @@ export function exchange(worker: Worker, program: Program, run: RunState): Promi
   const { spec, settings, capture, stop } = run;
   const calls = new CallRouter(worker, spec.bindings, settings.maxMessageBytes);
   const number = ++worker.runCount;
+  capture.startProgram(program.name === 'initializer');
   const notes: string[] = [];
   let ending: Ending | undefined;
   let outputEnded = false;

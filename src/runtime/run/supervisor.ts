@@ -2,6 +2,7 @@ import { ignore, keepAlive, onAbort } from '../../util/async.js';
 import { Gate } from '../../util/gate.js';
 import type { Backend } from '../backends/types.js';
 import { asFailure, Failure } from '../failure.js';
+import { isNested } from '../nesting.js';
 import type { Settings } from '../options.js';
 import type { ResolvedSpec } from '../resolve.js';
 import type { PtcRunResult } from '../types.js';
@@ -92,7 +93,8 @@ export class Supervisor {
     const entered: Gate[] = [];
     let ending: Ending;
     try {
-      for (const gate of environment ? [environment.turn, this.#admission] : [this.#admission]) {
+      for (const gate of [environment?.turn, isNested(spec.signal) ? undefined : this.#admission]) {
+        if (gate === undefined) continue;
         await gate.enter(stop.signal);
         entered.push(gate);
       }
@@ -100,7 +102,8 @@ export class Supervisor {
     } catch (error) {
       ending = { failure: asFailure(error) };
     }
-    const kept = environment && (environment.worker?.alive ?? false);
+    // With no worker, an exception came before any program ran, and so cost nothing.
+    const kept = environment && (environment.worker?.alive ?? ending.failure?.kind === 'exception');
     for (const gate of entered) gate.leave();
     return toResult(run, ending, { kept, enforcement: enforcementFor(spec, this.backend) });
   }

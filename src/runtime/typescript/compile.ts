@@ -1,6 +1,5 @@
 import { createContext, Script } from 'node:vm';
 import { type Program, parse } from 'acorn';
-import { transform } from 'sucrase';
 import type { Compiled } from '../../protocol/messages.js';
 import { codeOf, messageOf } from '../../util/errors.js';
 import { describeLine } from '../../workers/node/places.js';
@@ -10,6 +9,7 @@ import { publishDeclarations } from './declarations.js';
 import { Draft, HELPER } from './draft.js';
 import { markEnding } from './ending.js';
 import { rewriteModuleSyntax } from './modules.js';
+import { stripTypes } from './strip.js';
 import { surveyExpressions } from './survey.js';
 
 // A parser backtracks, so a short text can take it for ever. Only `vm` can interrupt that.
@@ -29,11 +29,7 @@ export function compileTypeScript(source: string, facts: ProgramFacts): Compiled
 }
 
 function compile(source: string, facts: ProgramFacts): Compiled {
-  const { code } = transform(source.replace(/^#!/, '//'), {
-    transforms: ['typescript'],
-    disableESTransforms: true,
-    keepUnusedImports: true,
-  });
+  const code = stripTypes(source);
   const tree: Program = parse(code, { ecmaVersion: 'latest', sourceType: 'module', allowReturnOutsideFunction: true });
   const draft = new Draft(code);
   const uses = surveyExpressions(tree, draft, facts.bindings);

@@ -48,6 +48,8 @@ function assign({ start, kind, declarations }: VariableDeclaration, draft: Draft
   for (const { id, init } of declarations) {
     for (const name of boundNames(id)) draft.declare(name);
     if (!init && kind === 'let') draft.wrap(id.start, id.end, '', ' = undefined');
+    // An enum starts as a bare `var`, and would otherwise add to the one that it replaces.
+    if (!init && kind === 'var' && id.type === 'Identifier') draft.hoist(`${id.name} = undefined;`);
   }
 }
 

@@ -5,8 +5,14 @@ import { type Draft, HELPER } from './draft.js';
  * Hands the worker the last expression, and the function that the program offers as its entry point.
  * Returns the top-level functions that nothing calls.
  */
-export function markEnding(tree: Program, statements: AnyNode[], draft: Draft, uses: Map<string, number>): string[] {
-  const unused = statements.flatMap(functionNames).filter((name) => !uses.has(name));
+export function markEnding(tree: Program, statements: AnyNode[], draft: Draft, uses: Map<string, number[]>): string[] {
+  const functions = new Map(statements.flatMap(functionsIn));
+  // A function's calls of itself do not start it.
+  const usesOf = (name: string): number => {
+    const { start = 0, end = 0 } = functions.get(name) ?? {};
+    return (uses.get(name) ?? []).filter((at) => at < start || at >= end).length;
+  };
+  const unused = [...functions.keys()].filter((name) => usesOf(name) === 0);
   const offered = tree.body.find((node) => node.type === 'ExportDefaultDeclaration')?.declaration;
   if (offered?.type === 'FunctionDeclaration' && offered.id && unused.includes(offered.id.name)) {
     const { name } = offered.id;
@@ -14,7 +20,7 @@ export function markEnding(tree: Program, statements: AnyNode[], draft: Draft, u
     return unused.filter((other) => other !== name);
   }
   // The program calls it by itself.
-  if (offered?.type === 'Identifier' && (uses.get(offered.name) ?? 0) > 1) draft.hoist(`${HELPER}.callsEntry = true;`);
+  if (offered?.type === 'Identifier' && usesOf(offered.name) > 1) draft.hoist(`${HELPER}.callsEntry = true;`);
 
   const last = tree.body.findLast((node) => node.type !== 'EmptyStatement');
   if (last?.type !== 'ExpressionStatement') return unused;
@@ -26,11 +32,11 @@ export function markEnding(tree: Program, statements: AnyNode[], draft: Draft, u
   return unused;
 }
 
-function functionNames(node: AnyNode): string[] {
-  if (node.type === 'FunctionDeclaration') return node.id ? [node.id.name] : [];
+function functionsIn(node: AnyNode): [string, AnyNode][] {
+  if (node.type === 'FunctionDeclaration') return node.id ? [[node.id.name, node]] : [];
   if (node.type !== 'VariableDeclaration') return [];
-  return node.declarations.flatMap(({ id, init }) =>
-    id.type === 'Identifier' && init && isFunction(init) ? id.name : [],
+  return node.declarations.flatMap(({ id, init }): [string, AnyNode][] =>
+    id.type === 'Identifier' && init && isFunction(init) ? [[id.name, init]] : [],
   );
 }
 

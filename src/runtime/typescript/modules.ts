@@ -3,7 +3,7 @@ import { type Draft, HELPER } from './draft.js';
 
 interface Usage {
   keep: boolean;
-  uses: ReadonlyMap<string, number>;
+  uses: ReadonlyMap<string, unknown>;
 }
 
 /** Turns imports into calls and drops exports. Returns the statements that are left. */
@@ -47,7 +47,7 @@ function importStatement({ source, specifiers }: ImportDeclaration, draft: Draft
     const value = `await ${HELPER}.take(${from}, ${JSON.stringify(exportName(specifier))})`;
     if (!keep) return uses.has(name) ? `const ${name} = ${value};` : ';';
     draft.declare(name);
-    return `${name} = ${value}${uses.has(name) ? '' : '.catch(() => {})'};`;
+    return `${name} = ${value}${uses.has(name) ? '' : `.catch(() => ${name})`};`;
   });
   return statements.join('');
 }

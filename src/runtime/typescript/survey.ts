@@ -3,11 +3,13 @@ import { simple } from 'acorn-walk';
 import type { BindingNamespace } from '../types.js';
 import { type Draft, HELPER } from './draft.js';
 
-/** One pass over every expression: counts the uses of each name, and hands some forms to the helper. */
+/** One pass over every expression: finds where each name is used, and hands some forms to the helper. */
 export function surveyExpressions(tree: Program, draft: Draft, bindings: readonly BindingNamespace[]) {
-  const uses = new Map<string, number>();
+  const uses = new Map<string, number[]>();
   simple(tree, {
-    Identifier: ({ name }) => void uses.set(name, (uses.get(name) ?? 0) + 1),
+    Identifier({ name, start }) {
+      if (!uses.get(name)?.push(start)) uses.set(name, [start]);
+    },
     ImportExpression: ({ start }) => draft.replace(start, start + 'import'.length, `${HELPER}.load`),
     MetaProperty({ meta, start, end }) {
       if (meta.name === 'import') draft.replace(start, end, `${HELPER}.meta`);

@@ -65,7 +65,10 @@ export class WorkerPool {
   #spare(place: Place, key: string): Spare {
     const spare = { key, worker: this.#launch(place) };
     const rehearseIfUnwanted = (worker: Worker): void => {
-      if (worker.alive && this.#spares.includes(spare)) spare.worker = this.rehearse(worker).then(() => worker);
+      if (worker.alive && this.#spares.includes(spare))
+        spare.worker = this.rehearse(worker)
+          .catch(ignore)
+          .then(() => worker);
     };
     spare.worker.then((worker) => setTimeout(rehearseIfUnwanted, QUIET_MS, worker).unref(), ignore);
     return spare;

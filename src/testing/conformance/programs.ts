@@ -25,6 +25,9 @@ export const programCases: Case[] = [
     ODD_NAMES,
     { tools: Object.fromEntries(ODD_NAMES.map((name) => [name, () => name])) },
   ),
+  returns('a namespace may have the name of a built-in', 'return [await list.f(), await Buffer.f()]', [1, 1], {
+    bindings: ['list', 'Buffer'].map((global) => ({ global, functions: { f: () => 1 } })),
+  }),
   returns(
     'a rejected call raises the error class, with the name of its function',
     [

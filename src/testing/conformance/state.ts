@@ -135,13 +135,13 @@ export const stateCases: Case[] = [
   {
     name: 'an owner whose idle environment was dropped is told on its next run',
     options: { ...options, maxIdleEnvironments: 1 },
-    async check({ run }) {
+    async check({ run, runtime }) {
+      runtime.registerEnvironmentInitializer('"not shown"');
       const [first, second] = [{}, {}];
       for (const stateOwner of [first, second]) succeeds(await run(SET, { stateOwner }));
       assert.equal((await run(GET, { stateOwner: second })).value, 41);
-      const { value, logs } = succeeds(await run(GET, { stateOwner: first }));
-      assert.equal(value, null);
-      assert.match(logs.join(), /cleared/);
+      assert.match(succeeds(await run('40 + 2', { stateOwner: first })).logs.join('\n'), /^.*cleared.*\n42$/);
+      assert.equal((await run(GET, { stateOwner: first })).value, null);
     },
   },
 ];

@@ -3,6 +3,7 @@ import { decodeJson, encodeJson } from '../../json/codec.js';
 import { type Frame, Kind } from '../../protocol/frames.js';
 import type { ErrorClass, ImageFacts } from '../../protocol/messages.js';
 import { messageOf } from '../../util/errors.js';
+import { shorten } from '../../util/text.js';
 import type { Channel } from './channel.js';
 import { missingFunction, spell } from './names.js';
 import { Image } from './output.js';
@@ -97,14 +98,10 @@ export class Bindings {
         const targets = run.targets.get(space);
         const target = targets?.get(name);
         if (target === undefined) return fail(name, missingFunction(space, name, [...(targets?.keys() ?? [])]));
-        let request: [kind: number, payload: string];
-        try {
-          request = toRequest(spell(space, name), args, run.request.maxMessageBytes);
-        } catch (error) {
-          return fail(name, `The argument of ${spell(space, name)} was not sent: ${messageOf(error)}`);
-        }
+        const [kind, payload] = toRequest(spell(space, name), args, run.request.maxMessageBytes);
         const settle = (reply: Frame | undefined): void => {
-          if (reply === undefined) return reject(new DOMException('The run was cancelled.', 'AbortError'));
+          if (reply === undefined)
+            return reject(new DOMException('The run that made this call has ended.', 'AbortError'));
           // The host says whether there are numbers that JSON.parse would round.
           const value = (reply.target ? decodeJson : parse)(reply.payload.toString());
           if (reply.kind === Kind.result) return resolve(value);
@@ -112,7 +109,7 @@ export class Bindings {
           const refusal = value as { name: string; message: string };
           fail(refusal.name, refusal.message);
         };
-        this.channel.request(request[0], target, request[1], { settle });
+        this.channel.request(kind, target, payload, { settle });
       });
     };
     return Object.defineProperty(call, 'name', { value: name });
@@ -128,11 +125,17 @@ export class Bindings {
   }
 }
 
+/** A call that cannot be made goes to the host too, which counts it. */
 function toRequest(label: string, args: unknown[], maxBytes: number): [kind: number, payload: string] {
   const [argument = {}, index, list] = args;
   const isMapping = Array.isArray(list) && list[index as number] === argument;
-  if (args.length <= 1 || isMapping) return [Kind.call, encodeJson(argument, { maxBytes })];
-  return [Kind.miscall, encodeJson(`${label} takes one object of arguments, not ${args.length} arguments.`)];
+  let complaint = `${label} takes one object of arguments, not ${args.length} arguments.`;
+  try {
+    if (args.length <= 1 || isMapping) return [Kind.call, encodeJson(argument, { maxBytes })];
+  } catch (error) {
+    complaint = shorten(`The argument of ${label} was not sent: ${messageOf(error)}`, 4000);
+  }
+  return [Kind.miscall, encodeJson(complaint)];
 }
 
 function withImages(reply: { value: unknown; images: ImageFacts[] }): unknown {

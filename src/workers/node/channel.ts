@@ -1,16 +1,18 @@
 import { Socket, type SocketConstructorOpts } from 'node:net';
 import { performance } from 'node:perf_hooks';
 import process from 'node:process';
-import { setImmediate } from 'node:timers';
+import timers from 'node:timers';
 import { type Frame, frameReader, Kind, packFrame } from '../../protocol/frames.js';
 import { FRAMES_IN, FRAMES_OUT, writeAll } from '../descriptors.js';
 
+// Taken before it is replaced with one that follows runs.
+const { setImmediate } = timers;
 const BATCH_FRAMES = 128;
 // Waking a sleeping processor takes about as long as a quick tool does to answer.
 const POLL_MS = 0.2;
 
 export interface OpenCall {
-  /** Gets nothing if the run was cancelled. */
+  /** Gets nothing if its run ends first. */
   settle(reply: Frame | undefined): void;
   /** It lost a race, so the run does not wait for it. */
   spare?: boolean;
@@ -71,6 +73,11 @@ export class Channel {
     this.#polling = this.open.size > 0 && performance.now() < this.#pollUntil;
     if (this.#polling) setImmediate(this.#poll);
   };
+
+  abandonCalls(): void {
+    for (const call of this.open.values()) call.settle(undefined);
+    this.open.clear();
+  }
 
   /** Sends what is queued, and then these frames. */
   send(...frames: Buffer[]): void {

@@ -20,12 +20,11 @@ export function hint(error: Error, run: Run, hasOpenCalls: boolean): string | un
   return refusal(error, run) ?? (error instanceof TypeError ? misuse(message, run, hasOpenCalls) : undefined);
 }
 
-function unknownName(name: string, { targets, request }: Run): string | undefined {
+function unknownName(name: string, { targets }: Run): string | undefined {
   if (PYTHONISMS.has(name)) return `This is TypeScript: write ${PYTHONISMS.get(name)}.`;
   for (const [space, functions] of targets)
     if (functions.has(name)) return `Write \`await ${spell(space, name)}(...)\`.`;
   if (isBuiltin(name)) return `Add \`import ${name} from "node:${name}"\`.`;
-  if (request.program.includes(`namespace ${name}`)) return 'A namespace holds only types here. Use an object.';
   return /^[A-Z].*[a-z]/.test(name) ? `If ${name} is a type from the SDK, pass a plain object.` : undefined;
 }
 

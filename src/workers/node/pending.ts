@@ -8,17 +8,26 @@ import { liveRun } from './run.js';
 export class PendingWork {
   /** Each timer that is set, and whether it repeats. */
   readonly #timers = new Map<NodeJS.Timeout, boolean>();
-  #losers: (() => void) | undefined;
+  /** The unsettled entrants of races, and how many finished races each has lost. */
+  readonly #entrants = new Map<unknown, number>();
+  #ended: AbortController | undefined;
 
   constructor(private readonly channel: Channel) {
     this.#followTimers();
     this.#followRaces();
   }
 
-  /** The losers of a race that the program awaited are left on purpose, as are intervals at a `return`. */
+  /** Intervals at a `return` are left on purpose, as are the losers of a race. */
   reachEnd(returned: boolean): void {
-    this.#losers?.();
+    this.#forgetFinishedTimers();
     if (returned) for (const [timer, repeats] of this.#timers) if (repeats) timer.unref();
+    const [calls, set] = [[...this.channel.open.values()], [...this.#timers.keys()].filter((timer) => timer.hasRef())];
+    // No promise tells what it waits for, so work is given up only if the losers account for all of it.
+    // One that has raced twice is in a pool, and is still wanted.
+    if ([...this.#entrants.values()].filter((losses) => losses === 1).length >= calls.length + set.length) {
+      for (const call of calls) call.spare = true;
+      for (const timer of set) timer.unref();
+    }
     this.channel.allowIdle(true);
   }
 
@@ -26,50 +35,59 @@ export class PendingWork {
   abandon(): void {
     for (const timer of this.#timers.keys()) clearTimeout(timer);
     this.#timers.clear();
-    this.#losers = undefined;
-    this.channel.open.clear();
+    this.#entrants.clear();
+    this.#ended?.abort();
+    this.#ended = undefined;
+    this.channel.abandonCalls();
     const handles = (process as unknown as { _getActiveHandles(): { unref?(): void }[] })._getActiveHandles();
     for (const handle of handles) handle.unref?.();
     this.channel.allowIdle(false);
   }
 
   #followTimers(): void {
-    for (const name of ['setTimeout', 'setInterval'] as const) {
-      const plain = timers[name];
+    for (const name of ['setTimeout', 'setInterval', 'setImmediate'] as const) {
+      const plain = timers[name] as typeof setTimeout;
       const followed = (...args: Parameters<typeof setTimeout>): NodeJS.Timeout => {
         const timer = plain(...args);
-        if (liveRun() === undefined) timer.close();
-        else this.#remember(timer, name === 'setInterval');
+        if (liveRun() === undefined) timer[Symbol.dispose]();
+        else if (name !== 'setImmediate') this.#timers.set(timer, name === 'setInterval');
+        if (this.#timers.size % 4096 === 4095) this.#forgetFinishedTimers();
         return timer;
       };
       Object.defineProperties(followed, Object.getOwnPropertyDescriptors(plain));
       for (const holder of [globalThis, timers]) Reflect.set(holder, name, followed);
     }
     const [plain, { setTimeout: followed }] = [timerPromises.setTimeout, timers];
-    timerPromises.setTimeout = ((ms, value, options) =>
-      options
-        ? plain(ms, value, options)
-        : new Promise<unknown>((resolve) => followed(resolve, ms, value))) as typeof plain;
+    timerPromises.setTimeout = ((ms, value, options) => {
+      if (options === undefined) return new Promise<unknown>((resolve) => followed(resolve, ms, value));
+      this.#ended ??= new AbortController();
+      return plain(ms, value, {
+        ...options,
+        signal: AbortSignal.any([this.#ended.signal, options.signal ?? []].flat()),
+      });
+    }) as typeof plain;
   }
 
-  #remember(timer: NodeJS.Timeout, repeats: boolean): void {
-    this.#timers.set(timer, repeats);
-    if (this.#timers.size % 4096 > 0) return;
-    for (const old of this.#timers.keys()) if (Reflect.get(old, '_destroyed')) this.#timers.delete(old);
+  #forgetFinishedTimers(): void {
+    for (const timer of this.#timers.keys()) if (Reflect.get(timer, '_destroyed')) this.#timers.delete(timer);
   }
 
   #followRaces(): void {
-    const noteLosers = (): void => {
-      const [calls, set] = [[...this.channel.open.values()], [...this.#timers.keys()]];
-      this.#losers = () => {
-        for (const call of calls) call.spare = true;
-        for (const timer of set) timer.unref();
-      };
-    };
+    const entrants = this.#entrants;
     for (const name of ['race', 'any'] as const) {
       const plain: (values: Iterable<unknown>) => Promise<unknown> = Promise[name];
       Reflect.set(Promise, name, function (this: unknown, values: Iterable<unknown>) {
-        return plain.call(this, values).finally(noteLosers);
+        const field = [...values];
+        for (const entrant of field) {
+          if (!(entrant instanceof Promise) || entrants.has(entrant)) continue;
+          const leave = (): void => void entrants.delete(entrant);
+          entrants.set(entrant, 0);
+          entrant.then(leave, leave);
+        }
+        return plain.call(this, field).finally(() => {
+          for (const entrant of field)
+            if (entrants.has(entrant)) entrants.set(entrant, (entrants.get(entrant) as number) + 1);
+        });
       });
     }
   }

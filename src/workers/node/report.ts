@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
 import { codeOf } from '../../util/errors.js';
+import { shorten } from '../../util/text.js';
 import { describeLine, placesOf } from './places.js';
 
 const MOST_LINKS = 4;
@@ -40,11 +41,12 @@ function chainOf(thrown: unknown): unknown[] {
 }
 
 function describe(thrown: unknown, nested = false): string {
-  if (!(thrown instanceof Error)) return `Uncaught ${clip(inspect(thrown, { depth: 3, maxArrayLength: 20 }))}`;
+  if (!(thrown instanceof Error))
+    return `Uncaught ${shorten(inspect(thrown, { depth: 3, maxArrayLength: 20 }), MOST_CHARS)}`;
   const name = thrown.name === 'Error' ? thrown.constructor.name : thrown.name;
   const members = thrown instanceof AggregateError && !nested ? thrown.errors.slice(0, MOST_LINKS) : [];
   return [
-    clip(thrown.message ? `${name}: ${thrown.message}` : name),
+    shorten(thrown.message ? `${name}: ${thrown.message}` : name, MOST_CHARS),
     ...frames(thrown),
     ...members.map((member) => describe(member, true).replace(/^/gm, '  | ')),
   ].join('\n');
@@ -55,10 +57,4 @@ function frames(error: Error): string[] {
     describeLine(file, line, sources.get(file) ?? '', caller),
   );
   return all.filter((frame, index) => frame !== all[index - 1]).slice(0, MOST_FRAMES);
-}
-
-function clip(text: string): string {
-  return text.length <= MOST_CHARS
-    ? text
-    : `${text.slice(0, MOST_CHARS)}... [${text.length - MOST_CHARS} more characters]`;
 }

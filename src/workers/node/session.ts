@@ -1,5 +1,6 @@
 import { AsyncResource } from 'node:async_hooks';
 import process from 'node:process';
+import timers from 'node:timers';
 import { runInThisContext } from 'node:vm';
 import { type Frame, Kind, packFrame } from '../../protocol/frames.js';
 import { formatMark, Mark } from '../../protocol/marks.js';
@@ -16,7 +17,8 @@ import { explain, isDenial, sources } from './report.js';
 import { liveRun, type Run, startRun } from './run.js';
 
 const exitNow: (code: number) => never = Reflect.get(process, 'reallyExit').bind(process);
-const { parse } = JSON;
+// Taken before a program, or this worker on its behalf, can replace them.
+const [{ parse }, { setImmediate }] = [JSON, timers];
 
 /** One environment: takes runs from the host, one after another, and reports how each ended. */
 export function serve(): void {
@@ -78,12 +80,20 @@ export function serve(): void {
     const run = active;
     if (run?.number !== number) return;
     run.live = false;
-    for (const call of channel.open.values()) call.settle(undefined);
+    channel.abandonCalls();
     setImmediate(() => finish(run, failFrame(run, 'exception', 'The run was cancelled.')));
   }
 
   function finish(run: Run, ...frames: Buffer[]): void {
     if (active !== run) return;
+    // Cleared first, because a listener may exit, which comes back here.
+    const listeners = run.request.keep ? [] : process.listeners('exit');
+    if (listeners.length > 0) process.removeAllListeners('exit');
+    try {
+      for (const listener of listeners) listener(0);
+    } catch (error) {
+      fail(run, error);
+    }
     run.live = false;
     active = conclude = process.exitCode = undefined;
     writeToOutputs(Buffer.from(formatMark(run.request.marker, Mark.end, run.number)));
@@ -104,8 +114,10 @@ export function serve(): void {
     if (run) exit(run, code);
     throw new Error('The program has exited.');
   };
-  process.on('uncaughtException', failCaller);
+  // As in a script, a program that listens for these has dealt with them.
+  process.on('uncaughtException', (error) => process.listenerCount('uncaughtException') > 1 || failCaller(error));
   process.on('unhandledRejection', (reason, promise) => {
+    if (process.listenerCount('unhandledRejection') > 1) return;
     if (!(reason instanceof CallError && liveRun())) return failCaller(reason);
     unclaimed.set(promise, reason);
     channel.allowIdle(true);

@@ -1,0 +1,56 @@
+import { transform } from 'sucrase';
+import { lazyRequire } from '../../util/package.js';
+
+interface Token {
+  start: number;
+  end: number;
+  isType: boolean;
+}
+
+const TYPE_STATEMENTS = ['interface', 'type', 'declare', 'namespace', 'export', 'import'];
+const VALUE_KEYWORDS = ['const', 'let', 'var', 'function', 'class', 'enum'];
+
+/** JavaScript with every line where it was. Throws an error with a `loc`. */
+export function stripTypes(source: string): string {
+  const program = source.replace(/^#!/, '//');
+  const options = { disableESTransforms: true, keepUnusedImports: true };
+  const hasTypeStatements = /\b(interface|type|declare|namespace)\s/.test(program);
+  return transform(hasTypeStatements ? guardErasures(program) : program, { transforms: ['typescript'], ...options })
+    .code;
+}
+
+/** Sucrase erases a type statement without a trace, which can join its neighbours, and a namespace with all its values. */
+function guardErasures(program: string): string {
+  const { tokens } = lazyRequire('sucrase/dist/parser/index.js').parse(program, false, true, false) as {
+    tokens: Token[];
+  };
+  const textAt = (index: number): string => program.slice(tokens[index]?.start ?? 0, tokens[index]?.end ?? 0);
+  const startsLine = (index: number): boolean =>
+    program.slice(tokens[index - 1]?.end, tokens[index]?.start).includes('\n');
+  let guarded = '';
+  let copied = 0;
+  for (let first = 0; first < tokens.length; first++) {
+    if (!tokens[first]?.isType) continue;
+    const words: string[] = [];
+    while (tokens[first + words.length]?.isType) words.push(textAt(first + words.length));
+    const at = words.indexOf('namespace');
+    if (
+      at >= 0 &&
+      words[at - 1] !== 'declare' &&
+      words[at + 2] === '{' &&
+      words.slice(at).some((word) => VALUE_KEYWORDS.includes(word))
+    ) {
+      const line = program.slice(0, tokens[first + at]?.start).split('\n').length;
+      throw Object.assign(new SyntaxError('A namespace can hold only types here. Use an object.'), { loc: { line } });
+    }
+    const statement = words.findIndex((word, index) => TYPE_STATEMENTS.includes(word) && startsLine(first + index));
+    first += words.length;
+    const next = tokens[first];
+    if (next && statement >= 0 && startsLine(first) && /^[([`+/-]/.test(textAt(first))) {
+      // The erased statement takes one of these with it.
+      guarded += `${program.slice(copied, next.start)};;`;
+      copied = next.start;
+    }
+  }
+  return guarded + program.slice(copied);
+}
