@@ -1,5 +1,5 @@
-import { readFileSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { ToolImage } from '../../src/index.js';
@@ -79,8 +79,10 @@ describe.runIf(process.platform === 'linux').each(backends)('$name', (backend) =
   test('runs go on after a cleaner has taken the temporary folder', async () => {
     const { run } = await ownRuntime(backend);
     const { value: home } = await run(['import os\nreturn os.getcwd()', 'return process.cwd()']);
-    await execa('chmod', ['700', dirname(dirname(home))]);
-    rmSync(dirname(dirname(home)), { recursive: true, force: true, maxRetries: 5 });
+    const root = dirname(dirname(home));
+    chmodSync(root, 0o700);
+    await expect.poll(() => readdirSync(root).filter((name) => name !== basename(dirname(home)))).toHaveLength(2);
+    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     for (let turn = 0; turn < 3; turn++) {
       expect(
         await run(['return open("a", "w").write("x")', 'require("fs").writeFileSync("a", "x"); return 1']),

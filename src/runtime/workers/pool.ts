@@ -29,7 +29,8 @@ export class WorkerPool {
       const coming = index < 0 ? this.#launch(place) : (this.#spares.splice(index, 1)[0] as Spare).worker;
       try {
         const worker = await untilAborted(coming, signal);
-        if (worker.alive || index < 0) return worker;
+        if (worker.isFit() || index < 0) return worker;
+        worker.kill();
       } catch (error) {
         discard(coming);
         // A spare's failure is old news; only a new attempt says how things stand.

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { type Frame, frameReader, Kind } from '../../protocol/frames.js';
 import { atMost, deferred, ignore } from '../../util/async.js';
 import { messageOf } from '../../util/errors.js';
@@ -102,6 +103,11 @@ export class Worker {
       START_LIMIT_MS,
     ).unref();
     return ready.promise.finally(() => clearTimeout(limit));
+  }
+
+  /** A cleaner of old temporary files may have taken an idle worker's folder. */
+  isFit(): boolean {
+    return this.alive && existsSync(this.folder.home);
   }
 
   /** Returns what stops waiting, so that a long-lived worker holds nothing of its past runs. */
