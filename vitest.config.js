@@ -5,5 +5,12 @@ const aiSdk = process.env.POLYPTC_TEST_AI_SDK;
 
 export default defineConfig({
   resolve: { alias: aiSdk ? { 'ai/test': `${aiSdk}/dist/test/index.js`, ai: `${aiSdk}/dist/index.js` } : {} },
-  test: { include: ['test/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000, maxWorkers: 2, reporters: 'dot' },
+  test: {
+    include: ['test/**/*.test.ts'],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    maxWorkers: 2,
+    reporters: 'dot',
+    execArgv: ['--no-warnings'],
+  },
 });

@@ -32,7 +32,8 @@ export interface RunCodeTool extends Tool<RunCodeArguments, ProgramOutput>, Asyn
  */
 export function createRunCodeTool(options: RunCodeToolOptions, given: PtcConfig = {}): RunCodeTool {
   const config = resolveConfig(given);
-  const runner = new ProgramRunner(options.name, options, config);
+  const { name, description, ...ctx } = options;
+  const runner = new ProgramRunner(name, ctx, config);
   const { ptcRuntime: runtime } = options;
   const agents = new Map<object | undefined, { programs: AgentPrograms; end(): Promise<void> }>();
   let disposed = false;
@@ -50,7 +51,7 @@ export function createRunCodeTool(options: RunCodeToolOptions, given: PtcConfig 
   }
 
   async function execute(args: RunCodeArguments, context: ToolContext): Promise<ProgramOutput> {
-    if (disposed) throw new Error(`${options.name} is disposed.`);
+    if (disposed) throw new Error(`${name} is disposed.`);
     const outer = insideOf(context)?.host;
     const host: Host = { log: new DispatchLog(), onDispose() {}, ...outer, hooks: [options, ...(outer?.hooks ?? [])] };
     const { programs, end } = agents.get(context.agent) ?? enrol(context.agent);
@@ -72,8 +73,8 @@ export function createRunCodeTool(options: RunCodeToolOptions, given: PtcConfig 
 
   const { executionInstructions, timeout } = runtime;
   const tool: RunCodeTool = {
-    name: options.name,
-    description: `${options.description}\n\n${runner.renderer.runCode.description} ${executionInstructions}`,
+    name,
+    description: `${description}\n\n${runner.renderer.runCode.description} ${executionInstructions}`,
     parameters: runCodeSchema(runner.renderer, { executionInstructions, timeout, canEscalate: runner.canEscalate }),
     direct: true,
     execute,

@@ -104,7 +104,8 @@ def adopt(loop: Loop) -> None:
     asyncio.run = run
     asyncio.new_event_loop = new_event_loop
     if runner := getattr(asyncio, "Runner", None):
-        plain_runner_run = runner.run
+        plain_runner_run, plain_enter = runner.run, runner.__enter__
+        runner.__enter__ = lambda self: self if here() else plain_enter(self)
         runner.run = lambda self, main, **options: (
             run(main) if here() else plain_runner_run(self, main, **options)
         )

@@ -54,6 +54,10 @@ class Output(io.RawIOBase):
 
         builtins.__dict__["print"] = print
 
+    def reclaim_streams(self) -> None:
+        """An earlier program may have failed while it had them redirected."""
+        sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+
     def writable(self) -> bool:
         return True
 

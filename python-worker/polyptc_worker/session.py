@@ -31,6 +31,7 @@ class Session:
         self._bindings = Bindings(self._channel)
         self._output = Output(link)
         self._run: Run | None = None
+        self._context = contextvars.copy_context()
         self._main = types.ModuleType("__main__")
         vars(self._main).update(__builtins__=builtins, __file__=os.path.abspath("program.py"))
         sys.modules["__main__"] = self._main
@@ -50,7 +51,7 @@ class Session:
             while self._run is None:
                 self._channel.pump(True)
             run = self._run
-            ending = contextvars.copy_context().run(self._execute, run)
+            ending = self._context.copy().run(self._execute, run)
             run.live = False
             self._run = None
             self._output.mark(run.request["marker"], "e", run.number)
@@ -75,6 +76,7 @@ class Session:
         current.set(run)
         scope, keep = vars(self._main), run.request["keep"]
         self._bindings.install(run, scope)
+        self._output.reclaim_streams()
         notes: list[str] = []
         try:
             try:
@@ -94,7 +96,7 @@ class Session:
         earlier_threads = leftovers.running_threads()
         result = None
         try:
-            result = self._loop.run_until_complete(program.start())
+            result = self._loop.run_until_complete(self._start(program))
             ending = self._conclude(run, result)
         except SystemExit as exit_:
             if exit_.code not in (0, None):
@@ -103,6 +105,13 @@ class Session:
         notes += leftovers.uncalled_functions(program, run, not isinstance(result, compiler.End))
         notes += leftovers.unfinished_work(program, self._loop, earlier_threads)
         return ending
+
+    async def _start(self, program: compiler.Program) -> Any:
+        try:
+            return await program.start()
+        finally:
+            # Context variables, such as `decimal`'s precision, are retained state too.
+            self._context = contextvars.copy_context()
 
     def _conclude(self, run: Run, result: Any) -> bytes:
         returned = not isinstance(result, compiler.End)

@@ -1,5 +1,6 @@
-import { asSchema, type FlexibleSchema, type ToolSet } from 'ai';
+import { asSchema, type FlexibleSchema, type ToolResultPart, type ToolSet } from 'ai';
 import { mapLeaves } from '../json/value.js';
+import { ToolImage } from '../runtime/binding-values.js';
 import { isStandardSchema, type Schema, type Tool, type ToolContext } from '../tools/define.js';
 import { messageOf } from '../util/errors.js';
 
@@ -11,7 +12,7 @@ export async function fromAiTool(
   tool: ToolSet[string],
   optionsOf: (callId: string) => CallOptions,
 ): Promise<Tool> {
-  const { description, inputSchema, outputSchema, needsApproval } = tool;
+  const { description, inputSchema, outputSchema, needsApproval, toModelOutput } = tool;
   if (tool.execute === undefined || tool.type === 'provider') {
     throw new TypeError(
       `A program cannot call ${name}, which the client or the provider runs. Pass it to the model directly.`,
@@ -26,21 +27,41 @@ export async function fromAiTool(
     name,
     description: typeof description === 'string' ? description : '',
     parameters: await checking(inputSchema),
-    // The AI SDK does not hold a tool to its output schema, so neither does this.
-    output: outputSchema && standard(await asSchema(outputSchema).jsonSchema, (value) => ({ value })),
+    output: outputSchema && !toModelOutput ? await unchecked(outputSchema) : undefined,
     needsApproval:
       typeof needsApproval === 'function'
         ? (args, context) => needsApproval(args as never, options(context))
-        : needsApproval
-          ? () => true
-          : undefined,
-    async execute(args, context) {
-      let result = await tool.execute?.(args as never, options(context));
-      if (Symbol.asyncIterator in Object(result)) for await (const latest of result) result = latest;
+        : needsApproval,
+    async execute(frozen, context) {
+      const input = mapLeaves(frozen, (leaf) => leaf) as never;
+      let output = await tool.execute?.(input, options(context));
+      if (Symbol.asyncIterator in Object(output)) for await (const latest of output) output = latest;
+      // A program can print all that it gets, so it gets no more than the model may see.
+      if (toModelOutput) output = shownValue(await toModelOutput({ toolCallId: context.callId, input, output }));
       // Such tools count on JSON.stringify for their dates.
-      return mapLeaves(result, (leaf) => (leaf as { toJSON?(): unknown } | null)?.toJSON?.() ?? leaf);
+      return mapLeaves(output, (leaf) => (leaf as { toJSON?(): unknown } | null)?.toJSON?.() ?? leaf);
     },
   };
+}
+
+function shownValue(shown: ToolResultPart['output']): unknown {
+  if (shown.type === 'text' || shown.type === 'json') return shown.value;
+  if (shown.type !== 'content') throw new Error(messageOf('value' in shown ? shown.value : (shown.reason ?? 'denied')));
+  const parts = shown.value.map((part) => {
+    if (part.type === 'text') return part.text;
+    const { mediaType: mimeType, data } = part as { mediaType?: string; data?: string | { data?: string } };
+    const base64 = typeof data === 'string' ? data : data?.data;
+    return mimeType?.startsWith('image/') && base64 ? new ToolImage({ mimeType, data: base64 }) : part;
+  });
+  return parts.length === 1 ? parts[0] : parts;
+}
+
+/** The AI SDK does not hold a tool to its output schema, so neither does this. */
+async function unchecked(given: FlexibleSchema): Promise<Schema> {
+  const validate = (value: unknown): unknown => ({ value });
+  if (isStandardSchema(given) && given['~standard'].jsonSchema)
+    return { '~standard': { ...given['~standard'], validate } };
+  return standard(await asSchema(given).jsonSchema, validate);
 }
 
 async function checking(given: FlexibleSchema): Promise<Schema> {

@@ -20,9 +20,10 @@ export async function applyOutputPolicy(
     Object.freeze({ isError: error !== undefined, value: deepFreeze(value), content, error }),
   );
   if (decision === undefined) return outcome;
-  if ('block' in decision) return failure('OUTPUT_BLOCKED', decision.block);
-  if (!('value' in decision || 'content' in decision))
+  if (!['value', 'content', 'block'].some((key) => key in Object(decision)))
     throw new TypeError('it must return nothing, { value }, { content } or { block }');
+  if ('block' in decision)
+    return failure('OUTPUT_BLOCKED', decision.block || `The result of ${call.name} was withheld.`);
 
   const newValue = decision.value !== undefined && decision.value !== value;
   const newContent =

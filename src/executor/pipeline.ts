@@ -39,7 +39,7 @@ export async function runPipeline(invocation: Invocation): Promise<Outcome> {
     // Awaiting only what is asynchronous lets plain calls start in the order they came.
     if (checked instanceof Promise) checked = await checked;
     const violations = isRecord(args)
-      ? [...checked.violations, ...strayArguments(tool, args)]
+      ? [...checked.violations, ...strayArguments(tool, args, checked.value)]
       : [{ path: [], message: 'must be an object of named arguments' }];
     if (violations.length > 0) {
       return failure(
@@ -58,7 +58,11 @@ export async function runPipeline(invocation: Invocation): Promise<Outcome> {
       signal: admission,
     };
     if (tool.needsApproval || hooks.some(({ policy, guards }) => policy || guards)) {
-      await seekPermission(Object.freeze(call), hooks, Boolean(await tool.needsApproval?.(call.arguments, context)));
+      const asks =
+        typeof tool.needsApproval === 'function'
+          ? await tool.needsApproval(call.arguments, context)
+          : tool.needsApproval;
+      await seekPermission(Object.freeze(call), hooks, Boolean(asks));
     }
     if (admission.aborted) throw notDispatched();
     if (!invocation.isVisible()) return failure('UNKNOWN_TOOL', `${tool.name} is not available to this agent.`);

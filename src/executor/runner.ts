@@ -1,4 +1,5 @@
 import type { Content } from '../content.js';
+import { isPlainObject } from '../json/value.js';
 import { renderers } from '../prompt/registry.js';
 import type { Renderer } from '../prompt/renderer.js';
 import type { RunCodeArguments } from '../prompt/run-code-schema.js';
@@ -9,6 +10,7 @@ import { type ToolRegistry, type Tools, toRegistry } from '../tools/registry.js'
 import { schemaOf } from '../tools/schemas.js';
 import { ignore, onAbort, untilAborted } from '../util/async.js';
 import { Gate } from '../util/gate.js';
+import { checkKeys } from '../util/options.js';
 import type { Host } from './call-group.js';
 import type { Config } from './config.js';
 import { checkHooks, type Hooks } from './hooks.js';
@@ -24,6 +26,9 @@ export interface PtcContext extends Hooks {
   /** The standing policy. Its mode defaults to the runtime's. */
   sandboxPolicy?: Partial<SandboxPolicy>;
 }
+
+const CONTEXT_KEYS =
+  'ptcRuntime tools workingDirectory sandboxPolicy policy approve guards outputPolicy redactEvent'.split(' ');
 
 /** One agent's programs. They run one at a time. */
 export class AgentPrograms {
@@ -60,6 +65,8 @@ export class ProgramRunner {
     if (typeof ctx?.ptcRuntime?.run !== 'function')
       throw new TypeError('ctx.ptcRuntime is missing. Pass what `await createRuntime(...)` gives.');
     checkHooks(ctx);
+    // A misspelt hook would guard nothing. A framework's context may hold anything.
+    if (isPlainObject(ctx)) checkKeys('ctx', ctx, CONTEXT_KEYS);
     this.renderer = renderers.get(ctx.ptcRuntime.language);
     this.registry = toRegistry(ctx.tools);
   }

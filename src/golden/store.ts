@@ -1,13 +1,15 @@
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { sortKeys } from '../schema/order.js';
+import { messageOf } from '../util/errors.js';
 import { InputError, readText } from '../util/files.js';
 import { parseJsonc } from '../util/jsonc.js';
 import { PINNED_FILES, type Snapshot } from './snapshot.js';
 
 /** Users keep these folders, so every later release must read every earlier format. */
 const FORMAT = 1;
+const REPAIR = 'Restore it, or remove its folder and update.';
 const MANIFEST = 'manifest.json';
 
 const manifestSchema = z.object({
@@ -20,7 +22,7 @@ const manifestSchema = z.object({
 export type StoredOptions = z.output<typeof manifestSchema>['options'];
 
 export function storedLanguages(dir: string): string[] {
-  return existsSync(dir)
+  return statSync(dir, { throwIfNoEntry: false })?.isDirectory()
     ? readdirSync(dir)
         .filter((name) => existsSync(join(dir, name, MANIFEST)))
         .sort()
@@ -49,6 +51,7 @@ export function writeGolden(dir: string, language: string, { files, digests }: S
   const foreign = readManifest(folder) === undefined && PINNED_FILES.find((name) => existsSync(join(folder, name)));
   if (foreign)
     throw new InputError(`${join(folder, foreign)} exists, and is not a golden file. Choose another folder.`);
+  if (statSync(dir, { throwIfNoEntry: false })?.isFile()) throw new InputError(`${dir} is a file. Name a folder.`);
   mkdirSync(folder, { recursive: true });
   const tools = Object.entries(sortKeys(digests) as object).map((entry) => `\n    ${JSON.stringify(entry)}`);
   const manifest = `{\n  "format": ${FORMAT},\n  "options": ${JSON.stringify(options)},\n  "tools": [${tools.join()}\n  ]\n}\n`;
@@ -60,11 +63,16 @@ export function writeGolden(dir: string, language: string, { files, digests }: S
 function readManifest(folder: string): z.output<typeof manifestSchema> | undefined {
   const file = join(folder, MANIFEST);
   if (!existsSync(file)) return undefined;
-  const { value } = parseJsonc(readText(file), file);
+  let value: unknown;
+  try {
+    value = parseJsonc(readText(file), file).value;
+  } catch (error) {
+    throw new InputError(`${messageOf(error)} ${REPAIR}`);
+  }
   const parsed = manifestSchema.safeParse(value);
   if (parsed.success) return parsed.data;
   const newer = Number((value as { format?: unknown } | null)?.format) > FORMAT;
   throw new InputError(
-    `${file} ${newer ? 'was written by a newer polyptc. Upgrade to read it.' : 'is not a golden manifest. Restore it, or remove its folder and update.'}`,
+    `${file} ${newer ? 'was written by a newer polyptc. Upgrade to read it.' : `is not a golden manifest. ${REPAIR}`}`,
   );
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { parseOptions } from '../util/options.js';
 import { SANDBOX_MODES } from './types.js';
 
+export const DEFAULT_PYTHON = 'python3';
 const MIB = 2 ** 20;
 // setTimeout fires at once past this.
 const milliseconds = z
@@ -18,7 +19,7 @@ const schema = z
   .strictObject({
     language: z.enum(['python', 'typescript']),
     backend: z.enum(['auto', 'cpython', 'pyodide', 'node']).default('auto'),
-    pythonBin: z.string().min(1).default('python3'),
+    pythonBin: z.string().min(1).default(DEFAULT_PYTHON),
     preload: z.array(z.string().min(1)).default([]),
     retainState: z.boolean().default(false),
     timeoutMs: milliseconds.default(120_000),

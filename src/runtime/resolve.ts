@@ -1,6 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { messageOf } from '../util/errors.js';
+import { checkKeys } from '../util/options.js';
 import { isInside } from '../util/paths.js';
 import { checkBindings } from './names.js';
 import type { Settings } from './options.js';
@@ -57,11 +58,6 @@ function realFolder(option: string, path: string | undefined): string | undefine
     refuse(option, path, `a folder that exists (${messageOf(error)})`);
   }
   refuse(option, path, 'a folder');
-}
-
-function checkKeys(what: string, given: object, known: string[]): void {
-  const unknown = Object.keys(given).find((key) => !known.includes(key));
-  if (unknown) throw new TypeError(`${what}.${unknown} is not supported. The keys are ${known.join(', ')}.`);
 }
 
 function refuse(option: string, value: unknown, wanted: string): never {

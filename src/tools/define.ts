@@ -42,7 +42,7 @@ export interface Tool<Args = Untyped, Result = Untyped> {
   /** Whether the model may also call it directly, beside `run_code`. */
   readonly direct?: boolean;
   /** Whether a call needs approval even where policy allows it. */
-  needsApproval?(args: Args, context: ToolContext): boolean | PromiseLike<boolean>;
+  readonly needsApproval?: boolean | { ask(args: Args, context: ToolContext): boolean | PromiseLike<boolean> }['ask'];
   execute(args: Args, context: ToolContext): Result | PromiseLike<Result>;
   /** What the model and the log see of a result. By default its text or JSON, then its images. */
   renderContent?(value: Result, args: Args): string | readonly Content[];
@@ -68,8 +68,10 @@ export function defineTool<const P extends Schema, const O extends Schema | unde
 export function checkTool(tool: Tool): void {
   const name = tool?.name;
   if (typeof name !== 'string' || name === '') throw new TypeError('A tool needs a name, as a non-empty string.');
-  const fault = findFault(tool);
-  if (fault) throw new TypeError(`The tool ${JSON.stringify(name)} ${fault}.`);
+  // Other keys are the owner's business, but a slip in this one would let calls through unasked.
+  const slip = Object.keys(tool).find((key) => key !== 'needsApproval' && /approv/i.test(key));
+  const fault = slip ? `has the key ${slip}. Did you mean needsApproval` : findFault(tool);
+  if (fault) throw new TypeError(`The tool ${JSON.stringify(name)} ${fault}${slip ? '?' : '.'}`);
 }
 
 function findFault({ name, description, parameters, output, execute, isConcurrencySafe }: Tool): string | undefined {

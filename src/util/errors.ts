@@ -5,7 +5,9 @@ export function messageOf(thrown: unknown): string {
   try {
     if (typeof thrown === 'string') return thrown;
     const message = (thrown as { message?: unknown } | null | undefined)?.message;
-    return typeof message === 'string' && message !== '' ? message : inspect(thrown, { depth: 3 });
+    if (typeof message === 'string' && message !== '') return message;
+    // An error's stack is the host's own business.
+    return thrown instanceof Error ? thrown.name : inspect(thrown, { depth: 3 });
   } catch {
     return 'an error that cannot be read';
   }

@@ -10,3 +10,8 @@ export function parseOptions<T>(what: string, schema: z.ZodType<T>, given: unkno
   );
   throw new TypeError(`Invalid ${what}: ${faults.join('; ')}`);
 }
+
+export function checkKeys(what: string, given: object, known: string[]): void {
+  const unknown = Object.keys(given).find((key) => !known.includes(key));
+  if (unknown) throw new TypeError(`${what}.${unknown} is not supported. The keys are ${known.join(', ')}.`);
+}

@@ -114,6 +114,28 @@ test("conversations overlap, and each one's tools get its own messages", async (
   expect(results.map(({ output }) => output.value)).toEqual(['Ann', 'Bo']);
 });
 
+test('a program gets what toModelOutput shows, and a tool may change its input and declare a date', async () => {
+  const inputSchema = z.object({ list: z.array(z.number()).default([]) });
+  const image = { type: 'image-data', data: SMALL_PNG, mediaType: 'image/png' };
+  const tools = {
+    user: tool({
+      inputSchema,
+      execute: () => ({ name: 'Ann', secret: 's' }),
+      toModelOutput: ({ output }) => ({ type: 'json', value: { name: output.name } }),
+    }),
+    shot: tool({ inputSchema, execute: () => SMALL_PNG, toModelOutput: () => ({ type: 'content', value: [image] }) }),
+    sort: tool({
+      inputSchema,
+      outputSchema: z.object({ at: z.date() }),
+      execute: ({ list }) => ({ at: new Date(list.sort()[0]) }),
+    }),
+  };
+  const program = 'return [await tools.user(), (await tools.shot()).width, (await tools.sort(list=[1, 0]))["at"][:4]]';
+  expect((await converse(await createCodeTool({ ptcRuntime, tools }), program)).output.value).toBe(
+    '[{"name":"Ann"},3,"1970"]',
+  );
+});
+
 test('an image reaches the model as an image', async () => {
   const shot = tool({
     inputSchema: z.object({}),

@@ -42,6 +42,8 @@ describe.each(languages)('$name', async (backend) => {
       );
     }
     expect(() => harness(runtime, [], { outputPolicy: null })).toThrow('ctx.outputPolicy must be a function');
+    expect(() => harness(runtime, [], { guard: () => 'no' })).toThrow(/ctx\.guard is not supported.*guards/);
+    expect(() => tool('t', () => 1, { requiresApproval: true })).toThrow('Did you mean needsApproval?');
     expect(() => tool('run_code', () => 1)).toThrow(/reserved/);
     expect(() => harness(runtime, [add, add])).toThrow('Two tools are named "add"');
   });

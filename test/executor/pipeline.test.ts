@@ -29,6 +29,33 @@ describe.each(languages)('$name', async (backend) => {
       expect((await run(errorOf(call))).text).toMatch(/Usage: await tools\.search\(/);
   });
 
+  test('no key is dropped in silence inside a union, a record or a tuple', async () => {
+    const [plain, careful] = [z.object({ k: z.literal('a') }), z.object({ k: z.literal('b'), dryRun: z.boolean() })];
+    const renamed = z.object({ old: z.number() }).transform(({ old }) => ({ id: old }));
+    const parameters = z.object({
+      tagged: z.discriminatedUnion('k', [careful, plain]).optional(),
+      first: z
+        .union([z.object({ id: z.number() }), z.object({ id: z.number(), dryRun: z.boolean() }), renamed])
+        .optional(),
+      inside: z.record(z.string(), z.tuple([plain])).optional(),
+    });
+    const { run } = harness(runtime, [tool('t', (args) => args, { parameters })]);
+    const attempt = async (args) => (await run(`return await tools.t(${JSON.stringify(args)})`)).text;
+    expect(await attempt({ tagged: { k: 'a', dryRun: 1 } })).toContain('$.tagged.dryRun: there is no such field');
+    expect(await attempt({ first: { id: 1, dryRun: 1 } })).toContain('$.first.dryRun: there is no such field');
+    expect(await attempt({ inside: { x: [{ k: 'a', dryRun: 1 }] } })).toContain('$.inside.x[0].dryRun');
+    expect(await attempt({ tagged: { k: 'a' }, first: { old: 2 } })).toBe('{"tagged":{"k":"a"},"first":{"id":2}}');
+  });
+
+  test('a small integer satisfies a bigint schema, and needsApproval may be a boolean', async () => {
+    const extra = { parameters: z.object({ ids: z.array(z.int64()) }), needsApproval: true };
+    const asked = [];
+    const { run } = harness(runtime, [tool('t', ({ ids }) => typeof ids[0], extra)], {
+      approve: ({ name }) => asked.push(name) > 0,
+    });
+    expect([(await run('await tools.t({"ids": [5]})')).text, asked]).toEqual(['bigint', ['t']]);
+  });
+
   test('the steps run in order, on frozen arguments with their defaults', async () => {
     const log = [];
     const step = (name, answer) => nested(() => log.push(name) && answer);

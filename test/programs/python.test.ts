@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { pythons, sharedRuntime } from '../support/backends.js';
+import { ownRuntime, pythons, sharedRuntime } from '../support/backends.js';
 import { expectToFail, expectToShow, runAsModel } from '../support/programs.js';
 import { folderWith } from '../support/system.js';
 
@@ -125,6 +125,17 @@ except asyncio.TimeoutError: print("late")`,
     'x = "outer"\nprint(["{x}".format(**locals()) for x in "ab"], [k for k in dir() if k == "x"])',
     "['a', 'b'] ['x']",
   ],
+  [
+    'asyncio.Runner',
+    `${MAIN}if hasattr(asyncio, "Runner"):\n    with asyncio.Runner() as runner: runner.run(main())\nelse: await main()`,
+    'done',
+    [1],
+  ],
+  [
+    'a task that never starts',
+    't = asyncio.create_task(tools.send(to=1))\nraise SystemExit',
+    /^Note: a call of tools\.send was never awaited and did not run\.$/,
+  ],
 ];
 
 const FAILS = [
@@ -150,6 +161,7 @@ const FAILS = [
   ['requests', 'import requests\nrequests.get("http://127.0.0.1:9")', /no network/],
   ['urllib', 'import urllib.request\nurllib.request.urlopen("http://127.0.0.1:9")', /no network/],
   ['subprocess', 'import subprocess\nsubprocess.run(["true"])', /cannot start processes/],
+  ['a namespace that was overwritten', 'tools = []\nawait tools.send(to=1)', /`del tools` brings back/],
   ['os.system', 'import os\nos.system("true")', /(cannot start|has no) processes/],
   ['a file outside', 'open("/tmp/polyp-outside", "w")', /PermissionError.*scratch files/s],
 ];
@@ -172,6 +184,17 @@ describe.each(pythons)('$name', async (backend) => {
       expect([a, b, gunzipSync(c)].join()).toBe('a,b,c');
     },
   );
+
+  test('a retained run keeps its context variables, and leaves neither its exit nor its redirection behind', async () => {
+    const retained = await ownRuntime(backend, { retainState: true });
+    const options = { stateOwner: {}, timeoutMs: 20_000 };
+    await retained.run(
+      'import decimal, io, sys\ndecimal.getcontext().prec = 3\nsys.stdout = io.StringIO()\nsys.exit(0)',
+      options,
+    );
+    const { logs, error } = await retained.run('print(decimal.Decimal(1) / 3)', options);
+    expect([logs, error]).toEqual([['0.333'], undefined]);
+  });
 
   test("a traceback has the program's frames alone, with their source", async () => {
     const code =

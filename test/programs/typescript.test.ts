@@ -142,6 +142,12 @@ main(); void 0`,
     'class Map {}; const Buffer = [], JSON = 1; console.log((await tools.search({ query: "a" })).name)',
     'a',
   ],
+  [
+    'a pool in a set that is not awaited to its end',
+    `${SLEEP}const pool = new Set([1, 40].map((to) => sleep(to).then(() => tools.send({ to })))); await Promise.race(pool); console.log("end")`,
+    'end',
+    [1, 40],
+  ],
 ];
 
 const FAILS = [
@@ -242,7 +248,7 @@ Calls with effects:
     const stateOwner = {};
     const programs = [
       'let a; var b = 1, [c, { d = 4, ...e }] = [3, { z: 5 }]\nif (b) var f = 6; else var f = 0\nfor (var g of [7]); enum H { x = 8 }\nfunction process() { return 9 }\nsetInterval(() => {}, 10); throw 0',
-      'class a { static v = 2 }\nconst b = a.v\n;[b].length',
+      'var f; class a { static v = 2 }\nconst b = a.v\n;[b].length',
       'return [b, c, d, e.z, f, g, H.x, process(), process.name]',
     ];
     const results = [];

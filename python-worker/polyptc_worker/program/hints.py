@@ -9,12 +9,15 @@ from typing import Any
 from ..run import Run
 
 _NETWORK_MODULES = frozenset(("requests", "httpx", "aiohttp", "urllib3"))
+_WELL_KNOWN = frozenset(("numpy", "pandas", "polars", "scipy", "sklearn", "yaml", "bs4", "PIL"))
 _NO_NETWORK = "This program has no network. Reach the outside through its tools."
 NO_PROCESSES = "This program cannot start processes. Use its tools or the standard library."
 _MOST_LISTED = 20
 
 
 def hint(error: BaseException, run: Run) -> str | None:
+    if isinstance(error, (AttributeError, TypeError)) and (space := _hidden_namespace(run)):
+        return f"A program assigned its own `{space}`. `del {space}` brings back the original."
     if isinstance(error, NameError):
         return _unknown_name(error.name or "", run)
     if isinstance(error, AttributeError):
@@ -28,6 +31,14 @@ def hint(error: BaseException, run: Run) -> str | None:
     if isinstance(error, (TypeError, SyntaxError)) and error.args:
         return _misuse(str(error.args[0]))
     return None
+
+
+def _hidden_namespace(run: Run) -> str | None:
+    scope = vars(sys.modules["__main__"])
+    hidden = (
+        name for name in run.targets if name in scope and f"{name}." in run.request["program"]
+    )
+    return next((name for name in hidden if type(scope[name]).__name__ != "Namespace"), None)
 
 
 def _unknown_name(name: str, run: Run) -> str | None:
@@ -66,8 +77,9 @@ def _failed_import(error: ImportError, run: Run) -> str | None:
     installed = sorted(
         module.name
         for module in iter_modules(path for path in sys.path if path.endswith("-packages"))
-        if not module.name.startswith("_") and module.name not in ("pip", "setuptools")
+        if module.name[0].isalpha() and module.name not in ("pip", "setuptools")
     )
+    installed.sort(key=lambda name: name not in _WELL_KNOWN)
     also = f", and {_some(installed)}" if installed else ""
     return f"Nothing can be installed. Available: the standard library (csv, statistics...){also}."
 
@@ -79,7 +91,7 @@ def _refusal(error: OSError, run: Run) -> str | None:
         frame.f_globals.get("__name__", "").partition(".")[0]
         for frame, _ in traceback.walk_tb(error.__traceback__)
     }
-    if "subprocess" in modules:
+    if not modules.isdisjoint(("subprocess", "multiprocessing")):
         return NO_PROCESSES
     if not run.request["network"] and not modules.isdisjoint(("socket", "urllib", "http")):
         return _NO_NETWORK
@@ -94,6 +106,8 @@ def _refusal(error: OSError, run: Run) -> str | None:
 def _misuse(message: str) -> str | None:
     if message.startswith("the JSON object must be str"):
         return "This value is parsed already: use it as it is, without json.loads."
+    if "use tasks explicitly" in message:
+        return "Wrap each call in asyncio.create_task(...)."
     if "coroutine" in message:
         return "Await the call first: `(await call(...))`."
     if message == "'module' object is not callable" and "inspect" in vars(sys.modules["__main__"]):

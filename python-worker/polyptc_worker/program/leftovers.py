@@ -3,9 +3,11 @@
 import ast
 import asyncio
 import concurrent.futures.thread
+import inspect
 import threading
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 from ..bindings import CALL_PREFIX
 from ..loop import Loop
@@ -45,13 +47,19 @@ def unfinished_work(program: Program, loop: Loop, earlier: set[threading.Thread]
     ]
     if running_threads() - earlier:
         notes.append("Note: the program ended before its threads finished. Join them.")
-    tasks = asyncio.all_tasks(loop)
+    tasks = [task for task in asyncio.all_tasks(loop) if not _is_unstarted_call(task.get_coro())]
     # The losers of a race are left behind on purpose.
     if tasks and {"wait", "as_completed", "cancel"}.isdisjoint(program.names_read()):
         names = (getattr(task.get_coro(), "__qualname__", "a task") for task in tasks)
         listed = _count(sorted(name.removeprefix(CALL_PREFIX) for name in names))
         notes.append(f"Note: the program ended before {listed} finished. Await every task.")
     return notes
+
+
+def _is_unstarted_call(coroutine: Any) -> bool:
+    """`unawaited_calls` tells of those."""
+    is_call = getattr(coroutine, "__qualname__", "").startswith(CALL_PREFIX)
+    return is_call and inspect.getcoroutinestate(coroutine) == inspect.CORO_CREATED
 
 
 def running_threads() -> set[threading.Thread]:

@@ -19,31 +19,38 @@ class _Selector(selectors.SelectSelector):
         super().__init__()
         self._descriptor = descriptor
         self._asked_at = 0.0
+        self._held: bytes | None = None
+
+    def receive(self, wait: bool) -> bytes | None:
+        chunk, self._held = self._held, None
+        return os.read(self._descriptor, 1 << 18) if chunk is None and wait else chunk
 
     def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
         now = time.monotonic()
-        if timeout is not None:
+        if timeout is not None and self._held is None:
             if timeout <= 0 and now - self._asked_at < _POLL_SECONDS:
                 return []
             milliseconds = math.ceil(max(timeout, 0) * 1000)
             os.write(self._descriptor, frames.pack(frames.ALARM, 0, milliseconds))
         self._asked_at = now
-        # The loop now reads, and that is where it waits.
+        # Read now: the loop's own read may come much later, and must not be the one that waits.
+        self._held = self.receive(True)
         return [(self.get_key(self._descriptor), selectors.EVENT_READ)]
 
 
 def device_link() -> Link:
     control = os.open("/dev/polyptc-frames", os.O_RDWR)
+    selector = _Selector(control)
 
     def writer(descriptor: int) -> Callable[[bytes], object]:
         return partial(os.write, descriptor)
 
     return Link(
         descriptor=control,
-        receive=lambda _: os.read(control, 1 << 18),
+        receive=selector.receive,
         send=writer(control),
         write_output=writer(os.dup(1)),
         end_output=writer(os.open("/dev/polyptc-outputs", os.O_WRONLY)),
-        selector=_Selector(control),
+        selector=selector,
         has_threads=False,
     )

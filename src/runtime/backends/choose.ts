@@ -1,9 +1,11 @@
 import { findPython, NoPythonError } from '../launch/find-python.js';
 import { forkLauncher } from '../launch/fork-server.js';
 import type { Launcher } from '../launch/types.js';
-import type { Settings } from '../options.js';
+import { DEFAULT_PYTHON, type Settings } from '../options.js';
 import { cpythonBackend } from './cpython.js';
 import type { Backend } from './types.js';
+
+const warned = new Set<string>();
 
 export async function chooseBackend(settings: Settings, root: string): Promise<Backend> {
   const { language, backend, pythonBin, preload } = settings;
@@ -31,6 +33,9 @@ async function kernelLauncher(pythonBin: string, root: string, preload: readonly
   if (process.platform !== 'linux') return undefined;
   const python = await findPython(pythonBin).catch((error) => {
     if (!(error instanceof NoPythonError)) throw error;
+    if (pythonBin === DEFAULT_PYTHON || warned.has(pythonBin)) return;
+    warned.add(pythonBin);
+    process.emitWarning(`${error.message} Until then, confinement is partial, and Python runs on Pyodide.`);
   });
   if (python === undefined) return undefined;
   const launcher = await forkLauncher({ python, root, preload });

@@ -19,7 +19,19 @@ export function publishDeclarations(statements: AnyNode[], draft: Draft): void {
       assign(node, draft);
       draft.wrapStatement(node, 'void (', ')');
     } else recursive(node, undefined, visitors);
+    // It would otherwise add to the enum that it replaces.
+    const filled = enumFilledBy(node);
+    if (filled) draft.hoist(`${filled} = undefined;`);
   }
+}
+
+/** A stripped enum is `var E; (function (E) { ... })(E || (E = {}));`. */
+function enumFilledBy(node: AnyNode): string | undefined {
+  const call =
+    node.type === 'ExpressionStatement' && node.expression.type === 'CallExpression' ? node.expression : undefined;
+  const [argument] = call?.callee.type === 'FunctionExpression' ? call.arguments : [];
+  const fills = argument?.type === 'LogicalExpression' && argument.right.type === 'AssignmentExpression';
+  return fills && argument.left.type === 'Identifier' ? argument.left.name : undefined;
 }
 
 /** A `var` in a top-level block or loop is a top-level name too. */
@@ -48,8 +60,6 @@ function assign({ start, kind, declarations }: VariableDeclaration, draft: Draft
   for (const { id, init } of declarations) {
     for (const name of boundNames(id)) draft.declare(name);
     if (!init && kind === 'let') draft.wrap(id.start, id.end, '', ' = undefined');
-    // An enum starts as a bare `var`, and would otherwise add to the one that it replaces.
-    if (!init && kind === 'var' && id.type === 'Identifier') draft.hoist(`${id.name} = undefined;`);
   }
 }
 

@@ -4,6 +4,13 @@ import type { ImageContent } from '../../content.js';
 import type { ImageFacts } from '../../protocol/messages.js';
 import { lazyRequire } from '../../util/package.js';
 
+const MIME_TYPES: Record<string, string> = {
+  png: 'image/png',
+  jpg: 'image/jpeg',
+  gif: 'image/gif',
+  webp: 'image/webp',
+};
+
 /** One worker's images. They are files in its folder, and go when that does. */
 export class ImageStore {
   readonly #files: { path: string; mimeType: string }[] = [];
@@ -17,7 +24,8 @@ export class ImageStore {
     const id = this.#files.length;
     const path = join(this.folder, `image-${id}.${type}`);
     writeFileSync(path, bytes, { flag: 'wx' });
-    this.#files.push({ path, mimeType });
+    // Providers refuse an image whose label is wrong.
+    this.#files.push({ path, mimeType: MIME_TYPES[type ?? ''] ?? mimeType });
     return { id, path, width, height };
   }
 

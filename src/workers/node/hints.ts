@@ -10,7 +10,8 @@ const NETWORK_CALLS = /^(connect|bind|listen|send|getaddrinfo|getnameinfo|query)
 /** The next step after the mistakes that programs most often make. */
 export function hint(error: Error, run: Run, hasOpenCalls: boolean): string | undefined {
   const message = String(error.message);
-  if (error instanceof ReferenceError) return unknownName(message.replace(/ is not defined$/, ''), run);
+  const [, unknown] = /^(\S+) is not defined$/.exec(message) ?? [];
+  if (unknown) return unknownName(unknown, run);
   if (error instanceof SyntaxError && /\[object Object\]/.test(message)) {
     return 'This value is parsed already: use it as it is, without JSON.parse.';
   }
@@ -43,6 +44,8 @@ function refusal(error: Error, { request: { mode, network } }: Run): string | un
 
 function misuse(message: string, { missed, targets }: Run, hasOpenCalls: boolean): string | undefined {
   if (message.includes('serialize a BigInt')) return 'Show it with inspect(...), or convert it with String(...).';
+  const hidden = [...targets.keys()].find((space) => Object.hasOwn(globalThis, space) && message.includes(space));
+  if (hidden) return `A program declared its own ${hidden}. \`delete globalThis.${hidden}\` brings back the original.`;
   if (message.includes('Did you mean') || message.includes('does not exist.')) return undefined;
   if (missed && (message.includes(missed.name) || message.includes('of undefined'))) {
     return missingFunction(missed.space, missed.name, [...(targets.get(missed.space)?.keys() ?? [])]);

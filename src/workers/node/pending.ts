@@ -8,8 +8,8 @@ import { liveRun } from './run.js';
 export class PendingWork {
   /** Each timer that is set, and whether it repeats. */
   readonly #timers = new Map<NodeJS.Timeout, boolean>();
-  /** The unsettled entrants of races, and how many finished races each has lost. */
-  readonly #entrants = new Map<unknown, number>();
+  /** The unsettled entrants of races. Those of a pool, which races only to wait for a free place, are still wanted. */
+  readonly #entrants = new Map<unknown, 'racing' | 'lost' | 'pooled'>();
   #ended: AbortController | undefined;
 
   constructor(private readonly channel: Channel) {
@@ -23,8 +23,7 @@ export class PendingWork {
     if (returned) for (const [timer, repeats] of this.#timers) if (repeats) timer.unref();
     const [calls, set] = [[...this.channel.open.values()], [...this.#timers.keys()].filter((timer) => timer.hasRef())];
     // No promise tells what it waits for, so work is given up only if the losers account for all of it.
-    // One that has raced twice is in a pool, and is still wanted.
-    if ([...this.#entrants.values()].filter((losses) => losses === 1).length >= calls.length + set.length) {
+    if ([...this.#entrants.values()].filter((state) => state === 'lost').length >= calls.length + set.length) {
       for (const call of calls) call.spare = true;
       for (const timer of set) timer.unref();
     }
@@ -78,15 +77,14 @@ export class PendingWork {
       const plain: (values: Iterable<unknown>) => Promise<unknown> = Promise[name];
       Reflect.set(Promise, name, function (this: unknown, values: Iterable<unknown>) {
         const field = [...values];
-        for (const entrant of field) {
-          if (!(entrant instanceof Promise) || entrants.has(entrant)) continue;
+        const isPool = values instanceof Set || field.some((entrant) => entrants.has(entrant));
+        for (const entrant of field.filter((each) => each instanceof Promise)) {
           const leave = (): void => void entrants.delete(entrant);
-          entrants.set(entrant, 0);
-          entrant.then(leave, leave);
+          if (!entrants.has(entrant)) entrant.then(leave, leave);
+          entrants.set(entrant, isPool ? 'pooled' : 'racing');
         }
         return plain.call(this, field).finally(() => {
-          for (const entrant of field)
-            if (entrants.has(entrant)) entrants.set(entrant, (entrants.get(entrant) as number) + 1);
+          for (const entrant of field) if (entrants.get(entrant) === 'racing') entrants.set(entrant, 'lost');
         });
       });
     }
