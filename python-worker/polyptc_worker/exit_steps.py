@@ -10,6 +10,8 @@ import weakref
 from collections.abc import Iterable
 from typing import Any
 
+from .native import replace_native
+
 _written: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
@@ -22,7 +24,8 @@ def follow_files() -> None:
             _written.add(opened)
         return opened
 
-    builtins.__dict__["open"] = io.__dict__["open"] = open
+    replace_native(io, "open", open)
+    builtins.__dict__["open"] = io.open
 
 
 def flush_streams() -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from .bindings import CALL_PREFIX
 from .exit_steps import follow_files
+from .native import replace_native
 from .program.hints import NO_PROCESSES
 from .run import current, follow_threads
 
@@ -20,7 +21,7 @@ def prepare_interpreter() -> None:
     warnings.filterwarnings("ignore", f"coroutine '{CALL_PREFIX}", RuntimeWarning)
     if hasattr(sys, "set_int_max_str_digits"):
         sys.set_int_max_str_digits(100_000)
-    os.system = _guard_system(os.system)
+    replace_native(os, "system", _guard_system(os.system))
 
 
 def _guard_system(plain: Callable[[Any], int]) -> Callable[[Any], int]:

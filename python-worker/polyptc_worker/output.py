@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from .link import Link
+from .native import replace_native
 from .run import current
 
 _images_seen: ContextVar[list["Image"] | None] = ContextVar("images", default=None)
@@ -52,7 +53,7 @@ class Output(io.RawIOBase):
             else:
                 write((sep.join(map(str, values)) + end).encode("utf-8", "backslashreplace"))
 
-        builtins.__dict__["print"] = print
+        replace_native(builtins, "print", print)
 
     def reclaim_streams(self) -> None:
         """An earlier program may have failed while it had them redirected."""

@@ -72,6 +72,16 @@ except asyncio.TimeoutError: print("late")`,
     'import pickle\nclass A: pass\nprint(type(pickle.loads(pickle.dumps(A()))).__name__)',
     'A',
   ],
+  [
+    'built-in functions that are held by a class, copied and pickled',
+    `import copy, pickle, time
+class Job:
+    log, read, pause = print, open, time.sleep
+Job().pause(0)
+Job().read(__import__("os").devnull).close()
+Job().log(print, [copy.deepcopy(f) is pickle.loads(pickle.dumps(f)) is f for f in (print, open, time.sleep)])`,
+    '<built-in function print> [True, True, True]',
+  ],
   ['a Markdown fence', '```python\nprint("""\n```\n""".strip())\n```\n', '```'],
   ['an indented program', '    x = 1\n    print(x)', '1'],
   ['a byte-order mark and CRLF', '\uFEFFx = """a\r\nb"""\r\nprint(len(x))\r\n', '3'],

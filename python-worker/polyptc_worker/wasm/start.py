@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 
 from ..interpreter import prepare_interpreter
+from ..native import replace_native
 from ..preload import preload
 from ..session import Session
 from .device_link import device_link
@@ -48,5 +49,5 @@ def serve(place: str) -> None:
             raise ValueError("sleep length must be non-negative")
         os.write(alarm, b"%f" % (seconds * 1000))
 
-    time.sleep = sleep
+    replace_native(time, "sleep", sleep)
     Session(device_link()).serve()
