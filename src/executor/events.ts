@@ -47,8 +47,9 @@ export class DispatchLog {
     const { parentCallId, subCallId } = full;
     let event = deepFreeze(full);
     try {
-      for (const holder of hooks)
-        if (holder.redactEvent) event = deepFreeze({ ...holder.redactEvent(event), parentCallId, subCallId });
+      for (const holder of hooks) {
+        if (holder.redactEvent) event = deepFreeze({ ...asEvent(holder.redactEvent(event)), parentCallId, subCallId });
+      }
     } catch {
       event = { parentCallId, subCallId, name: full.name, arguments: null, ...blank } as PtcEvents[Name];
     }
@@ -59,6 +60,13 @@ export class DispatchLog {
       } catch {}
     }
   }
+}
+
+/** Events are emitted in order and at once, so a hook that answers later has failed. */
+function asEvent<Event extends PtcDispatchStartEvent>(redacted: Event): Event {
+  if (redacted instanceof Promise) redacted.catch(ignore);
+  if (typeof redacted.name !== 'string') throw new TypeError('redactEvent must return an event.');
+  return redacted;
 }
 
 function startEvent({ parentCallId, context, tool, args, hasBigNumbers }: Invocation): PtcDispatchStartEvent {

@@ -156,10 +156,12 @@ describe.each(languages)('$name', async (backend) => {
   test.each([
     ['replaces', (event) => ({ ...event, arguments: {}, content: [] })],
     ['throws on', () => JSON.parse('{')],
+    ['is async and rejects', async () => JSON.parse('{')],
+    ['returns nothing for', () => {}],
   ])('a hook that %s the logged copy hides it, and changes no result', async (_, redactEvent) => {
     const { run, events } = harness(runtime, [tool('t', (args) => args.key)], { redactEvent });
     expect((await run('return await tools.t({"key": "hunter2"})')).text).toBe('hunter2');
-    expect([events.length, JSON.stringify(events).includes('hunter2')]).toEqual([2, false]);
+    expect([events.map(({ name }) => name), JSON.stringify(events).includes('hunter2')]).toEqual([['t', 't'], false]);
   });
 
   test('a failed program lists its calls with effects, and the shapes of untyped results', async () => {

@@ -57,6 +57,11 @@ except asyncio.TimeoutError: print("late")`,
   ],
   ['a star import', 'from math import *\nprint(floor(pi))', '3'],
   [
+    'an annotation from a star import',
+    'from typing import *\ndef f(x: List[int]): pass\nprint(f.__annotations__)',
+    "{'x': typing.List[int]}",
+  ],
+  [
     'future annotations and dataclasses',
     '"""Docs."""\nfrom __future__ import annotations\nfrom dataclasses import dataclass, asdict\n@dataclass\nclass P:\n    x: int\n    next: P | None = None\nprint(asdict(P(1)))',
     "{'x': 1, 'next': None}",

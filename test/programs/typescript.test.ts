@@ -126,6 +126,11 @@ main(); void 0`,
     '0\n1',
   ],
   [
+    'a cast that ends its line',
+    'class A { return<T>(x: T) { return <any>\n x } }\nconsole.log(new A().return<number>(5))',
+    '5',
+  ],
+  [
     'a type between statements with no semicolon',
     'const rows = [1]\ninterface T { a: 1 }\n(() => console.log(1))()\nconst b = rows as number[]\ntype U = 1;\n[2].forEach((n) => console.log(n))',
     '1\n2',

@@ -47,7 +47,8 @@ def compile_program(request: dict[str, Any], namespace: dict[str, Any]) -> Progr
     if draft.co_flags & inspect.CO_ASYNC_GENERATOR:
         raise SyntaxError("'yield' outside function")
     assigned = {*draft.co_varnames, *draft.co_cellvars} - {_END}
-    if facts.annotation_names - assigned - namespace.keys() - vars(builtins).keys():
+    unknown = facts.annotation_names - assigned - facts.starred_names
+    if unknown - namespace.keys() - vars(builtins).keys():
         # Such a name is a type that only the prompt declares, so annotations stay unevaluated.
         flags |= __future__.annotations.compiler_flag
     reflective = scope.adapt_reflection(body, draft, assigned | namespace.keys())

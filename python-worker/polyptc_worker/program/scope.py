@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import sys
 import types
 from collections.abc import Container, Iterator
 from typing import Any
@@ -19,6 +20,7 @@ class Facts:
     def __init__(self) -> None:
         self.set_in_loops: set[str] = set()
         self.annotation_names: set[str] = set()
+        self.starred_names: set[str] = set()
 
 
 def code_objects(code: types.CodeType) -> Iterator[types.CodeType]:
@@ -50,6 +52,7 @@ def _visit(block: list[Any], facts: Facts, depth: int, in_loop: bool) -> None:
             block[index] = ast.copy_location(ast.Global(node.names), node)
         elif isinstance(node, ast.ImportFrom) and node.names[0].name == "*" and depth == 0:
             block[index] = _statement_at(f"exec({ast.unparse(node)!r}, globals())", node)
+            facts.starred_names.update(dir(sys.modules.get(node.module or "")))
         if looping and depth == 0:
             for target in getattr(node, "targets", None) or [getattr(node, "target", None)]:
                 facts.set_in_loops.update(_names(target))

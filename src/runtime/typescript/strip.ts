@@ -4,6 +4,7 @@ import { lazyRequire } from '../../util/package.js';
 interface Token {
   start: number;
   end: number;
+  type: number;
   isType: boolean;
 }
 
@@ -14,9 +15,8 @@ const VALUE_KEYWORDS = ['const', 'let', 'var', 'function', 'class', 'enum'];
 export function stripTypes(source: string): string {
   const program = source.replace(/^#!/, '//');
   const options = { disableESTransforms: true, keepUnusedImports: true };
-  const hasTypeStatements = /\b(interface|type|declare|namespace)\s/.test(program);
-  return transform(hasTypeStatements ? guardErasures(program) : program, { transforms: ['typescript'], ...options })
-    .code;
+  const needsGuards = /\b((interface|type|declare|namespace)\s|(return|throw)\s*<)/.test(program);
+  return transform(needsGuards ? guardErasures(program) : program, { transforms: ['typescript'], ...options }).code;
 }
 
 /** Sucrase erases a type statement without a trace, which can join its neighbours, and a namespace with all its values. */
@@ -29,6 +29,12 @@ function guardErasures(program: string): string {
     program.slice(tokens[index - 1]?.end, tokens[index]?.start).includes('\n');
   let guarded = '';
   let copied = 0;
+  const insert = (index: number, text: string): void => {
+    const { start } = tokens[index] as Token;
+    guarded += program.slice(copied, start) + text;
+    copied = start;
+  };
+  const { _return, _throw } = lazyRequire('sucrase/dist/parser/tokenizer/types.js').TokenType;
   for (let first = 0; first < tokens.length; first++) {
     if (!tokens[first]?.isType) continue;
     const words: string[] = [];
@@ -44,13 +50,12 @@ function guardErasures(program: string): string {
       throw Object.assign(new SyntaxError('A namespace can hold only types here. Use an object.'), { loc: { line } });
     }
     const statement = words.findIndex((word, index) => TYPE_STATEMENTS.includes(word) && startsLine(first + index));
+    // An erased cast may leave a line end after the keyword, which would end the statement.
+    if (words[0] === '<' && !startsLine(first) && [_return, _throw].includes(tokens[first - 1]?.type))
+      insert(first, ' 0,');
     first += words.length;
-    const next = tokens[first];
-    if (next && statement >= 0 && startsLine(first) && /^[([`+/-]/.test(textAt(first))) {
-      // The erased statement takes one of these with it.
-      guarded += `${program.slice(copied, next.start)};;`;
-      copied = next.start;
-    }
+    // The erased statement takes one of these with it.
+    if (statement >= 0 && startsLine(first) && /^[([`+/-]/.test(textAt(first))) insert(first, ';;');
   }
   return guarded + program.slice(copied);
 }
