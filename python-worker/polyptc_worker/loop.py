@@ -25,8 +25,6 @@ class Loop(BaseSelectorEventLoop):
         self._watched = link.selector.get_map()
         self._own_descriptors = len(self._watched) + 1
         self._thread_id = threading.get_ident()
-        self._filler = asyncio.Handle(int, (), self)
-        self._filler.cancel()
         self._tasks: list[weakref.ref[Any]] = []
         self._lost_errors: list[BaseException] = []
 
@@ -59,17 +57,17 @@ class Loop(BaseSelectorEventLoop):
 
     def run_until(self, finished: Callable[[], bool]) -> None:
         outer = asyncio.current_task(self)
-        queued = len(self._ready)
         if outer is not None:
             _tasks._leave_task(self, outer)
         try:
             while not finished():
-                self._run_once()
+                try:  # noqa: SIM105 - `suppress` would cost more than many a pass does.
+                    self._run_once()
+                except IndexError:
+                    pass  # A pass nested in this one has run the handles that it had counted.
         finally:
             if outer is not None:
                 _tasks._enter_task(self, outer)
-            # An interrupted pass still pops as many handles as it counted when it began.
-            self._ready.extend([self._filler] * queued)
 
     def run_until_complete(self, future: Any) -> Any:
         task = asyncio.ensure_future(future, loop=self)

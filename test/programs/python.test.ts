@@ -13,6 +13,18 @@ const RUNS = [
   ['a main guard', `${MAIN}if __name__ == "__main__":\n    asyncio.run(main())`, 'done', [1]],
   ['asyncio.run beside a top-level await', `${MAIN}await tools.send(to=0)\nasyncio.run(main())`, 'done', [0, 1]],
   ['run_until_complete', `${MAIN}asyncio.get_event_loop().run_until_complete(main())`, 'done', [1]],
+  [
+    'asyncio.run in a loop, which leaves nothing queued to slow the next',
+    `for n in range(200): asyncio.run(tools.search(query="a"))
+print(len(asyncio.get_running_loop()._ready))`,
+    '0',
+  ],
+  [
+    'asyncio.run inside tasks that are queued together, one of which fails',
+    `async def pick(n): return [asyncio.run(tools.search(query=str(n)))["name"]][n // 2]
+print([str(each) for each in await asyncio.gather(*map(pick, range(3)), return_exceptions=True)])`,
+    "['0', '1', 'list index out of range']",
+  ],
   ['a bare call of main', `${MAIN}main()`, 'done', [1]],
   [
     'tasks, wait_for and as_completed',

@@ -65,6 +65,8 @@ def _visit(block: list[Any], facts: Facts, depth: int, in_loop: bool) -> None:
 def _names(node: ast.AST | None) -> list[str]:
     if node is None:
         return []
+    if isinstance(node, ast.Name):
+        return [node.id]
     return [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
 
 
