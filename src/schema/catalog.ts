@@ -29,9 +29,11 @@ export function readCatalog(schemas: readonly ToolSchema[], reservedNames: Itera
 
   function add(tool: string, schema: 'input' | 'output', source: unknown): TypeNode {
     const warn = (pointer: string, message: string): void => void warnings.push({ tool, schema, pointer, message });
-    const draft = new SchemaReader(source ?? true, schema, warn).readRoot();
-    const word = `${tool.split('__').at(-1)} ${schema === 'input' ? 'args' : 'result'}`;
-    return graph.add(schema === 'input' ? asArguments(draft, source) : draft, { word }, warn);
+    const reader = new SchemaReader(source ?? true, schema, warn);
+    const draft = schema === 'input' ? asArguments(reader.readRoot(), source) : reader.readRoot();
+    const origin = { word: `${tool.split('__').at(-1)} ${schema === 'input' ? 'args' : 'result'}` };
+    if (reader.hasReferences) graph.addDefinitions(draft, origin, warn);
+    return graph.add(draft, origin);
   }
 
   const roots = sorted.map(({ name, inputSchema, outputSchema }) => ({

@@ -33,13 +33,17 @@ export class TypeGraph {
   readonly #cycles = new Map<string, TypeNode[]>();
   readonly #defined = new Map<Definition, TypeNode>();
 
-  add(draft: Draft, origin: Origin, warn: Warn): TypeNode {
+  /** Takes in what a draft refers to. This comes before the draft itself is added. */
+  addDefinitions(draft: Draft, origin: Origin, warn: Warn): void {
     const edges = (definition: Definition): Definition[] => referencesIn(definition.read() ?? UNKNOWN);
     for (const group of components(referencesIn(draft), edges)) {
       const [only] = group as [Definition];
       if (group.length > 1 || edges(only).includes(only)) this.#addCycle(group, origin, warn);
       else this.#defined.set(only, this.#internDefinition(only, origin, new Map()));
     }
+  }
+
+  add(draft: Draft, origin: Origin): TypeNode {
     return this.#intern(draft, origin, new Map());
   }
 

@@ -1,10 +1,9 @@
 import { encodeJson } from '../json/codec.js';
 import { isRecord, type JsonValue } from '../json/value.js';
 import { compareText } from '../util/text.js';
+import { hasAny, type Keywords } from './keywords.js';
 import type { Notes } from './model.js';
 import { canonicalSchema, sortKeys } from './order.js';
-
-type Keywords = Record<string, unknown>;
 
 // Each is [lowest, highest, unit].
 const RANGES = [
@@ -33,11 +32,21 @@ export const UNTYPED_RULES = [
   'dependentRequired',
   'dependentSchemas',
 ];
+const BOUND_KEYWORDS = new Set([...RANGES.flatMap((range) => range.slice(0, 2)), ...LABELS.map(([key]) => key)]);
+const RULE_KEYWORDS = new Set([
+  'uniqueItems',
+  'deprecated',
+  'patternProperties',
+  'propertyNames',
+  'examples',
+  ...UNTYPED_RULES,
+]);
 
-/** `name` is the field's or the definition's own, which a generated title only repeats. A `plain` schema has no constraints. */
-export function readNotes(schema: Keywords, name: string | undefined, plain: boolean): Notes | undefined {
+/** `name` is the field's or the definition's own, which a generated title only repeats. */
+export function readNotes(schema: Keywords, name: string | undefined): Notes | undefined {
   const description = describe(schema, name);
-  const constraints = plain ? [] : readConstraints(schema);
+  const constraints = hasAny(schema, BOUND_KEYWORDS) ? readBounds(schema) : [];
+  if (hasAny(schema, RULE_KEYWORDS)) constraints.push(...readRules(schema));
   if (description === undefined && schema.default === undefined && constraints.length === 0) return undefined;
   return { description, default: sortKeys(schema.default) as JsonValue | undefined, constraints };
 }
@@ -50,7 +59,7 @@ function describe({ description, title }: Keywords, name = ''): string | undefin
     : undefined;
 }
 
-function readConstraints(schema: Keywords): string[] {
+function readBounds(schema: Keywords): string[] {
   const found: string[] = [];
   for (const [lowKey, highKey, unit] of RANGES) {
     const [low, high] = [bound(schema[lowKey]), bound(schema[highKey])];
@@ -70,6 +79,11 @@ function readConstraints(schema: Keywords): string[] {
     const value = schema[key];
     if (typeof value === 'string' || bound(value) !== undefined) found.push(`${label}${value}`);
   }
+  return found;
+}
+
+function readRules(schema: Keywords): string[] {
+  const found: string[] = [];
   if (schema.uniqueItems === true) found.push('unique items');
   if (schema.deprecated === true) found.push('deprecated');
   if (isRecord(schema.patternProperties))

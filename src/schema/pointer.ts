@@ -1,11 +1,11 @@
 import { isRecord } from '../json/value.js';
 
 export function escapeStep(key: string): string {
-  return key.replace(/[~/]/g, (char) => (char === '~' ? '~0' : '~1'));
+  return /[~/]/.test(key) ? key.replaceAll('~', '~0').replaceAll('/', '~1') : key;
 }
 
 export function unescapeStep(step: string): string {
-  return step.replaceAll('~1', '/').replaceAll('~0', '~');
+  return step.includes('~') ? step.replaceAll('~1', '/').replaceAll('~0', '~') : step;
 }
 
 /** Where a `$ref` leads inside its own schema. Nothing is ever fetched. */

@@ -3,6 +3,7 @@ import { messageOf } from '../util/errors.js';
 import { compareText } from '../util/text.js';
 import { type Definition, type Draft, NEVER, NULL, objectOf, UNKNOWN, unionOf, withNotes } from './draft.js';
 import { intersect, TooComplex } from './intersect.js';
+import { hasAny, type Keywords } from './keywords.js';
 import { literalsOf } from './literals.js';
 import { readNotes, UNTYPED_RULES } from './notes.js';
 import { escapeStep, locate, unescapeStep } from './pointer.js';
@@ -10,20 +11,19 @@ import { escapeStep, locate, unescapeStep } from './pointer.js';
 /** Marks the schema of a `ToolImage`. */
 export const IMAGE_KEYWORD = 'x-polyptc-image';
 
-type Keywords = Record<string, unknown>;
 export type Warn = (pointer: string, message: string) => void;
 
 const MAX_DEPTH = 100;
 const OBJECT_KEYWORDS = ['properties', 'required', 'additionalProperties', 'patternProperties'];
-const PLAIN_KEYWORDS = new Set(
-  '$schema $defs type title description default enum const items properties required additionalProperties'.split(' '),
-);
+const UNTYPED_KEYWORDS = ['$dynamicRef', '$recursiveRef', ...UNTYPED_RULES];
+const COMBINING_KEYWORDS = new Set(['$ref', 'allOf', 'anyOf', 'oneOf', ...UNTYPED_KEYWORDS]);
 
 /** Reads one JSON Schema. What it cannot express becomes `unknown`, at that node alone. */
 export class SchemaReader {
   readonly #definitions = new Map<string, Definition>();
   readonly #budget = { steps: 20_000 };
   #depth = 0;
+  #rootIsReferenced = false;
 
   constructor(
     private readonly root: unknown,
@@ -39,7 +39,10 @@ export class SchemaReader {
     return this.#rootIsReferenced ? { form: { kind: 'ref', target: root } } : draft;
   }
 
-  #rootIsReferenced = false;
+  /** Whether what was read holds a reference. */
+  get hasReferences(): boolean {
+    return this.#rootIsReferenced || this.#definitions.size > 1;
+  }
 
   #define(pointer: string, schema: unknown): Definition {
     let definition = this.#definitions.get(pointer);
@@ -71,10 +74,10 @@ export class SchemaReader {
     this.#budget.steps += 20;
     this.#depth++;
     try {
-      const plain = isPlain(schema);
-      const type = plain ? this.#readOwnType(schema, pointer) : this.#readType(schema, pointer);
-      const nullable = !plain && schema.nullable === true;
-      const draft = withNotes(nullable ? unionOf([type, NULL]) : type, readNotes(schema, name, plain));
+      const type = hasAny(schema, COMBINING_KEYWORDS)
+        ? this.#readType(schema, pointer)
+        : this.#readOwnType(schema, pointer);
+      const draft = withNotes(schema.nullable === true ? unionOf([type, NULL]) : type, readNotes(schema, name));
       const { title } = schema;
       return typeof title === 'string' && /^[A-Z][A-Za-z0-9]*$/.test(title) && draft.form.kind === 'object'
         ? { ...draft, title }
@@ -94,7 +97,7 @@ export class SchemaReader {
       const branches = schema[key];
       if (Array.isArray(branches)) parts.push(this.#readChoice(branches, `${pointer}/${key}`));
     }
-    for (const key of ['$dynamicRef', '$recursiveRef', ...UNTYPED_RULES]) {
+    for (const key of UNTYPED_KEYWORDS) {
       if (schema[key] !== undefined) this.warn(pointer, `no type can hold "${key}"`);
     }
     const own = this.#readOwnType(schema, pointer);
@@ -144,7 +147,9 @@ export class SchemaReader {
       ? unionOf([...new Set(declared)].sort().map((name) => this.#readNamedType(name, schema, pointer)))
       : this.#readNamedType(declared, schema, pointer);
     const values = schema.const === undefined ? schema.enum : [schema.const];
-    return Array.isArray(values) ? intersect(literalsOf(values), type, { steps: Infinity }) : type;
+    if (!Array.isArray(values)) return type;
+    const allText = declared === 'string' && values.every((value) => typeof value === 'string');
+    return allText ? literalsOf(values) : intersect(literalsOf(values), type, { steps: Infinity });
   }
 
   #readNamedType(name: unknown, schema: Keywords, pointer: string): Draft {
@@ -203,12 +208,6 @@ export class SchemaReader {
     if (fields.length > 0 || (closed && extra === undefined)) return objectOf(fields, offered);
     return { form: { kind: 'map', value: extra ?? UNKNOWN } };
   }
-}
-
-/** Most schemas are. Looking for the forty keywords that they lack would take most of a render. */
-function isPlain(schema: Keywords): boolean {
-  for (const key in schema) if (!PLAIN_KEYWORDS.has(key)) return false;
-  return true;
 }
 
 function impliedType(schema: Keywords): string | undefined {
