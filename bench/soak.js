@@ -46,6 +46,8 @@ async function runMany(runtime, count) {
       while (next < count) await runOne(runtime, ++next);
     }),
   );
+  // Dead buffers are freed in the background, and count until the next collection.
+  globalThis.gc();
   globalThis.gc();
   const { heapUsed, external } = process.memoryUsage();
   return (heapUsed + external) / 2 ** 20;
@@ -70,7 +72,7 @@ for (const [backend, language, full] of [
   const [early, late] = [await runMany(runtime, fifth), await runMany(runtime, fifth * 4)];
   row(backend, fifth * 5, figure((fifth * 5000) / (performance.now() - started)), figure(early), figure(late));
   await runtime.dispose();
-  ok(late < early + 5, 'the host grew');
+  ok(late < early + 3, 'the host grew');
   deepEqual([descendants(process.pid), readdirSync(temporary)], [processesBefore, []]);
   await new Promise(setImmediate);
   ok(descriptors() <= descriptorsBefore, 'descriptors were left open');
