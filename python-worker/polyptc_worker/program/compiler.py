@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 from . import scope
 
 _END = "__polyptc_end__"
-_WRAPPER = ast.parse(f"async def program({_END}): pass")
 _AT_START: dict[str, Any] = {"lineno": 1, "col_offset": 0, "end_lineno": 1, "end_col_offset": 0}
 
 
@@ -97,8 +96,9 @@ def _return_last_expression(body: list[ast.stmt]) -> None:
 
 
 def _compile(body: list[ast.stmt], filename: str, flags: int) -> types.CodeType:
-    function = _WRAPPER.body[0]
+    module = ast.parse(f"async def program({_END}): pass")
+    function = module.body[0]
     assert isinstance(function, ast.AsyncFunctionDef)
     function.name, function.body = "<module>", body
-    code = compile(_WRAPPER, filename, "exec", flags, dont_inherit=True)
+    code = compile(module, filename, "exec", flags, dont_inherit=True)
     return next(value for value in code.co_consts if isinstance(value, types.CodeType))
