@@ -1,9 +1,8 @@
 import { isPlainObject, isRecord } from '../json/value.js';
+import type { Keywords } from '../schema/keywords.js';
 import { locate } from '../schema/pointer.js';
 import { nearest } from '../util/nearest.js';
 import { MOST_LISTED, unknownKey, type Violation } from './violations.js';
-
-type Keywords = Record<string, unknown>;
 
 /**
  * Keys that a schema neither declares nor rules on, and that would be ignored in silence.
