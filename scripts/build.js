@@ -32,7 +32,7 @@ await build({
     'ai-sdk': 'src/adapters/ai-sdk.ts',
     cordis: 'src/adapters/cordis.ts',
     cli: 'src/cli/main.ts',
-    reaper: 'src/util/reaper-main.ts',
+    reaper: 'src/core/process/reaper-main.ts',
   },
   outdir: 'dist',
   format: 'esm',

@@ -1,18 +1,5 @@
-export type { Content, ImageContent, TextContent } from './content.js';
-export { CodeResetFailedError } from './executor/agent.js';
-export type { BatchResult, CallResult, ModelCall } from './executor/batch.js';
-export type { PtcConfig } from './executor/config.js';
-export { type ExecuteRequest, PtcExecutor } from './executor/executor.js';
-export type { ApprovalRequest, Decision, Hooks, OutputDecision, ToolCall, ToolOutput } from './executor/hooks.js';
-export type { PtcContext } from './executor/runner.js';
-export type { Prompt, PromptSection } from './prompt/assemble.js';
-export * from './prompt/kit.js';
-export { renderers } from './prompt/registry.js';
-export { type RenderRequest, renderPrompt } from './prompt/render.js';
-export type { ModelTool } from './prompt/run-code-schema.js';
-export { BindingRejection, ToolImage } from './runtime/binding-values.js';
-export { type BuiltInRuntime, createRuntime } from './runtime/create.js';
-export type { RuntimeOptions } from './runtime/options.js';
+export { BindingRejection, ToolImage } from './core/binding-values.js';
+export type { Content, ImageContent, TextContent } from './core/content.js';
 export type {
   BindingFunction,
   BindingNamespace,
@@ -24,7 +11,20 @@ export type {
   RunFailure,
   SandboxMode,
   SandboxPolicy,
-} from './runtime/types.js';
+} from './core/runtime.js';
+export { CodeResetFailedError } from './executor/agent.js';
+export type { BatchResult, CallResult, ModelCall } from './executor/batch.js';
+export type { PtcConfig } from './executor/config.js';
+export { type ExecuteRequest, PtcExecutor } from './executor/executor.js';
+export type { ApprovalRequest, Decision, Hooks, OutputDecision, ToolCall, ToolOutput } from './executor/hooks.js';
+export type { PtcContext } from './executor/runner.js';
+export type { Prompt, PromptSection } from './prompt/assemble.js';
+export * from './prompt/kit.js';
+export { renderers } from './prompt/registry.js';
+export { type RenderRequest, renderPrompt } from './prompt/render.js';
+export type { ModelTool } from './prompt/run-code-schema.js';
+export { type BuiltInRuntime, createRuntime } from './runtime/create.js';
+export type { RuntimeOptions } from './runtime/options.js';
 export type { ToolSchema } from './schema/catalog.js';
 export type { SchemaWarning } from './schema/model.js';
 export { defineTool, imageSchema, type Schema, type Tool, type ToolContext } from './tools/define.js';

@@ -1,4 +1,5 @@
-import type { Content } from './content.js';
+import { ToolImage } from './core/binding-values.js';
+import type { Content } from './core/content.js';
 import { type Host, insideOf } from './executor/call-group.js';
 import { type PtcConfig, resolveConfig } from './executor/config.js';
 import { DispatchLog } from './executor/events.js';
@@ -7,7 +8,6 @@ import { clipContent } from './executor/program-result.js';
 import { AgentPrograms, ProgramRunner, type PtcContext } from './executor/runner.js';
 import { sdkSection } from './prompt/assemble.js';
 import { type RunCodeArguments, runCodeSchema } from './prompt/run-code-schema.js';
-import { ToolImage } from './runtime/binding-values.js';
 import { checkTool, type Tool, type ToolContext } from './tools/define.js';
 
 export interface RunCodeToolOptions extends PtcContext {

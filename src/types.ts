@@ -1,7 +1,7 @@
 // Event types, for hosts and for clients. Nothing here or below imports Node.
-import type { Content } from './content.js';
+import type { Content } from './core/content.js';
 
-export type { Content, ImageContent, TextContent } from './content.js';
+export type { Content, ImageContent, TextContent } from './core/content.js';
 
 export type PlainJson = null | boolean | number | string | readonly PlainJson[] | { readonly [key: string]: PlainJson };
 

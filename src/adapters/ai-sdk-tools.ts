@@ -1,8 +1,8 @@
 import { asSchema, type FlexibleSchema, type ToolResultPart, type ToolSet } from 'ai';
-import { mapLeaves } from '../json/value.js';
-import { ToolImage } from '../runtime/binding-values.js';
+import { ToolImage } from '../core/binding-values.js';
+import { messageOf } from '../core/errors.js';
+import { mapLeaves } from '../core/json/value.js';
 import { isStandardSchema, type Schema, type Tool, type ToolContext } from '../tools/define.js';
-import { messageOf } from '../util/errors.js';
 
 export type CallOptions = Parameters<NonNullable<ToolSet[string]['execute']>>[1];
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Tool as AiTool, jsonSchema, type ToolSet } from 'ai';
-import type { Content } from '../content.js';
+import type { Content } from '../core/content.js';
 import type { PtcConfig } from '../executor/config.js';
 import { PtcExecutor } from '../executor/executor.js';
 import { textOf } from '../executor/outcome.js';

@@ -1,10 +1,10 @@
 import type { Context } from '@deepseek-ai/cordis';
+import type { PtcRuntime } from '../core/runtime.js';
 import type { PtcConfig } from '../executor/config.js';
 import { PtcExecutor } from '../executor/executor.js';
 import type { PtcContext } from '../executor/runner.js';
 import { createRuntime } from '../runtime/create.js';
 import type { RuntimeOptions } from '../runtime/options.js';
-import type { PtcRuntime } from '../runtime/types.js';
 
 declare module '@deepseek-ai/cordis' {
   interface Context {

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { Console } from 'node:console';
 import { CommanderError } from 'commander';
-import { codeOf, messageOf } from '../util/errors.js';
-import { InputError } from '../util/files.js';
+import { codeOf, messageOf } from '../core/errors.js';
+import { InputError } from '../core/files.js';
 import { createProgram } from './program.js';
 import { paint } from './terminal.js';
 

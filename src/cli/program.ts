@@ -1,6 +1,6 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
-import { SANDBOX_MODES } from '../runtime/types.js';
-import { packageVersion } from '../util/package.js';
+import { packageVersion } from '../core/package.js';
+import { SANDBOX_MODES } from '../core/runtime.js';
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

@@ -1,11 +1,11 @@
+import { ignore } from '../core/async.js';
+import { messageOf } from '../core/errors.js';
+import { InputError } from '../core/files.js';
+import type { SandboxMode } from '../core/runtime.js';
 import type { PtcContext } from '../executor/runner.js';
 import { type BuiltInRuntime, createRuntime } from '../runtime/create.js';
 import { type RuntimeOptions, resolveSettings } from '../runtime/options.js';
 import { resolveRequest } from '../runtime/resolve.js';
-import type { SandboxMode } from '../runtime/types.js';
-import { ignore } from '../util/async.js';
-import { messageOf } from '../util/errors.js';
-import { InputError } from '../util/files.js';
 import { type SourceFlags, withTools } from './sources.js';
 
 export interface RuntimeFlags extends SourceFlags {

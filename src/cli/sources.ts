@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { decodeJson } from '../json/codec.js';
-import { isRecord } from '../json/value.js';
+import { codeOf, messageOf } from '../core/errors.js';
+import { InputError, readText } from '../core/files.js';
+import { decodeJson } from '../core/json/codec.js';
+import { isRecord } from '../core/json/value.js';
 import { describeListed } from '../mcp/tools.js';
 import type { Tool } from '../tools/define.js';
 import { ToolRegistry } from '../tools/registry.js';
-import { codeOf, messageOf } from '../util/errors.js';
-import { InputError, readText } from '../util/files.js';
 
 export interface SourceFlags {
   mcp?: string[];
@@ -72,7 +72,7 @@ async function importTools(file: string): Promise<readonly Tool[]> {
 
 async function readCatalogFile(file: string): Promise<Tool[]> {
   const text = readText(file);
-  const { parseJsonc } = await import('../util/jsonc.js');
+  const { parseJsonc } = await import('../core/jsonc.js');
   let saved: unknown;
   try {
     saved = decodeJson(text);

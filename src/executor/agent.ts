@@ -1,8 +1,8 @@
+import { ignore, onAbort } from '../core/async.js';
+import { messageOf } from '../core/errors.js';
+import type { PtcRuntime, SandboxMode } from '../core/runtime.js';
 import type { PinnedPrompt } from '../prompt/pin.js';
-import type { PtcRuntime, SandboxMode } from '../runtime/types.js';
 import type { AdditionalContext } from '../types.js';
-import { ignore, onAbort } from '../util/async.js';
-import { messageOf } from '../util/errors.js';
 import { toContent } from './outcome.js';
 import { AgentPrograms } from './runner.js';
 

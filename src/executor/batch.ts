@@ -1,9 +1,9 @@
-import type { Content } from '../content.js';
-import { decodeJson, encodeJson } from '../json/codec.js';
+import { onAbort } from '../core/async.js';
+import type { Content } from '../core/content.js';
+import { messageOf } from '../core/errors.js';
+import { decodeJson, encodeJson } from '../core/json/codec.js';
 import { RUN_CODE, type Tool } from '../tools/define.js';
 import type { AdditionalContext, CallError } from '../types.js';
-import { onAbort } from '../util/async.js';
-import { messageOf } from '../util/errors.js';
 import { CallGroup, type Host } from './call-group.js';
 import type { Config } from './config.js';
 import { failure, type Outcome } from './outcome.js';

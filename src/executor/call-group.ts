@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
-import { checkJson } from '../json/check.js';
-import { deepFreeze } from '../json/value.js';
+import { atMost, type Deferred, deferred } from '../core/async.js';
+import { messageOf } from '../core/errors.js';
+import { checkJson } from '../core/json/check.js';
+import { deepFreeze } from '../core/json/value.js';
 import type { Tool, ToolContext } from '../tools/define.js';
 import type { AdditionalContext } from '../types.js';
-import { atMost, type Deferred, deferred } from '../util/async.js';
-import { messageOf } from '../util/errors.js';
 import type { DispatchLog } from './events.js';
 import type { Hooks } from './hooks.js';
 import { failure, type Outcome, toContent } from './outcome.js';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { parseOptions } from '../core/options.js';
 import { PROMPT_OPTIONS } from '../prompt/options.js';
-import { parseOptions } from '../util/options.js';
 
 const schema = z.strictObject({
   maxSubCallsPerMinute: z.int().positive().default(1024),

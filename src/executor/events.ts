@@ -1,7 +1,7 @@
-import { checkJson } from '../json/check.js';
-import { deepFreeze, mapLeaves } from '../json/value.js';
+import { ignore } from '../core/async.js';
+import { checkJson } from '../core/json/check.js';
+import { deepFreeze, mapLeaves } from '../core/json/value.js';
 import type { PlainJson, PtcDispatchStartEvent, PtcEvents } from '../types.js';
-import { ignore } from '../util/async.js';
 import type { Hooks } from './hooks.js';
 import type { Outcome } from './outcome.js';
 import type { Invocation } from './pipeline.js';

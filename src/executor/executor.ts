@@ -1,9 +1,9 @@
-import type { Content } from '../content.js';
+import type { Content } from '../core/content.js';
+import { SANDBOX_MODES, type SandboxMode } from '../core/runtime.js';
 import { assemblePrompt, PROMPT_SOURCE, type Prompt, type PromptSource, usesIndex } from '../prompt/assemble.js';
 import { PinnedPrompt } from '../prompt/pin.js';
 import { type RuntimeFacts, runCodeSchema } from '../prompt/run-code-schema.js';
 import type { Sdk } from '../prompt/sdk.js';
-import { SANDBOX_MODES, type SandboxMode } from '../runtime/types.js';
 import type { SchemaWarning } from '../schema/model.js';
 import { RUN_CODE, type Tool } from '../tools/define.js';
 import type { AdditionalContext, PtcEvents } from '../types.js';

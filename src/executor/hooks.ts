@@ -1,5 +1,5 @@
-import type { Content } from '../content.js';
-import type { SandboxMode } from '../runtime/types.js';
+import type { Content } from '../core/content.js';
+import type { SandboxMode } from '../core/runtime.js';
 import type { CallError, PtcDispatchStartEvent } from '../types.js';
 
 type Awaitable<T> = T | PromiseLike<T>;

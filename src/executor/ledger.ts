@@ -1,7 +1,7 @@
-import { encodeJson } from '../json/codec.js';
+import { encodeJson } from '../core/json/codec.js';
+import { shorten } from '../core/text.js';
 import type { Renderer } from '../prompt/renderer.js';
 import { inferShape } from '../schema/infer.js';
-import { shorten } from '../util/text.js';
 import { hasEffects } from './call-group.js';
 import type { Outcome } from './outcome.js';
 import type { Invocation } from './pipeline.js';

@@ -1,6 +1,6 @@
-import { isRecord } from '../json/value.js';
+import { isRecord } from '../core/json/value.js';
+import type { BindingNamespace } from '../core/runtime.js';
 import type { Sdk } from '../prompt/sdk.js';
-import type { BindingNamespace } from '../runtime/types.js';
 
 const USAGE = {
   search: 'sdk.search takes some keywords, as one string.',

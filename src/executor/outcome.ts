@@ -1,8 +1,8 @@
-import type { Content } from '../content.js';
-import { checkJson } from '../json/check.js';
-import { writeChecked } from '../json/codec.js';
-import { mapLeaves } from '../json/value.js';
-import { isToolImage } from '../runtime/binding-values.js';
+import { isToolImage } from '../core/binding-values.js';
+import type { Content } from '../core/content.js';
+import { checkJson } from '../core/json/check.js';
+import { writeChecked } from '../core/json/codec.js';
+import { mapLeaves } from '../core/json/value.js';
 import type { CallError, ErrorCode } from '../types.js';
 
 /** How a call ended. Content is rendered only when someone asks for it. */

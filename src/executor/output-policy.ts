@@ -1,8 +1,8 @@
-import type { Content } from '../content.js';
-import { checkJson } from '../json/check.js';
-import { decodeJson } from '../json/codec.js';
-import { deepFreeze } from '../json/value.js';
-import { isToolImage, ToolImage } from '../runtime/binding-values.js';
+import { isToolImage, ToolImage } from '../core/binding-values.js';
+import type { Content } from '../core/content.js';
+import { checkJson } from '../core/json/check.js';
+import { decodeJson } from '../core/json/codec.js';
+import { deepFreeze } from '../core/json/value.js';
 import type { Hooks, ToolCall } from './hooks.js';
 import { failure, type Outcome, textOf, toContent } from './outcome.js';
 

@@ -1,5 +1,5 @@
-import { untilAborted } from '../util/async.js';
-import { messageOf } from '../util/errors.js';
+import { untilAborted } from '../core/async.js';
+import { messageOf } from '../core/errors.js';
 import type { ApprovalRequest, Hooks, ToolCall } from './hooks.js';
 import { CallFailure } from './outcome.js';
 

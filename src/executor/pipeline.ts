@@ -1,11 +1,11 @@
-import type { Content } from '../content.js';
-import { checkJson } from '../json/check.js';
-import { deepFreeze, isRecord, mapLeaves } from '../json/value.js';
-import { isToolImage } from '../runtime/binding-values.js';
+import { isToolImage } from '../core/binding-values.js';
+import type { Content } from '../core/content.js';
+import { messageOf } from '../core/errors.js';
+import { checkJson } from '../core/json/check.js';
+import { deepFreeze, isRecord, mapLeaves } from '../core/json/value.js';
 import type { Tool, ToolContext } from '../tools/define.js';
 import { strayArguments, validate } from '../tools/validate.js';
 import { listViolations } from '../tools/violations.js';
-import { messageOf } from '../util/errors.js';
 import type { Hooks, ToolCall } from './hooks.js';
 import { CallFailure, failure, type Outcome, renderValue, toContent } from './outcome.js';
 import { applyOutputPolicy } from './output-policy.js';

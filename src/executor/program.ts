@@ -1,11 +1,11 @@
-import type { Content } from '../content.js';
+import { onAbort } from '../core/async.js';
+import { BindingRejection } from '../core/binding-values.js';
+import type { Content } from '../core/content.js';
+import { messageOf } from '../core/errors.js';
+import type { BindingFunction, BindingNamespace, PtcRunRequest, PtcRuntime } from '../core/runtime.js';
 import type { Sdk } from '../prompt/sdk.js';
-import { BindingRejection } from '../runtime/binding-values.js';
 import { markNested } from '../runtime/nesting.js';
-import type { BindingFunction, BindingNamespace, PtcRunRequest, PtcRuntime } from '../runtime/types.js';
 import type { Tool, ToolContext } from '../tools/define.js';
-import { onAbort } from '../util/async.js';
-import { messageOf } from '../util/errors.js';
 import { CallGroup, type Host, insideOf } from './call-group.js';
 import type { Config } from './config.js';
 import { Ledger } from './ledger.js';

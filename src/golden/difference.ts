@@ -1,8 +1,8 @@
 import { createTwoFilesPatch } from 'diff';
+import { shorten } from '../core/text.js';
 import { quote } from '../prompt/comments.js';
 import type { Sdk } from '../prompt/sdk.js';
 import { indexLine } from '../prompt/search.js';
-import { shorten } from '../util/text.js';
 import { PINNED_FILES, type Snapshot } from './snapshot.js';
 
 const MOST_DIFF_LINES = 80;

@@ -1,4 +1,4 @@
-import { encodeJson } from '../json/codec.js';
+import { encodeJson } from '../core/json/codec.js';
 import { assemblePrompt, type PromptSource } from '../prompt/assemble.js';
 import { digestOf } from '../prompt/sdk.js';
 

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { messageOf } from '../core/errors.js';
+import { InputError, readText } from '../core/files.js';
+import { parseJsonc } from '../core/jsonc.js';
 import { sortKeys } from '../schema/order.js';
-import { messageOf } from '../util/errors.js';
-import { InputError, readText } from '../util/files.js';
-import { parseJsonc } from '../util/jsonc.js';
 import { PINNED_FILES, type Snapshot } from './snapshot.js';
 
 /** Users keep these folders, so every later release must read every earlier format. */

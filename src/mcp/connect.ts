@@ -1,6 +1,6 @@
-import { encodeJson } from '../json/codec.js';
+import { ignore } from '../core/async.js';
+import { encodeJson } from '../core/json/codec.js';
 import { ToolRegistry } from '../tools/registry.js';
-import { ignore } from '../util/async.js';
 import { type McpServerConfig, type McpServers, readMcpConfig } from './config.js';
 import { Connection } from './connection.js';
 import { describeListed, toTool } from './tools.js';

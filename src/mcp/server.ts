@@ -1,9 +1,9 @@
 import { Server, type ServerContext } from '@modelcontextprotocol/server';
+import { ignore } from '../core/async.js';
+import { packageVersion } from '../core/package.js';
 import type { PtcExecutor } from '../executor/executor.js';
 import { PROMPT_SOURCE } from '../prompt/assemble.js';
 import type { ToolRegistry } from '../tools/registry.js';
-import { ignore } from '../util/async.js';
-import { packageVersion } from '../util/package.js';
 import { listRunCode } from './run-code-listing.js';
 
 export interface Served {

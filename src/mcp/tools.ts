@@ -1,6 +1,6 @@
-import { decodeJson, encodeJson } from '../json/codec.js';
-import { isRecord } from '../json/value.js';
-import { ToolImage } from '../runtime/binding-values.js';
+import { ToolImage } from '../core/binding-values.js';
+import { decodeJson, encodeJson } from '../core/json/codec.js';
+import { isRecord } from '../core/json/value.js';
 import type { Schema, Tool } from '../tools/define.js';
 import type { Connection } from './connection.js';
 

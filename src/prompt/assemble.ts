@@ -1,9 +1,9 @@
-import { deepFreeze, isRecord } from '../json/value.js';
+import { deepFreeze, isRecord } from '../core/json/value.js';
+import { compareText } from '../core/text.js';
 import type { ToolSchema } from '../schema/catalog.js';
 import { canonicalSchema } from '../schema/order.js';
 import { RUN_CODE } from '../tools/define.js';
 import { jsonValidator } from '../tools/json-validator.js';
-import { compareText } from '../util/text.js';
 import type { PromptOptions } from './options.js';
 import { type ModelTool, type RuntimeFacts, runCodeParameters } from './run-code-schema.js';
 import type { Sdk } from './sdk.js';

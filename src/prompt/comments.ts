@@ -1,5 +1,5 @@
-import { encodeJson } from '../json/codec.js';
-import type { JsonValue } from '../json/value.js';
+import { encodeJson } from '../core/json/codec.js';
+import type { JsonValue } from '../core/json/value.js';
 import { childrenOf, type Shape } from '../schema/model.js';
 
 const LINE_BREAK = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/;

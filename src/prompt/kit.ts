@@ -1,10 +1,10 @@
 // What a renderer is built from. The package's main entry exports all of it, and the built-in
 // renderers import nothing else.
-export { encodeJson } from '../json/codec.js';
-export type { JsonObject, JsonValue } from '../json/value.js';
+export { encodeJson } from '../core/json/codec.js';
+export type { JsonObject, JsonValue } from '../core/json/value.js';
+export { PYTHON_KEYWORDS } from '../core/keywords.js';
+export { isIdentifier } from '../core/text.js';
 export type { Catalog, Field, NamedType, Notes, ObjectShape, Shape, ToolModel } from '../schema/model.js';
-export { PYTHON_KEYWORDS } from '../util/keywords.js';
-export { isIdentifier } from '../util/text.js';
 export { type CommentStyle, commentOn, quote, textLines } from './comments.js';
 export type { PromptFacts, Renderer } from './renderer.js';
 export { loadTemplate } from './template.js';

@@ -1,11 +1,11 @@
 import * as z from 'zod';
+import { parseOptions } from '../core/options.js';
 import { executionInstructions } from '../runtime/instructions.js';
 import { resolveSettings } from '../runtime/options.js';
 import type { ToolSchema } from '../schema/catalog.js';
 import type { Tool } from '../tools/define.js';
 import { ToolRegistry } from '../tools/registry.js';
 import { schemaOf } from '../tools/schemas.js';
-import { parseOptions } from '../util/options.js';
 import { assemblePrompt, type Prompt, type PromptSource } from './assemble.js';
 import { PROMPT_OPTIONS, type PromptOptions } from './options.js';
 import { renderers } from './registry.js';

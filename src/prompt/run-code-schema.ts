@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type PtcRuntime, SANDBOX_MODES } from '../runtime/types.js';
+import { type PtcRuntime, SANDBOX_MODES } from '../core/runtime.js';
 import type { Schema } from '../tools/define.js';
 import type { Renderer } from './renderer.js';
 

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import type MiniSearch from 'minisearch';
-import { encodeJson } from '../json/codec.js';
+import { encodeJson } from '../core/json/codec.js';
+import { nearest } from '../core/nearest.js';
+import { shorten } from '../core/text.js';
 import { type CatalogReading, readCatalog, type ToolSchema } from '../schema/catalog.js';
-import { nearest } from '../util/nearest.js';
-import { shorten } from '../util/text.js';
 import type { Renderer } from './renderer.js';
 import { indexLine, searchIndex } from './search.js';
 

@@ -1,8 +1,8 @@
 import type MiniSearch from 'minisearch';
-import { isRecord } from '../json/value.js';
+import { isRecord } from '../core/json/value.js';
+import { lazyRequire } from '../core/package.js';
+import { sliceText } from '../core/text.js';
 import type { ToolSchema } from '../schema/catalog.js';
-import { lazyRequire } from '../util/package.js';
-import { sliceText } from '../util/text.js';
 import { quote, textLines } from './comments.js';
 
 /** A tool's name, and the start of its description's first sentence. */

@@ -1,11 +1,12 @@
-import { keepAlive } from '../util/async.js';
+import { keepAlive } from '../core/async.js';
+import { removeTree } from '../core/remove-tree.js';
+import type { PtcRunSpec, PtcRuntime } from '../core/runtime.js';
 import type { Backend } from './backends/types.js';
 import { executionInstructions } from './instructions.js';
 import { type RuntimeOptions, resolveSettings, type Settings } from './options.js';
 import { type ResolvedSpec, resolveRequest } from './resolve.js';
 import { Supervisor } from './run/supervisor.js';
-import type { PtcRunSpec, PtcRuntime } from './types.js';
-import { createRoot, removeTree } from './workers/folders.js';
+import { createRoot } from './workers/folders.js';
 
 export interface BuiltInRuntime extends PtcRuntime {
   readonly backend: Backend['name'];

@@ -1,5 +1,5 @@
-import { messageOf } from '../util/errors.js';
-import type { FailureKind, RunFailure } from './types.js';
+import { messageOf } from '../core/errors.js';
+import type { FailureKind, RunFailure } from '../core/runtime.js';
 
 /** A reason for a run to stop. It is thrown inside the runtime, and leaves it as a result. */
 export class Failure implements RunFailure {

@@ -1,7 +1,7 @@
-import { isRecord } from '../json/value.js';
-import { JAVASCRIPT_KEYWORDS, PYTHON_KEYWORDS } from '../util/keywords.js';
-import { isIdentifier } from '../util/text.js';
-import type { BindingNamespace } from './types.js';
+import { isRecord } from '../core/json/value.js';
+import { JAVASCRIPT_KEYWORDS, PYTHON_KEYWORDS } from '../core/keywords.js';
+import type { BindingNamespace } from '../core/runtime.js';
+import { isIdentifier } from '../core/text.js';
 
 const TAKEN = new Set([
   'match',

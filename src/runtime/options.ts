@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { parseOptions } from '../util/options.js';
-import { SANDBOX_MODES } from './types.js';
+import { parseOptions } from '../core/options.js';
+import { SANDBOX_MODES } from '../core/runtime.js';
 
 export const DEFAULT_PYTHON = 'python3';
 const MIB = 2 ** 20;

@@ -1,11 +1,11 @@
 import { realpathSync, statSync } from 'node:fs';
 import { inspect } from 'node:util';
-import { messageOf } from '../util/errors.js';
-import { checkKeys } from '../util/options.js';
-import { isInside } from '../util/paths.js';
+import { messageOf } from '../core/errors.js';
+import { checkKeys } from '../core/options.js';
+import { isInside } from '../core/paths.js';
+import { type PtcRunRequest, type PtcRunSpec, SANDBOX_MODES, type SandboxPolicy } from '../core/runtime.js';
 import { checkBindings } from './names.js';
 import type { Settings } from './options.js';
-import { type PtcRunRequest, type PtcRunSpec, SANDBOX_MODES, type SandboxPolicy } from './types.js';
 
 export interface ResolvedSpec extends PtcRunSpec {
   readonly sandboxPolicy: Readonly<SandboxPolicy & { network: boolean }>;

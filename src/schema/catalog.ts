@@ -1,4 +1,4 @@
-import { compareText } from '../util/text.js';
+import { compareText } from '../core/text.js';
 import { type Draft, objectOf, UNKNOWN } from './draft.js';
 import { TypeGraph, type TypeNode } from './graph.js';
 import type { Catalog, SchemaWarning } from './model.js';

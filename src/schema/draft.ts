@@ -1,4 +1,4 @@
-import { compareText } from '../util/text.js';
+import { compareText } from '../core/text.js';
 import type { FieldOf, Form, Notes } from './model.js';
 
 /** A type as first read from one schema, before equal types are shared and named. */

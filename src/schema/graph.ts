@@ -1,5 +1,5 @@
-import { encodeJson } from '../json/codec.js';
-import { compareText } from '../util/text.js';
+import { encodeJson } from '../core/json/codec.js';
+import { compareText } from '../core/text.js';
 import { components } from './components.js';
 import { type Definition, type Draft, mergeNotes, UNKNOWN } from './draft.js';
 import { childrenOf, type Form, mapChildren, type Notes } from './model.js';

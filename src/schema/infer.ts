@@ -1,5 +1,5 @@
-import { isRecord } from '../json/value.js';
-import { isToolImage } from '../runtime/binding-values.js';
+import { isToolImage } from '../core/binding-values.js';
+import { isRecord } from '../core/json/value.js';
 import type { Shape } from './model.js';
 
 const MAX_DEPTH = 5;

@@ -1,6 +1,6 @@
-import { encodeJson } from '../json/codec.js';
-import { isRecord } from '../json/value.js';
-import { compareText } from '../util/text.js';
+import { encodeJson } from '../core/json/codec.js';
+import { isRecord } from '../core/json/value.js';
+import { compareText } from '../core/text.js';
 import { type Draft, NULL, objectOf, unionOf } from './draft.js';
 import { sortKeys } from './order.js';
 

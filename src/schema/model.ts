@@ -1,4 +1,4 @@
-import type { JsonValue } from '../json/value.js';
+import type { JsonValue } from '../core/json/value.js';
 
 /** What a schema says beyond its type. */
 export interface Notes {

@@ -1,6 +1,6 @@
-import { encodeJson } from '../json/codec.js';
-import { isRecord, type JsonValue } from '../json/value.js';
-import { compareText } from '../util/text.js';
+import { encodeJson } from '../core/json/codec.js';
+import { isRecord, type JsonValue } from '../core/json/value.js';
+import { compareText } from '../core/text.js';
 import { hasAny, type Keywords } from './keywords.js';
 import type { Notes } from './model.js';
 import { canonicalSchema, sortKeys } from './order.js';

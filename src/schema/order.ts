@@ -1,6 +1,6 @@
-import { encodeJson } from '../json/codec.js';
-import { isRecord } from '../json/value.js';
-import { compareText } from '../util/text.js';
+import { encodeJson } from '../core/json/codec.js';
+import { isRecord } from '../core/json/value.js';
+import { compareText } from '../core/text.js';
 
 /** Puts items in some order. `key` gives the text that a sort would go by. */
 export type Arrange = <T>(items: T[], key: (item: T) => string) => T[];

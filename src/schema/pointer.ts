@@ -1,4 +1,4 @@
-import { isRecord } from '../json/value.js';
+import { isRecord } from '../core/json/value.js';
 
 export function escapeStep(key: string): string {
   return /[~/]/.test(key) ? key.replaceAll('~', '~0').replaceAll('/', '~1') : key;

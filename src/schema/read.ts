@@ -1,6 +1,6 @@
-import { isRecord } from '../json/value.js';
-import { messageOf } from '../util/errors.js';
-import { compareText } from '../util/text.js';
+import { messageOf } from '../core/errors.js';
+import { isRecord } from '../core/json/value.js';
+import { compareText } from '../core/text.js';
 import { type Definition, type Draft, NEVER, NULL, objectOf, UNKNOWN, unionOf, withNotes } from './draft.js';
 import { intersect, TooComplex } from './intersect.js';
 import { hasAny, type Keywords } from './keywords.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
+import { deepFreeze } from '../core/json/value.js';
 import { shuffleTools } from '../golden/shuffle.js';
-import { deepFreeze } from '../json/value.js';
 import type { Renderer } from '../prompt/renderer.js';
 import { readCatalog, type ToolSchema } from '../schema/catalog.js';
 import { awkwardTools } from './awkward-tools.js';

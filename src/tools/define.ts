@@ -1,9 +1,9 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import type { FromSchema, JSONSchema } from 'json-schema-to-ts';
 import * as z from 'zod';
-import type { Content } from '../content.js';
-import { isRecord, type JsonValue } from '../json/value.js';
-import { isToolImage, type ToolImage } from '../runtime/binding-values.js';
+import { isToolImage, type ToolImage } from '../core/binding-values.js';
+import type { Content } from '../core/content.js';
+import { isRecord, type JsonValue } from '../core/json/value.js';
 import { IMAGE_KEYWORD } from '../schema/read.js';
 
 /** zod, any other Standard Schema that yields JSON Schema, or plain JSON Schema. */

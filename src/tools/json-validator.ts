@@ -1,9 +1,9 @@
 import type { Ajv, ErrorObject, ValidateFunction } from 'ajv';
-import { encodeJson } from '../json/codec.js';
-import { mapLeaves } from '../json/value.js';
+import { encodeJson } from '../core/json/codec.js';
+import { mapLeaves } from '../core/json/value.js';
+import { lazyRequire } from '../core/package.js';
+import { shorten } from '../core/text.js';
 import { unescapeStep } from '../schema/pointer.js';
-import { lazyRequire } from '../util/package.js';
-import { shorten } from '../util/text.js';
 import { EXACT_KEYWORD, repairSchema } from './repair-schema.js';
 import { unknownKey, type Violation } from './violations.js';
 

@@ -1,4 +1,4 @@
-import { compareText } from '../util/text.js';
+import { compareText } from '../core/text.js';
 import { checkTool, type Tool } from './define.js';
 
 /** Tool names, or patterns of them. With `allow`, only those are visible. `deny` wins. */

@@ -1,4 +1,4 @@
-import { isRecord } from '../json/value.js';
+import { isRecord } from '../core/json/value.js';
 import { locate } from '../schema/pointer.js';
 
 /** Compares integers by their digits. Ajv sees only doubles. */

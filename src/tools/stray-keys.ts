@@ -1,7 +1,7 @@
-import { isPlainObject, isRecord } from '../json/value.js';
+import { isPlainObject, isRecord } from '../core/json/value.js';
+import { nearest } from '../core/nearest.js';
 import type { Keywords } from '../schema/keywords.js';
 import { locate } from '../schema/pointer.js';
-import { nearest } from '../util/nearest.js';
 import { MOST_LISTED, unknownKey, type Violation } from './violations.js';
 
 /**

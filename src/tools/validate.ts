@@ -1,5 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
-import { mapLeaves } from '../json/value.js';
+import { mapLeaves } from '../core/json/value.js';
 import { isStandardSchema, type Schema, type Tool } from './define.js';
 import { jsonValidator } from './json-validator.js';
 import { schemaOf } from './schemas.js';

@@ -1,5 +1,5 @@
-import { formatPath, type JsonPath } from '../json/value.js';
-import { nearest } from '../util/nearest.js';
+import { formatPath, type JsonPath } from '../core/json/value.js';
+import { nearest } from '../core/nearest.js';
 
 export interface Violation {
   path: JsonPath;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { frameReader, Kind, packFrame } from '../../src/protocol/frames.js';
-import { formatMark, markReader } from '../../src/protocol/marks.js';
+import { frameReader, Kind, packFrame } from '../../src/core/protocol/frames.js';
+import { formatMark, markReader } from '../../src/core/protocol/marks.js';
 import { cpython, hasCPython, nodes, sharedRuntime } from '../support/backends.js';
 
 /** For a longer search: POLYPTC_FUZZ=100 runs a hundred times as many cases. */

@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import { defineTool, PtcExecutor } from '../../src/index.js';
 import { pick } from '../../src/testing/conformance/kit.js';
 
-export { deferred } from '../../src/util/async.js';
+export { deferred } from '../../src/core/async.js';
 
 export const tool = (name, execute, extra = {}) =>
   defineTool({ name, description: `The ${name} tool.`, parameters: { type: 'object' }, execute, ...extra });

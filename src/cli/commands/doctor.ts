@@ -1,7 +1,7 @@
+import { messageOf } from '../../core/errors.js';
+import { packageVersion } from '../../core/package.js';
 import { createRuntime } from '../../runtime/create.js';
 import type { RuntimeOptions } from '../../runtime/options.js';
-import { messageOf } from '../../util/errors.js';
-import { packageVersion } from '../../util/package.js';
 import { paint } from '../terminal.js';
 
 interface Finding {

@@ -1,4 +1,4 @@
-import { encodeJson } from '../../json/codec.js';
+import { encodeJson } from '../../core/json/codec.js';
 import { assemblePrompt, listing, type PromptSource, usesIndex } from '../../prompt/assemble.js';
 import { quote } from '../../prompt/comments.js';
 import type { SchemaWarning } from '../../schema/model.js';

@@ -1,11 +1,11 @@
 import { extname } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { decodeText, InputError, readText } from '../../core/files.js';
+import { encodeJson } from '../../core/json/codec.js';
+import type { PtcRunResult, PtcRunSpec } from '../../core/runtime.js';
 import { PtcExecutor } from '../../executor/executor.js';
 import { textOf } from '../../executor/outcome.js';
-import { encodeJson } from '../../json/codec.js';
-import type { PtcRunResult, PtcRunSpec } from '../../runtime/types.js';
 import { toRegistry } from '../../tools/registry.js';
-import { decodeText, InputError, readText } from '../../util/files.js';
 import { type RuntimeFlags, type Setup, withRuntime } from '../runtime.js';
 import { interruption, write } from '../terminal.js';
 import { showProgress, traceCalls, waterfall } from '../trace.js';

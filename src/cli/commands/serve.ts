@@ -1,12 +1,12 @@
 import { finished } from 'node:stream/promises';
 import type { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { ignore, untilAborted } from '../../core/async.js';
+import { InputError } from '../../core/files.js';
+import { nearest } from '../../core/nearest.js';
 import { PtcExecutor } from '../../executor/executor.js';
 import { runCodeServer } from '../../mcp/server.js';
 import { type ToolRegistry, toRegistry } from '../../tools/registry.js';
-import { ignore, untilAborted } from '../../util/async.js';
-import { InputError } from '../../util/files.js';
-import { nearest } from '../../util/nearest.js';
 import { type RuntimeFlags, withRuntime } from '../runtime.js';
 import { requireSource } from '../sources.js';
 import { interruption } from '../terminal.js';

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { packagePath } from '../../util/package.js';
+import { packagePath } from '../../core/package.js';
 import type { LaunchPlan } from '../launch/types.js';
 
 const MIB = 2 ** 20;

@@ -3,8 +3,8 @@ import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/p
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { ignore } from '../../util/async.js';
-import { lazyRequire, packagePath } from '../../util/package.js';
+import { ignore } from '../../core/async.js';
+import { lazyRequire, packagePath } from '../../core/package.js';
 import { digestOf, type PyodideImage } from '../../workers/pyodide/order.js';
 import { BASE_ENVIRONMENT } from '../launch/environment.js';
 import { workerScript } from './node-command.js';

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { packagePath } from '../../util/package.js';
+import { packagePath } from '../../core/package.js';
 import type { PyodideOrder } from '../../workers/pyodide/order.js';
 import type { Launcher, LaunchPlan } from '../launch/types.js';
 import { PYTHON_REHEARSAL } from './cpython.js';

@@ -1,6 +1,6 @@
-import type { Compiled } from '../../protocol/messages.js';
+import type { Compiled } from '../../core/protocol/messages.js';
+import type { BindingNamespace } from '../../core/runtime.js';
 import type { Launcher, LaunchPlan } from '../launch/types.js';
-import type { BindingNamespace } from '../types.js';
 
 export interface ProgramFacts {
   /** What tracebacks call the program. */

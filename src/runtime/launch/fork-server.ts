@@ -1,11 +1,11 @@
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { execa } from 'execa';
-import { Kind, packFrame } from '../../protocol/frames.js';
-import { atMost, type Deferred, deferred, ignore } from '../../util/async.js';
-import { onLines } from '../../util/lines.js';
-import { packagePath } from '../../util/package.js';
-import { describeExit } from '../../util/process-group.js';
+import { atMost, type Deferred, deferred, ignore } from '../../core/async.js';
+import { packagePath } from '../../core/package.js';
+import { describeExit } from '../../core/process/group.js';
+import { onLines } from '../../core/process/lines.js';
+import { Kind, packFrame } from '../../core/protocol/frames.js';
 import { BASE_ENVIRONMENT } from './environment.js';
 import { openRendezvous, type Rendezvous } from './rendezvous.js';
 import type { Launcher, LaunchPlan, WorkerProcess } from './types.js';

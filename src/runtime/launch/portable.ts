@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
-import { ignore } from '../../util/async.js';
-import { outermost } from '../../util/paths.js';
-import { describeExit, signalGroup } from '../../util/process-group.js';
-import { reapAfterHost } from '../../util/reaper.js';
+import { ignore } from '../../core/async.js';
+import { outermost } from '../../core/paths.js';
+import { describeExit, signalGroup } from '../../core/process/group.js';
+import { reapAfterHost } from '../../core/process/reaper.js';
 import type { WallOrder } from '../../workers/wall/order.js';
 import { workerScript } from '../backends/node-command.js';
 import { Failure } from '../failure.js';

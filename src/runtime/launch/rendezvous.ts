@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { deferred, ignore } from '../../util/async.js';
+import { deferred, ignore } from '../../core/async.js';
 
 const TOKEN_BYTES = 36;
 const SILENCE_MS = 5000;

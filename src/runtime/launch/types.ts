@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import type { Enforcement } from '../types.js';
+import type { Enforcement } from '../../core/runtime.js';
 
 /** Everything that decides what one worker process can reach. */
 export interface LaunchPlan {

@@ -1,11 +1,11 @@
-import { checkJson } from '../../json/check.js';
-import { decodeJson, writeChecked } from '../../json/codec.js';
-import { formatPath, NotJsonError } from '../../json/value.js';
-import { type Frame, Kind, packFrame } from '../../protocol/frames.js';
-import { messageOf } from '../../util/errors.js';
-import { shorten } from '../../util/text.js';
-import { BindingRejection, isToolImage, type ToolImage } from '../binding-values.js';
-import type { BindingNamespace } from '../types.js';
+import { BindingRejection, isToolImage, type ToolImage } from '../../core/binding-values.js';
+import { messageOf } from '../../core/errors.js';
+import { checkJson } from '../../core/json/check.js';
+import { decodeJson, writeChecked } from '../../core/json/codec.js';
+import { formatPath, NotJsonError } from '../../core/json/value.js';
+import { type Frame, Kind, packFrame } from '../../core/protocol/frames.js';
+import type { BindingNamespace } from '../../core/runtime.js';
+import { shorten } from '../../core/text.js';
 import type { Worker } from '../workers/worker.js';
 
 // Past either, the worker's further calls wait in its own memory until some of these settle.

@@ -1,5 +1,5 @@
-import type { Content, ImageContent } from '../../content.js';
-import type { PtcRunResult } from '../types.js';
+import type { Content, ImageContent } from '../../core/content.js';
+import type { PtcRunResult } from '../../core/runtime.js';
 
 /** What an image counts for against the output limit. It bounds their number, not their size. */
 const IMAGE_COST_BYTES = 4096;

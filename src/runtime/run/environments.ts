@@ -1,4 +1,4 @@
-import { Gate } from '../../util/gate.js';
+import { Gate } from '../../core/gate.js';
 import type { Worker } from '../workers/worker.js';
 
 /** One owner's retained state. Its runs take turns. */

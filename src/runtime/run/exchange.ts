@@ -1,9 +1,9 @@
-import { decodeJson } from '../../json/codec.js';
-import { isRecord, type JsonValue } from '../../json/value.js';
-import { type Frame, Kind, packFrame } from '../../protocol/frames.js';
-import { Mark } from '../../protocol/marks.js';
-import type { RunMessage } from '../../protocol/messages.js';
-import { onAbort } from '../../util/async.js';
+import { onAbort } from '../../core/async.js';
+import { decodeJson } from '../../core/json/codec.js';
+import { isRecord, type JsonValue } from '../../core/json/value.js';
+import { type Frame, Kind, packFrame } from '../../core/protocol/frames.js';
+import { Mark } from '../../core/protocol/marks.js';
+import type { RunMessage } from '../../core/protocol/messages.js';
 import { Failure } from '../failure.js';
 import type { Settings } from '../options.js';
 import type { ResolvedSpec } from '../resolve.js';

@@ -1,4 +1,4 @@
-import { ignore } from '../../util/async.js';
+import { ignore } from '../../core/async.js';
 import type { Backend } from '../backends/types.js';
 import type { Settings } from '../options.js';
 import type { ResolvedSpec } from '../resolve.js';

@@ -1,6 +1,6 @@
+import type { Enforcement, PtcRunResult, RunFailure } from '../../core/runtime.js';
 import { Failure } from '../failure.js';
 import type { Settings } from '../options.js';
-import type { Enforcement, PtcRunResult, RunFailure } from '../types.js';
 import type { Ending, RunState } from './exchange.js';
 
 // With less room than this, a diagnostic would no longer say what went wrong.

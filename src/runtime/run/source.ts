@@ -1,4 +1,4 @@
-import type { RunMessage } from '../../protocol/messages.js';
+import type { RunMessage } from '../../core/protocol/messages.js';
 import type { Backend, ProgramFacts } from '../backends/types.js';
 
 export type Program = Pick<RunMessage, 'program' | 'compiled' | 'name' | 'keep'>;

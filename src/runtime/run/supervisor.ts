@@ -1,11 +1,11 @@
-import { ignore, keepAlive, onAbort } from '../../util/async.js';
-import { Gate } from '../../util/gate.js';
+import { ignore, keepAlive, onAbort } from '../../core/async.js';
+import { Gate } from '../../core/gate.js';
+import type { PtcRunResult } from '../../core/runtime.js';
 import type { Backend } from '../backends/types.js';
 import { asFailure, Failure } from '../failure.js';
 import { isNested } from '../nesting.js';
 import type { Settings } from '../options.js';
 import type { ResolvedSpec } from '../resolve.js';
-import type { PtcRunResult } from '../types.js';
 import { WorkerPool } from '../workers/pool.js';
 import { enforcementFor, type Place, placeKey, startWorker } from '../workers/start.js';
 import type { Worker } from '../workers/worker.js';

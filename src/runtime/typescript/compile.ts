@@ -1,7 +1,7 @@
 import { createContext, Script } from 'node:vm';
 import { type Program, parse } from 'acorn';
-import type { Compiled } from '../../protocol/messages.js';
-import { codeOf, messageOf } from '../../util/errors.js';
+import { codeOf, messageOf } from '../../core/errors.js';
+import type { Compiled } from '../../core/protocol/messages.js';
 import { describeLine } from '../../workers/node/places.js';
 import type { ProgramFacts } from '../backends/types.js';
 import { Failure } from '../failure.js';

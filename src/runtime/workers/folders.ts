@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { chmodSync, mkdirSync, mkdtempSync, realpathSync, rmdirSync } from 'node:fs';
-import { chmod, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ignore } from '../../util/async.js';
-import { codeOf, messageOf } from '../../util/errors.js';
+import { messageOf } from '../../core/errors.js';
+import { removeTree } from '../../core/remove-tree.js';
 
 export interface WorkerFolder {
   /** Holds the images. The worker may only read it, so it cannot plant links where the host writes. */
@@ -41,22 +40,5 @@ export async function removeWorkerFolder({ path, home }: WorkerFolder): Promise<
     rmdirSync(path);
   } catch {
     await removeTree(path);
-  }
-}
-
-export async function removeTree(path: string): Promise<void> {
-  try {
-    await rm(path, { recursive: true, force: true });
-  } catch (error) {
-    if (codeOf(error) !== 'EACCES' && codeOf(error) !== 'EPERM') throw error;
-    await unlock(path).catch(ignore);
-    await rm(path, { recursive: true, force: true });
-  }
-}
-
-async function unlock(folder: string): Promise<void> {
-  await chmod(folder, 0o700);
-  for (const entry of await readdir(folder, { withFileTypes: true })) {
-    if (entry.isDirectory()) await unlock(join(folder, entry.name));
   }
 }

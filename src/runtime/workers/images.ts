@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ImageContent } from '../../content.js';
-import type { ImageFacts } from '../../protocol/messages.js';
-import { lazyRequire } from '../../util/package.js';
+import type { ImageContent } from '../../core/content.js';
+import { lazyRequire } from '../../core/package.js';
+import type { ImageFacts } from '../../core/protocol/messages.js';
 
 const MIME_TYPES: Record<string, string> = {
   png: 'image/png',

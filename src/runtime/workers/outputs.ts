@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
-import { Mark, type MarkListener, markReader } from '../../protocol/marks.js';
-import { ignore } from '../../util/async.js';
+import { ignore } from '../../core/async.js';
+import { Mark, type MarkListener, markReader } from '../../core/protocol/marks.js';
 
 export interface OutputListener extends MarkListener {
   /** Every output stream has reached the end of the current run. */

@@ -1,4 +1,4 @@
-import { ignore, untilAborted } from '../../util/async.js';
+import { ignore, untilAborted } from '../../core/async.js';
 import { Failure } from '../failure.js';
 import type { Place } from './start.js';
 import type { Worker } from './worker.js';

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
+import type { Enforcement } from '../../core/runtime.js';
 import type { Backend } from '../backends/types.js';
 import { Failure } from '../failure.js';
 import { BASE_ENVIRONMENT } from '../launch/environment.js';
 import type { LaunchPlan } from '../launch/types.js';
 import type { Settings } from '../options.js';
 import type { ResolvedSpec } from '../resolve.js';
-import type { Enforcement } from '../types.js';
 import { createWorkerFolder, removeWorkerFolder, type WorkerFolder } from './folders.js';
 import { Worker, type WorkerSettings } from './worker.js';
 

@@ -1,6 +1,6 @@
 import { lstat, opendir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { codeOf } from '../../util/errors.js';
+import { codeOf } from '../../core/errors.js';
 
 type Limits = Record<'maxMemoryMb' | 'ownMemoryMb' | 'maxScratchMb', number>;
 

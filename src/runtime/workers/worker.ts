@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { type Frame, frameReader, Kind } from '../../protocol/frames.js';
-import { atMost, deferred, ignore } from '../../util/async.js';
-import { messageOf } from '../../util/errors.js';
+import { atMost, deferred, ignore } from '../../core/async.js';
+import { messageOf } from '../../core/errors.js';
+import { type Frame, frameReader, Kind } from '../../core/protocol/frames.js';
 import type { Backend } from '../backends/types.js';
 import { Failure, protocolFailure } from '../failure.js';
 import type { WorkerProcess } from '../launch/types.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
+import type { BindingFunction, FailureKind, PtcRunRequest, PtcRunResult, PtcRuntime } from '../../core/runtime.js';
 import type { RuntimeOptions } from '../../runtime/options.js';
-import type { BindingFunction, FailureKind, PtcRunRequest, PtcRunResult, PtcRuntime } from '../../runtime/types.js';
 
 /** A program in both languages, Python first. One string serves for both. */
 export type Source = string | readonly [python: string, typescript: string];

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { ToolImage } from '../../runtime/binding-values.js';
+import { ToolImage } from '../../core/binding-values.js';
 import { type Case, fails, prints, returns, succeeds } from './kit.js';
 
 /** A PNG of 3 by 2 pixels. */

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
-import type { SandboxMode } from '../../runtime/types.js';
+import type { SandboxMode } from '../../core/runtime.js';
 import { type Case, fails, type RunOptions, type Subject, succeeds } from './kit.js';
 
 type Attempts = Record<string, readonly [python: string, typescript: string]>;

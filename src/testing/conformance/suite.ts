@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { PtcRuntime } from '../../runtime/types.js';
+import type { PtcRuntime } from '../../core/runtime.js';
 import { failureCases } from './failures.js';
 import { jsonCases } from './json.js';
 import { type Case, type CaseOptions, runOn } from './kit.js';

@@ -1,9 +1,9 @@
 import { inspect } from 'node:util';
-import { decodeJson, encodeJson } from '../../json/codec.js';
-import { type Frame, Kind } from '../../protocol/frames.js';
-import type { ErrorClass, ImageFacts } from '../../protocol/messages.js';
-import { messageOf } from '../../util/errors.js';
-import { shorten } from '../../util/text.js';
+import { messageOf } from '../../core/errors.js';
+import { decodeJson, encodeJson } from '../../core/json/codec.js';
+import { type Frame, Kind } from '../../core/protocol/frames.js';
+import type { ErrorClass, ImageFacts } from '../../core/protocol/messages.js';
+import { shorten } from '../../core/text.js';
 import type { Channel } from './channel.js';
 import { missingFunction, spell } from './names.js';
 import { Image } from './output.js';

@@ -1,5 +1,5 @@
-import { nearest } from '../../util/nearest.js';
-import { isIdentifier } from '../../util/text.js';
+import { nearest } from '../../core/nearest.js';
+import { isIdentifier } from '../../core/text.js';
 
 const MOST_LISTED = 10;
 

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
-import { codeOf } from '../../util/errors.js';
-import { shorten } from '../../util/text.js';
+import { codeOf } from '../../core/errors.js';
+import { shorten } from '../../core/text.js';
 import { describeLine, placesOf } from './places.js';
 
 const MOST_LINKS = 4;

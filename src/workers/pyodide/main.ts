@@ -1,6 +1,6 @@
 // The process that runs Pyodide: `serve ORDER` as a worker, or `snapshot IMAGE` to standard output.
 import { readFileSync } from 'node:fs';
-import { messageOf } from '../../util/errors.js';
+import { messageOf } from '../../core/errors.js';
 import { writeAll } from '../descriptors.js';
 import { boot, restore } from './boot.js';
 import { connectDevices } from './devices.js';

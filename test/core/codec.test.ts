@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { decodeJson, encodeJson } from '../../src/json/codec.js';
+import { decodeJson, encodeJson } from '../../src/core/json/codec.js';
 import { backends, sharedRuntime } from '../support/backends.js';
 
 const text = fc.oneof(

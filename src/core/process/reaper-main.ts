@@ -1,8 +1,8 @@
 // A process of its own. Its standard input closes when the host dies, even of SIGKILL.
 import { once } from 'node:events';
-import { removeTree } from '../runtime/workers/folders.js';
+import { removeTree } from '../remove-tree.js';
+import { signalGroup } from './group.js';
 import { onLines } from './lines.js';
-import { signalGroup } from './process-group.js';
 import type { Remains } from './reaper.js';
 
 const listed = new Set<string>();

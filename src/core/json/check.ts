@@ -1,4 +1,4 @@
-import { messageOf } from '../util/errors.js';
+import { messageOf } from '../errors.js';
 import { formatPath, isPlainObject, type JsonPath, MAX_DEPTH, MAX_INTEGER_DIGITS, NotJsonError } from './value.js';
 
 interface CheckOptions {

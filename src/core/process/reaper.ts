@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import type { Writable } from 'node:stream';
 import { execa } from 'execa';
-import { packagePath } from './package.js';
+import { packagePath } from '../package.js';
 
 export type Remains = { group: number } | { folder: string };
 

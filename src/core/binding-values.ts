@@ -1,4 +1,4 @@
-import type { ImageContent } from '../content.js';
+import type { ImageContent } from './content.js';
 
 /** An image in a tool's or a binding's result. The program receives it as an `Image`. */
 export class ToolImage implements ImageContent {

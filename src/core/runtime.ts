@@ -1,6 +1,6 @@
-import type { Content } from '../content.js';
-import type { JsonValue } from '../json/value.js';
-import type { ErrorClass } from '../protocol/messages.js';
+import type { Content } from './content.js';
+import type { JsonValue } from './json/value.js';
+import type { ErrorClass } from './protocol/messages.js';
 
 export const SANDBOX_MODES = ['read-only', 'workspace-write', 'danger-full-access'] as const;
 export type SandboxMode = (typeof SANDBOX_MODES)[number];
