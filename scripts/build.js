@@ -48,9 +48,9 @@ const builtIns = [...standard, 'Buffer', 'DOMException', 'AbortController', 'Abo
 await build({
   ...common,
   entryPoints: {
-    node: 'src/workers/node/main.ts',
-    pyodide: 'src/workers/pyodide/main.ts',
-    'portable-wall': 'src/workers/wall/main.ts',
+    node: 'node-worker/typescript/main.ts',
+    pyodide: 'node-worker/pyodide/main.ts',
+    'portable-wall': 'node-worker/sandbox/main.ts',
   },
   outdir: 'dist/workers',
   outExtension: { '.js': '.cjs' },

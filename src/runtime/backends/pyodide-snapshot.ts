@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { ignore } from '../../core/async.js';
 import { lazyRequire, packagePath } from '../../core/package.js';
-import { digestOf, type PyodideImage } from '../../workers/pyodide/order.js';
+import { digestOf, type PyodideImage } from '../../core/protocol/pyodide.js';
 import { BASE_ENVIRONMENT } from '../launch/environment.js';
 import { workerScript } from './node-command.js';
 

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { packagePath } from '../../core/package.js';
-import type { PyodideOrder } from '../../workers/pyodide/order.js';
+import type { PyodideOrder } from '../../core/protocol/pyodide.js';
 import type { Launcher, LaunchPlan } from '../launch/types.js';
 import { PYTHON_REHEARSAL } from './cpython.js';
 import { runInNode, workerScript } from './node-command.js';

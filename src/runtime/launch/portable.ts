@@ -5,7 +5,7 @@ import { ignore } from '../../core/async.js';
 import { outermost } from '../../core/paths.js';
 import { describeExit, signalGroup } from '../../core/process/group.js';
 import { reapAfterHost } from '../../core/process/reaper.js';
-import type { WallOrder } from '../../workers/wall/order.js';
+import type { WallOrder } from '../../core/protocol/portable-sandbox.js';
 import { workerScript } from '../backends/node-command.js';
 import { Failure } from '../failure.js';
 import type { Launcher, LaunchPlan, WorkerProcess } from './types.js';

@@ -2,7 +2,7 @@ import { createContext, Script } from 'node:vm';
 import { type Program, parse } from 'acorn';
 import { codeOf, messageOf } from '../../core/errors.js';
 import type { Compiled } from '../../core/protocol/messages.js';
-import { describeLine } from '../../workers/node/places.js';
+import { describeLine } from '../../core/source-line.js';
 import type { ProgramFacts } from '../backends/types.js';
 import { Failure } from '../failure.js';
 import { publishDeclarations } from './declarations.js';

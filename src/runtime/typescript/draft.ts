@@ -1,7 +1,7 @@
 import type { Node } from 'acorn';
 import MagicString from 'magic-string';
 
-/** The compiled function's one parameter. src/workers/node/helper.ts has its members. */
+/** The compiled function's one parameter. node-worker/typescript/helper.ts has its members. */
 export const HELPER = '__polyptc__';
 
 /** Edits JavaScript without moving a line. */

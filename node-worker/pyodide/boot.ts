@@ -2,7 +2,7 @@ import { constants } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { loadPyodide, PyodideAPI } from 'pyodide';
-import type { PyodideImage } from './order.js';
+import type { PyodideImage } from '../../src/core/protocol/pyodide.js';
 
 type Options = NonNullable<Parameters<typeof loadPyodide>[0]> & { _makeSnapshot?: boolean; _loadSnapshot?: Uint8Array };
 

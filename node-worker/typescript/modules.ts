@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import process from 'node:process';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { types } from 'node:util';
-import { codeOf } from '../../core/errors.js';
+import { codeOf } from '../../src/core/errors.js';
 
 type Exports = Record<string, unknown>;
 

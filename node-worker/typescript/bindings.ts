@@ -1,9 +1,9 @@
 import { inspect } from 'node:util';
-import { messageOf } from '../../core/errors.js';
-import { decodeJson, encodeJson } from '../../core/json/codec.js';
-import { type Frame, Kind } from '../../core/protocol/frames.js';
-import type { ErrorClass, ImageFacts } from '../../core/protocol/messages.js';
-import { shorten } from '../../core/text.js';
+import { messageOf } from '../../src/core/errors.js';
+import { decodeJson, encodeJson } from '../../src/core/json/codec.js';
+import { type Frame, Kind } from '../../src/core/protocol/frames.js';
+import type { ErrorClass, ImageFacts } from '../../src/core/protocol/messages.js';
+import { shorten } from '../../src/core/text.js';
 import type { Channel } from './channel.js';
 import { missingFunction, spell } from './names.js';
 import { Image } from './output.js';

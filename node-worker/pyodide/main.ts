@@ -1,11 +1,11 @@
 // The process that runs Pyodide: `serve ORDER` as a worker, or `snapshot IMAGE` to standard output.
 import { readFileSync } from 'node:fs';
-import { messageOf } from '../../core/errors.js';
+import { messageOf } from '../../src/core/errors.js';
+import { digestOf, type PyodideImage, type PyodideOrder } from '../../src/core/protocol/pyodide.js';
 import { writeAll } from '../descriptors.js';
 import { boot, restore } from './boot.js';
 import { connectDevices } from './devices.js';
 import { mountFolders } from './mounts.js';
-import { digestOf, type PyodideImage, type PyodideOrder } from './order.js';
 
 async function writeSnapshot(image: PyodideImage): Promise<void> {
   writeAll(1, (await boot(image)).makeMemorySnapshot());

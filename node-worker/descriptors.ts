@@ -1,5 +1,5 @@
 import { writeSync } from 'node:fs';
-import { codeOf } from '../core/errors.js';
+import { codeOf } from '../src/core/errors.js';
 
 /** What a launcher hands a Node process, beside its standard three. */
 export const FRAMES_IN = 3;

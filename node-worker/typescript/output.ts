@@ -2,8 +2,8 @@ import { Console } from 'node:console';
 import process from 'node:process';
 import { Writable } from 'node:stream';
 import { inspect as format } from 'node:util';
-import { formatMark, Mark } from '../../core/protocol/marks.js';
-import type { ImageFacts } from '../../core/protocol/messages.js';
+import { formatMark, Mark } from '../../src/core/protocol/marks.js';
+import type { ImageFacts } from '../../src/core/protocol/messages.js';
 import { writeAll } from '../descriptors.js';
 import { liveRun } from './run.js';
 

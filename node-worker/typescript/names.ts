@@ -1,5 +1,5 @@
-import { nearest } from '../../core/nearest.js';
-import { isIdentifier } from '../../core/text.js';
+import { nearest } from '../../src/core/nearest.js';
+import { isIdentifier } from '../../src/core/text.js';
 
 const MOST_LISTED = 10;
 

@@ -1,8 +1,8 @@
-import { messageOf } from '../../core/errors.js';
-import { TooLargeError } from '../../core/json/check.js';
-import { encodeJson } from '../../core/json/codec.js';
-import { Kind, packFrame } from '../../core/protocol/frames.js';
-import type { FailMessage } from '../../core/protocol/messages.js';
+import { messageOf } from '../../src/core/errors.js';
+import { TooLargeError } from '../../src/core/json/check.js';
+import { encodeJson } from '../../src/core/json/codec.js';
+import { Kind, packFrame } from '../../src/core/protocol/frames.js';
+import type { FailMessage } from '../../src/core/protocol/messages.js';
 import type { Run } from './run.js';
 
 export function failFrame({ number }: Run, kind: string, message: string, denied = false): Buffer {

@@ -1,5 +1,5 @@
 import { isBuiltin } from 'node:module';
-import { codeOf } from '../../core/errors.js';
+import { codeOf } from '../../src/core/errors.js';
 import { missingFunction, spell } from './names.js';
 import { isDenial } from './report.js';
 import type { Run } from './run.js';

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { WallOrder } from '../../src/core/protocol/portable-sandbox.js';
 import { denial } from './denial.js';
 import { follow, inRealFolder, linkTargets } from './links.js';
-import type { WallOrder } from './order.js';
 
 /** What each path argument is used for. A capital letter: a link at the path's end is not followed. */
 const USES: Record<string, string> = {

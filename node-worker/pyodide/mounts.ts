@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { codeOf } from '../../core/errors.js';
-import { outermost } from '../../core/paths.js';
+import { codeOf } from '../../src/core/errors.js';
+import { outermost } from '../../src/core/paths.js';
 import type { Pyodide } from './boot.js';
 
 /** Pyodide keeps its standard library and its devices here. */

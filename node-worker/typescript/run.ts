@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import type { RunMessage } from '../../core/protocol/messages.js';
+import type { RunMessage } from '../../src/core/protocol/messages.js';
 
 export interface Run {
   number: number;

@@ -1,7 +1,8 @@
 import { inspect } from 'node:util';
-import { codeOf } from '../../core/errors.js';
-import { shorten } from '../../core/text.js';
-import { describeLine, placesOf } from './places.js';
+import { codeOf } from '../../src/core/errors.js';
+import { describeLine } from '../../src/core/source-line.js';
+import { shorten } from '../../src/core/text.js';
+import { placesOf } from './places.js';
 
 const MOST_LINKS = 4;
 const MOST_FRAMES = 8;

@@ -2,7 +2,7 @@ import { Socket, type SocketConstructorOpts } from 'node:net';
 import { performance } from 'node:perf_hooks';
 import process from 'node:process';
 import timers from 'node:timers';
-import { type Frame, frameReader, Kind, packFrame } from '../../core/protocol/frames.js';
+import { type Frame, frameReader, Kind, packFrame } from '../../src/core/protocol/frames.js';
 import { FRAMES_IN, FRAMES_OUT, writeAll } from '../descriptors.js';
 
 // Taken before it is replaced with one that follows runs.
