@@ -2,11 +2,11 @@ import { keepAlive } from '../core/async.js';
 import { removeTree } from '../core/remove-tree.js';
 import type { PtcRunSpec, PtcRuntime } from '../core/runtime.js';
 import type { Backend } from './backends/types.js';
+import { createRoot } from './connection/folders.js';
 import { executionInstructions } from './instructions.js';
 import { type RuntimeOptions, resolveSettings, type Settings } from './options.js';
 import { type ResolvedSpec, resolveRequest } from './resolve.js';
-import { Supervisor } from './run/supervisor.js';
-import { createRoot } from './workers/folders.js';
+import { Supervisor } from './supervisor.js';
 
 export interface BuiltInRuntime extends PtcRuntime {
   readonly backend: Backend['name'];

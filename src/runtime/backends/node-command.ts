@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { packagePath } from '../../core/package.js';
 import type { LaunchPlan } from '../launch/types.js';
 
 const MIB = 2 ** 20;
@@ -9,10 +8,6 @@ const RESERVED_BYTES = 768 * MIB;
 type Extras = Partial<Record<'flags' | 'args' | 'read', string[]>>;
 
 let libraries: string[] | undefined;
-
-export function workerScript(name: 'node' | 'pyodide' | 'portable-wall'): string {
-  return packagePath('dist/workers', `${name}.cjs`);
-}
 
 /** A plan that has this same Node run one of our scripts. */
 export function runInNode(

@@ -1,7 +1,8 @@
+import { workerScript } from '../launch/scripts.js';
 import type { Launcher } from '../launch/types.js';
-import { compileTypeScript } from '../typescript/compile.js';
-import { runInNode, workerScript } from './node-command.js';
+import { runInNode } from './node-command.js';
 import type { Backend } from './types.js';
+import { compileTypeScript } from './typescript/compile.js';
 
 export function nodeBackend(launcher: Launcher): Backend {
   return {

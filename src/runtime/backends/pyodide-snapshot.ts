@@ -7,7 +7,7 @@ import { ignore } from '../../core/async.js';
 import { lazyRequire, packagePath } from '../../core/package.js';
 import { digestOf, type PyodideImage } from '../../core/protocol/pyodide.js';
 import { BASE_ENVIRONMENT } from '../launch/environment.js';
-import { workerScript } from './node-command.js';
+import { workerScript } from '../launch/scripts.js';
 
 /** Pyodide's memory with the worker imported. It loads about ten times as fast as Pyodide starts. */
 export interface Snapshot {

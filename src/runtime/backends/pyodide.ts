@@ -1,9 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { packagePath } from '../../core/package.js';
 import type { PyodideOrder } from '../../core/protocol/pyodide.js';
+import { workerScript } from '../launch/scripts.js';
 import type { Launcher, LaunchPlan } from '../launch/types.js';
 import { PYTHON_REHEARSAL } from './cpython.js';
-import { runInNode, workerScript } from './node-command.js';
+import { runInNode } from './node-command.js';
 import type { Snapshot } from './pyodide-snapshot.js';
 import type { Backend } from './types.js';
 

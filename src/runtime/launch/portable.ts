@@ -6,8 +6,8 @@ import { outermost } from '../../core/paths.js';
 import { describeExit, signalGroup } from '../../core/process/group.js';
 import { reapAfterHost } from '../../core/process/reaper.js';
 import type { WallOrder } from '../../core/protocol/portable-sandbox.js';
-import { workerScript } from '../backends/node-command.js';
 import { Failure } from '../failure.js';
+import { workerScript } from './scripts.js';
 import type { Launcher, LaunchPlan, WorkerProcess } from './types.js';
 
 const knows = (flag: string): boolean => process.allowedNodeEnvironmentFlags.has(flag);

@@ -6,7 +6,7 @@ import { formatPath, NotJsonError } from '../../core/json/value.js';
 import { type Frame, Kind, packFrame } from '../../core/protocol/frames.js';
 import type { BindingNamespace } from '../../core/runtime.js';
 import { shorten } from '../../core/text.js';
-import type { Worker } from '../workers/worker.js';
+import type { Worker } from '../connection/worker.js';
 
 // Past either, the worker's further calls wait in its own memory until some of these settle.
 const MAX_OPEN_CALLS = 10_000;

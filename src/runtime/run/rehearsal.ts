@@ -1,8 +1,8 @@
 import { ignore } from '../../core/async.js';
 import type { Backend } from '../backends/types.js';
+import type { Worker } from '../connection/worker.js';
 import type { Settings } from '../options.js';
 import type { ResolvedSpec } from '../resolve.js';
-import type { Worker } from '../workers/worker.js';
 import { Capture } from './capture.js';
 import { exchange } from './exchange.js';
 import { prepareProgram } from './source.js';

@@ -1,5 +1,5 @@
-import { Gate } from '../../core/gate.js';
-import type { Worker } from '../workers/worker.js';
+import { Gate } from '../core/gate.js';
+import type { Worker } from './connection/worker.js';
 
 /** One owner's retained state. Its runs take turns. */
 export class Environment {

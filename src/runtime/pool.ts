@@ -1,7 +1,7 @@
-import { ignore, untilAborted } from '../../core/async.js';
-import { Failure } from '../failure.js';
-import type { Place } from './start.js';
-import type { Worker } from './worker.js';
+import { ignore, untilAborted } from '../core/async.js';
+import type { Place } from './connection/start.js';
+import type { Worker } from './connection/worker.js';
+import { Failure } from './failure.js';
 
 const SPARES_PER_PLACE = 2;
 const MAX_SPARES = 6;

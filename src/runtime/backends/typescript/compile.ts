@@ -1,10 +1,10 @@
 import { createContext, Script } from 'node:vm';
 import { type Program, parse } from 'acorn';
-import { codeOf, messageOf } from '../../core/errors.js';
-import type { Compiled } from '../../core/protocol/messages.js';
-import { describeLine } from '../../core/source-line.js';
-import type { ProgramFacts } from '../backends/types.js';
-import { Failure } from '../failure.js';
+import { codeOf, messageOf } from '../../../core/errors.js';
+import type { Compiled } from '../../../core/protocol/messages.js';
+import { describeLine } from '../../../core/source-line.js';
+import { Failure } from '../../failure.js';
+import type { ProgramFacts } from '../types.js';
 import { publishDeclarations } from './declarations.js';
 import { Draft, HELPER } from './draft.js';
 import { markEnding } from './ending.js';

@@ -1,20 +1,20 @@
-import { ignore, keepAlive, onAbort } from '../../core/async.js';
-import { Gate } from '../../core/gate.js';
-import type { PtcRunResult } from '../../core/runtime.js';
-import type { Backend } from '../backends/types.js';
-import { asFailure, Failure } from '../failure.js';
-import { isNested } from '../nesting.js';
-import type { Settings } from '../options.js';
-import type { ResolvedSpec } from '../resolve.js';
-import { WorkerPool } from '../workers/pool.js';
-import { enforcementFor, type Place, placeKey, startWorker } from '../workers/start.js';
-import type { Worker } from '../workers/worker.js';
-import { Capture } from './capture.js';
+import { ignore, keepAlive, onAbort } from '../core/async.js';
+import { Gate } from '../core/gate.js';
+import type { PtcRunResult } from '../core/runtime.js';
+import type { Backend } from './backends/types.js';
+import { enforcementFor, type Place, placeKey, startWorker } from './connection/start.js';
+import type { Worker } from './connection/worker.js';
 import { type Environment, Environments } from './environments.js';
-import { CANCELLED, type Ending, exchange, type RunState } from './exchange.js';
-import { rehearse } from './rehearsal.js';
-import { outputLimit, toResult } from './result.js';
-import { type Program, prepareProgram } from './source.js';
+import { asFailure, Failure } from './failure.js';
+import { isNested } from './nesting.js';
+import type { Settings } from './options.js';
+import { WorkerPool } from './pool.js';
+import type { ResolvedSpec } from './resolve.js';
+import { Capture } from './run/capture.js';
+import { CANCELLED, type Ending, exchange, type RunState } from './run/exchange.js';
+import { rehearse } from './run/rehearsal.js';
+import { outputLimit, toResult } from './run/result.js';
+import { type Program, prepareProgram } from './run/source.js';
 
 // Starting spares competes with a run for the processor. It waits for the run's end, but only so long.
 const RESTOCK_DELAY_MS = { noneLeft: 10, someLeft: 1000 };

@@ -1,0 +1,6 @@
+import { packagePath } from '../../core/package.js';
+
+/** The built file that a Node process runs. */
+export function workerScript(name: 'node' | 'pyodide' | 'portable-wall'): string {
+  return packagePath('dist/workers', `${name}.cjs`);
+}
