@@ -1,3 +1,5 @@
+export * from '../renderers/kit/index.js';
+export { renderers } from '../renderers/registry.js';
 export { BindingRejection, ToolImage } from './core/binding-values.js';
 export type { Content, ImageContent, TextContent } from './core/content.js';
 export type {
@@ -19,8 +21,6 @@ export { type ExecuteRequest, PtcExecutor } from './executor/executor.js';
 export type { ApprovalRequest, Decision, Hooks, OutputDecision, ToolCall, ToolOutput } from './executor/hooks.js';
 export type { PtcContext } from './executor/runner.js';
 export type { Prompt, PromptSection } from './prompt/assemble.js';
-export * from './prompt/kit.js';
-export { renderers } from './prompt/registry.js';
 export { type RenderRequest, renderPrompt } from './prompt/render.js';
 export type { ModelTool } from './prompt/run-code-schema.js';
 export { type BuiltInRuntime, createRuntime } from './runtime/create.js';

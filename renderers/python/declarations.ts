@@ -1,4 +1,4 @@
-import { type Catalog, loadTemplate, quote } from '../../src/prompt/kit.js';
+import { type Catalog, loadTemplate, quote } from '../kit/index.js';
 import { method } from './methods.js';
 import { aliases, isMethodName } from './names.js';
 import { TypeWriter } from './types.js';

@@ -1,4 +1,4 @@
-import { loadTemplate, type Renderer } from '../../src/prompt/kit.js';
+import { loadTemplate, type Renderer } from '../kit/index.js';
 import { declarations } from './declarations.js';
 import { aliases } from './names.js';
 import { signature, sketch } from './sketch.js';

@@ -1,4 +1,4 @@
-import type { Field, NamedType, ObjectShape, Shape, ToolModel } from '../../src/prompt/kit.js';
+import type { Field, NamedType, ObjectShape, Shape, ToolModel } from '../kit/index.js';
 import { isPlainName } from './names.js';
 import { docstring, literal, note, trailing } from './text.js';
 import type { TypeWriter } from './types.js';

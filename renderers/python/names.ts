@@ -1,4 +1,4 @@
-import { isIdentifier, PYTHON_KEYWORDS } from '../../src/prompt/kit.js';
+import { isIdentifier, PYTHON_KEYWORDS } from '../kit/index.js';
 
 /** Whether Python can write the name bare in a class. There, `__name` would be renamed. */
 export function isPlainName(name: string): boolean {

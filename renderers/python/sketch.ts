@@ -1,4 +1,4 @@
-import { type Catalog, isIdentifier, quote, type Shape, type ToolModel } from '../../src/prompt/kit.js';
+import { type Catalog, isIdentifier, quote, type Shape, type ToolModel } from '../kit/index.js';
 import { takesKeywords } from './methods.js';
 import { isMethodName } from './names.js';
 import { literal } from './text.js';

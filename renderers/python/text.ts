@@ -6,7 +6,7 @@ import {
   quote,
   type Shape,
   textLines,
-} from '../../src/prompt/kit.js';
+} from '../kit/index.js';
 
 export function literal(value: JsonValue | undefined): string {
   if (value === null || value === undefined) return 'None';

@@ -1,4 +1,4 @@
-import { type Field, type NamedType, type ObjectShape, quote, type Shape } from '../../src/prompt/kit.js';
+import { type Field, type NamedType, type ObjectShape, quote, type Shape } from '../kit/index.js';
 import { isPlainName } from './names.js';
 import { isFloatLiteral, literal, note, trailing } from './text.js';
 

@@ -1,4 +1,4 @@
-import { type Catalog, loadTemplate, quote, type Shape, type ToolModel, textLines } from '../../src/prompt/kit.js';
+import { type Catalog, loadTemplate, quote, type Shape, type ToolModel, textLines } from '../kit/index.js';
 import { commented, inert, isBareKey, key, note, trailing, typeOf } from './types.js';
 
 const fill = loadTemplate(new URL('./declarations.hbs', import.meta.url));

@@ -1,4 +1,4 @@
-import { loadTemplate, type Renderer } from '../../src/prompt/kit.js';
+import { loadTemplate, type Renderer } from '../kit/index.js';
 import { declarations, signature } from './declarations.js';
 import { typeOf } from './types.js';
 

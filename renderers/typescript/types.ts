@@ -1,4 +1,4 @@
-import { type CommentStyle, commentOn, encodeJson, type ObjectShape, quote, type Shape } from '../../src/prompt/kit.js';
+import { type CommentStyle, commentOn, encodeJson, type ObjectShape, quote, type Shape } from '../kit/index.js';
 
 const STYLE: CommentStyle = {
   unsaid: ({ kind }) => (kind === 'integer' || kind === 'wideInteger' ? 'integer' : undefined),

@@ -1,6 +1,6 @@
+import { quote } from '../../renderers/kit/comments.js';
 import { shorten } from '../core/text.js';
 import type { PtcExecutor } from '../executor/executor.js';
-import { quote } from '../prompt/comments.js';
 import { paint } from './terminal.js';
 
 export interface TracedCall {

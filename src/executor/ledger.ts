@@ -1,6 +1,6 @@
+import type { Renderer } from '../../renderers/kit/renderer.js';
 import { encodeJson } from '../core/json/codec.js';
 import { shorten } from '../core/text.js';
-import type { Renderer } from '../prompt/renderer.js';
 import { inferShape } from '../schema/infer.js';
 import { hasEffects } from './call-group.js';
 import type { Outcome } from './outcome.js';

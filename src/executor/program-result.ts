@@ -1,8 +1,8 @@
+import type { Renderer } from '../../renderers/kit/renderer.js';
 import type { Content } from '../core/content.js';
 import { encodeJson } from '../core/json/codec.js';
 import type { PtcRunResult } from '../core/runtime.js';
 import { sliceText } from '../core/text.js';
-import type { Renderer } from '../prompt/renderer.js';
 import type { Ledger } from './ledger.js';
 import { CallFailure } from './outcome.js';
 

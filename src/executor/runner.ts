@@ -1,11 +1,11 @@
+import type { Renderer } from '../../renderers/kit/renderer.js';
+import { renderers } from '../../renderers/registry.js';
 import { ignore, onAbort, untilAborted } from '../core/async.js';
 import type { Content } from '../core/content.js';
 import { Gate } from '../core/gate.js';
 import { isPlainObject } from '../core/json/value.js';
 import { checkKeys } from '../core/options.js';
 import { type PtcRuntime, SANDBOX_MODES, type SandboxMode, type SandboxPolicy } from '../core/runtime.js';
-import { renderers } from '../prompt/registry.js';
-import type { Renderer } from '../prompt/renderer.js';
 import type { RunCodeArguments } from '../prompt/run-code-schema.js';
 import { Sdk } from '../prompt/sdk.js';
 import type { Tool, ToolContext } from '../tools/define.js';

@@ -1,6 +1,6 @@
 import { createTwoFilesPatch } from 'diff';
+import { quote } from '../../renderers/kit/comments.js';
 import { shorten } from '../core/text.js';
-import { quote } from '../prompt/comments.js';
 import type { Sdk } from '../prompt/sdk.js';
 import { indexLine } from '../prompt/search.js';
 import { PINNED_FILES, type Snapshot } from './snapshot.js';

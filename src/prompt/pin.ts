@@ -1,5 +1,5 @@
+import { quote } from '../../renderers/kit/comments.js';
 import { fenced, listing, type Prompt } from './assemble.js';
-import { quote } from './comments.js';
 import { digestOf, type Sdk } from './sdk.js';
 
 /** A conversation's prompt as first rendered, and what the model has been told since. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { renderers } from '../../renderers/registry.js';
 import { parseOptions } from '../core/options.js';
 import { executionInstructions } from '../runtime/instructions.js';
 import { resolveSettings } from '../runtime/options.js';
@@ -8,7 +9,6 @@ import { ToolRegistry } from '../tools/registry.js';
 import { schemaOf } from '../tools/schemas.js';
 import { assemblePrompt, type Prompt, type PromptSource } from './assemble.js';
 import { PROMPT_OPTIONS, type PromptOptions } from './options.js';
-import { renderers } from './registry.js';
 import { Sdk } from './sdk.js';
 
 /** What an executor would be given, with a built-in runtime's options in place of the runtime. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import type { Renderer } from '../../renderers/kit/renderer.js';
 import { type PtcRuntime, SANDBOX_MODES } from '../core/runtime.js';
 import type { Schema } from '../tools/define.js';
-import type { Renderer } from './renderer.js';
 
 /** A tool as a model's API takes it. */
 export interface ModelTool {

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import type MiniSearch from 'minisearch';
+import type { Renderer } from '../../renderers/kit/renderer.js';
 import { encodeJson } from '../core/json/codec.js';
 import { nearest } from '../core/nearest.js';
 import { shorten } from '../core/text.js';
 import { type CatalogReading, readCatalog, type ToolSchema } from '../schema/catalog.js';
-import type { Renderer } from './renderer.js';
 import { indexLine, searchIndex } from './search.js';
 
 const digests = new WeakMap<ToolSchema, string>();

@@ -1,9 +1,9 @@
 import type MiniSearch from 'minisearch';
+import { quote, textLines } from '../../renderers/kit/comments.js';
 import { isRecord } from '../core/json/value.js';
 import { lazyRequire } from '../core/package.js';
 import { sliceText } from '../core/text.js';
 import type { ToolSchema } from '../schema/catalog.js';
-import { quote, textLines } from './comments.js';
 
 /** A tool's name, and the start of its description's first sentence. */
 export function indexLine({ name, description = '' }: ToolSchema, maxChars: number): string {

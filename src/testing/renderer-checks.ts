@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
+import type { Renderer } from '../../renderers/kit/renderer.js';
 import { deepFreeze } from '../core/json/value.js';
 import { shuffleTools } from '../golden/shuffle.js';
-import type { Renderer } from '../prompt/renderer.js';
 import { readCatalog, type ToolSchema } from '../schema/catalog.js';
 import { awkwardTools } from './awkward-tools.js';
 

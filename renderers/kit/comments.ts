@@ -1,6 +1,6 @@
-import { encodeJson } from '../core/json/codec.js';
-import type { JsonValue } from '../core/json/value.js';
-import { childrenOf, type Shape } from '../schema/model.js';
+import { encodeJson } from '../../src/core/json/codec.js';
+import type { JsonValue } from '../../src/core/json/value.js';
+import { childrenOf, type Shape } from '../../src/schema/model.js';
 
 const LINE_BREAK = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/;
 // Control characters, halves of surrogate pairs, and marks that reorder or hide text.

@@ -1,4 +1,4 @@
-import type { Catalog, Shape, ToolModel } from '../schema/model.js';
+import type { Catalog, Shape, ToolModel } from '../../src/schema/model.js';
 
 /** All that a prompt's wording may depend on, besides the tools. */
 export interface PromptFacts {

@@ -1,6 +1,6 @@
-import { pythonRenderer } from '../../renderers/python/index.js';
-import { typescriptRenderer } from '../../renderers/typescript/index.js';
-import type { Renderer } from './renderer.js';
+import type { Renderer } from './kit/renderer.js';
+import { pythonRenderer } from './python/index.js';
+import { typescriptRenderer } from './typescript/index.js';
 
 const byLanguage = new Map<string, Renderer>();
 

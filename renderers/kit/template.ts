@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { lazyRequire } from '../core/package.js';
+import { lazyRequire } from '../../src/core/package.js';
 
 /**
  * Reads a Handlebars template now, and returns what fills it in. Nothing is escaped, and no value
