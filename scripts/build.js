@@ -27,7 +27,7 @@ await build({
     index: 'src/index.ts',
     'run-code': 'src/run-code.ts',
     types: 'src/types.ts',
-    mcp: 'src/mcp/index.ts',
+    mcp: 'src/mcp.ts',
     testing: 'src/testing/index.ts',
     'ai-sdk': 'src/adapters/ai-sdk.ts',
     cordis: 'src/adapters/cordis.ts',

@@ -4,7 +4,7 @@ import { codeOf, messageOf } from '../core/errors.js';
 import { InputError, readText } from '../core/files.js';
 import { decodeJson } from '../core/json/codec.js';
 import { isRecord } from '../core/json/value.js';
-import { describeListed } from '../mcp/tools.js';
+import { describeListed } from '../sources/mcp/tools.js';
 import type { Tool } from '../tools/define.js';
 import { ToolRegistry } from '../tools/registry.js';
 
@@ -25,7 +25,7 @@ export async function withTools<T>(flags: SourceFlags, use: (registry: ToolRegis
     for (const file of flags.catalog ?? []) addAll(registry, await readCatalogFile(file), file);
     for (const file of flags.tools ?? []) addAll(registry, await importTools(file), file);
     for (const file of flags.mcp ?? []) {
-      const { connectMcp } = await import('../mcp/index.js');
+      const { connectMcp } = await import('../mcp.js');
       connections.push(
         await connectMcp(file, {
           tools: registry,

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ToolRegistry } from '../../src/index.js';
-import { connectMcp } from '../../src/mcp/index.js';
+import { connectMcp } from '../../src/mcp.js';
 import { SMALL_PNG } from '../../src/testing/conformance/programs.js';
 import { languages, pythons, sharedRuntime } from '../support/backends.js';
 import { deferred, errorOf, harness, tool } from '../support/executor.js';

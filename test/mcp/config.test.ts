@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { readMcpConfig } from '../../src/mcp/index.js';
+import { readMcpConfig } from '../../src/mcp.js';
 import { folderWith } from '../support/system.js';
 
 const read = (text) => readMcpConfig(join(folderWith({ 'mcp.json': text }), 'mcp.json'));

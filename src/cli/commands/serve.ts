@@ -5,7 +5,7 @@ import { ignore, untilAborted } from '../../core/async.js';
 import { InputError } from '../../core/files.js';
 import { nearest } from '../../core/nearest.js';
 import { PtcExecutor } from '../../executor/executor.js';
-import { runCodeServer } from '../../mcp/server.js';
+import { runCodeServer } from '../../serve/server.js';
 import { type ToolRegistry, toRegistry } from '../../tools/registry.js';
 import { type RuntimeFlags, withRuntime } from '../runtime.js';
 import { requireSource } from '../sources.js';

@@ -1,6 +1,6 @@
-import { ignore } from '../core/async.js';
-import { encodeJson } from '../core/json/codec.js';
-import { ToolRegistry } from '../tools/registry.js';
+import { ignore } from '../../core/async.js';
+import { encodeJson } from '../../core/json/codec.js';
+import { ToolRegistry } from '../../tools/registry.js';
 import { type McpServerConfig, type McpServers, readMcpConfig } from './config.js';
 import { Connection } from './connection.js';
 import { describeListed, toTool } from './tools.js';

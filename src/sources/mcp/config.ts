@@ -2,9 +2,9 @@ import { homedir } from 'node:os';
 import { basename, dirname, resolve, sep } from 'node:path';
 import { parseEnv } from 'node:util';
 import * as z from 'zod';
-import { readText } from '../core/files.js';
-import { isRecord } from '../core/json/value.js';
-import { type JsoncFile, parseJsonc } from '../core/jsonc.js';
+import { readText } from '../../core/files.js';
+import { isRecord } from '../../core/json/value.js';
+import { type JsoncFile, parseJsonc } from '../../core/jsonc.js';
 
 /** One server: a `command` to start, or a `url` to reach. */
 export interface McpServerConfig {

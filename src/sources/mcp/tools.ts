@@ -1,7 +1,7 @@
-import { ToolImage } from '../core/binding-values.js';
-import { decodeJson, encodeJson } from '../core/json/codec.js';
-import { isRecord } from '../core/json/value.js';
-import type { Schema, Tool } from '../tools/define.js';
+import { ToolImage } from '../../core/binding-values.js';
+import { decodeJson, encodeJson } from '../../core/json/codec.js';
+import { isRecord } from '../../core/json/value.js';
+import type { Schema, Tool } from '../../tools/define.js';
 import type { Connection } from './connection.js';
 
 /** The name, description and schemas of an entry in a `tools/list` result. */

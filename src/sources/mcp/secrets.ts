@@ -1,4 +1,4 @@
-import { mapLeaves } from '../core/json/value.js';
+import { mapLeaves } from '../../core/json/value.js';
 import type { McpServerConfig } from './config.js';
 
 const SECRET_WORD =

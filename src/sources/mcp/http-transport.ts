@@ -1,5 +1,5 @@
 import { SSEClientTransport, StreamableHTTPClientTransport, type Transport } from '@modelcontextprotocol/client';
-import { tagText, untagText } from '../core/json/big-numbers.js';
+import { tagText, untagText } from '../../core/json/big-numbers.js';
 import type { McpServerConfig } from './config.js';
 
 export function httpTransport({ url = '', headers, type }: McpServerConfig): Transport {

@@ -1,12 +1,12 @@
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import { execa } from 'execa';
-import { atMost, ignore } from '../core/async.js';
-import { messageOf } from '../core/errors.js';
-import { tagText, untagText } from '../core/json/big-numbers.js';
-import { describeExit, signalGroup } from '../core/process/group.js';
-import { onLines } from '../core/process/lines.js';
-import { reapAfterHost } from '../core/process/reaper.js';
+import { atMost, ignore } from '../../core/async.js';
+import { messageOf } from '../../core/errors.js';
+import { tagText, untagText } from '../../core/json/big-numbers.js';
+import { describeExit, signalGroup } from '../../core/process/group.js';
+import { onLines } from '../../core/process/lines.js';
+import { reapAfterHost } from '../../core/process/reaper.js';
 import type { McpServerConfig } from './config.js';
 
 const EXIT_GRACE_MS = 1000;

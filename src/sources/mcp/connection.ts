@@ -1,11 +1,11 @@
 import { Client, SdkHttpError, type Transport } from '@modelcontextprotocol/client';
 import * as z from 'zod';
-import { ignore, untilAborted } from '../core/async.js';
-import { messageOf } from '../core/errors.js';
-import { tagNumber, untagValue } from '../core/json/big-numbers.js';
-import { encodeJson } from '../core/json/codec.js';
-import { isRecord, mapLeaves } from '../core/json/value.js';
-import { packageVersion } from '../core/package.js';
+import { ignore, untilAborted } from '../../core/async.js';
+import { messageOf } from '../../core/errors.js';
+import { tagNumber, untagValue } from '../../core/json/big-numbers.js';
+import { encodeJson } from '../../core/json/codec.js';
+import { isRecord, mapLeaves } from '../../core/json/value.js';
+import { packageVersion } from '../../core/package.js';
 import type { McpServerConfig } from './config.js';
 import { httpTransport } from './http-transport.js';
 import { type Masks, masksFor } from './secrets.js';

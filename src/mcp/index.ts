@@ -1,2 +1,0 @@
-export { type McpServerConfig, type McpServers, readMcpConfig } from './config.js';
-export { connectMcp, type McpOptions, type McpTools } from './connect.js';
