@@ -8,15 +8,18 @@ type Options = NonNullable<Parameters<typeof loadPyodide>[0]> & { _makeSnapshot?
 
 export type Pyodide = PyodideAPI & { makeMemorySnapshot(): Uint8Array };
 
+const PACKAGE = '/worker/polyptc_worker';
+
 /** Starts Pyodide from nothing, and imports the worker. */
 export async function boot(image: PyodideImage): Promise<Pyodide> {
   const pyodide = await load(image, { _makeSnapshot: true, stdout: console.error });
   const { FS } = pyodide;
-  FS.mkdir('/worker');
-  FS.mount(FS.filesystems.NODEFS, { root: image.worker }, '/worker');
+  FS.mkdirTree(PACKAGE);
+  FS.mount(FS.filesystems.NODEFS, { root: image.worker }, PACKAGE);
   pyodide.runPython(`import sys; sys.dont_write_bytecode = True; sys.path.insert(0, "/worker")`);
   pyodide.runPython(`import polyptc_worker.wasm.start as start; start.prepare(${JSON.stringify(image.preload)})`);
-  FS.unmount('/worker');
+  FS.unmount(PACKAGE);
+  FS.rmdir(PACKAGE);
   FS.rmdir('/worker');
   return pyodide;
 }

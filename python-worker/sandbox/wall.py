@@ -118,4 +118,5 @@ def _python_paths() -> set[str]:
     # Not the prefixes themselves: a virtual environment may be the root of someone's project.
     libraries = (os.path.join(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix))
     time_zones = (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep)
-    return {*sys.path, *libraries, *time_zones} - {""}
+    worker = os.path.dirname(os.path.dirname(__file__))
+    return {worker, *sys.path, *libraries, *time_zones} - {""}

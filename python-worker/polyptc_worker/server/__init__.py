@@ -1,1 +1,0 @@
-"""Starts workers and confines them. CPython only."""

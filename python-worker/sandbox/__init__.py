@@ -1,0 +1,1 @@
+"""The trusted parent, which starts every worker and confines it. CPython only."""
