@@ -50,7 +50,7 @@ await build({
   entryPoints: {
     node: 'node-worker/typescript/main.ts',
     pyodide: 'node-worker/pyodide/main.ts',
-    'portable-wall': 'node-worker/sandbox/main.ts',
+    'portable-sandbox': 'node-worker/sandbox/main.ts',
   },
   outdir: 'dist/workers',
   outExtension: { '.js': '.cjs' },

@@ -1,7 +1,7 @@
-// The process that runs Pyodide: `serve ORDER` as a worker, or `snapshot IMAGE` to standard output.
+// The process that runs Pyodide: `serve OPTIONS` as a worker, or `snapshot IMAGE` to standard output.
 import { readFileSync } from 'node:fs';
 import { messageOf } from '../../src/core/errors.js';
-import { digestOf, type PyodideImage, type PyodideOrder } from '../../src/core/protocol/pyodide.js';
+import { digestOf, type PyodideImage, type PyodideOptions } from '../../src/core/protocol/pyodide.js';
 import { writeAll } from '../descriptors.js';
 import { boot, restore } from './boot.js';
 import { connectDevices } from './devices.js';
@@ -11,17 +11,17 @@ async function writeSnapshot(image: PyodideImage): Promise<void> {
   writeAll(1, (await boot(image)).makeMemorySnapshot());
 }
 
-async function serve({ image, snapshot, mounts }: PyodideOrder): Promise<void> {
+async function serve({ image, snapshot, mounts }: PyodideOptions): Promise<void> {
   const memory = readSnapshot(snapshot);
   const pyodide = await (memory ? restore(image, memory) : boot(image));
   connectDevices(pyodide);
   mountFolders(pyodide, mounts);
-  const place = JSON.stringify({ cwd: process.cwd(), env: process.env });
+  const startup = JSON.stringify({ cwd: process.cwd(), env: process.env });
   // It never returns: the worker reads its frames with blocking calls.
-  pyodide.pyimport('polyptc_worker.wasm.start').serve(place);
+  pyodide.pyimport('polyptc_worker.wasm.start').serve(startup);
 }
 
-function readSnapshot({ path, digest }: PyodideOrder['snapshot']): Uint8Array | undefined {
+function readSnapshot({ path, digest }: PyodideOptions['snapshot']): Uint8Array | undefined {
   try {
     const memory = readFileSync(path);
     return digestOf(memory) === digest ? memory : undefined;
@@ -30,8 +30,8 @@ function readSnapshot({ path, digest }: PyodideOrder['snapshot']): Uint8Array | 
   }
 }
 
-const [task, order = ''] = process.argv.slice(2);
-(task === 'serve' ? serve : writeSnapshot)(JSON.parse(order)).catch((error) => {
+const [task, options = ''] = process.argv.slice(2);
+(task === 'serve' ? serve : writeSnapshot)(JSON.parse(options)).catch((error) => {
   // `os._exit` arrives as an exception with a status.
   const cause =
     messageOf(error)

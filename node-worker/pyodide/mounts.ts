@@ -12,7 +12,7 @@ interface Folder {
   mounted?: unknown;
 }
 
-/** Shows Python the host's folders at their own paths. The wall around this process decides what it may do there. */
+/** Shows Python the host's folders at their own paths. The sandbox around this process decides what it may do there. */
 export function mountFolders(pyodide: Pyodide, wanted: Record<string, string>): void {
   const { FS, ERRNO_CODES } = pyodide;
   const { NODEFS } = FS.filesystems;

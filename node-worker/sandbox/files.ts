@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { WallOrder } from '../../src/core/protocol/portable-sandbox.js';
+import type { PortableSandboxOptions } from '../../src/core/protocol/portable-sandbox.js';
 import { denial } from './denial.js';
 import { follow, inRealFolder, linkTargets } from './links.js';
 
@@ -29,7 +29,7 @@ const permits = process.permission.has.bind(process.permission);
 const WRITE_FLAGS = constants.O_WRONLY | constants.O_RDWR | constants.O_CREAT | constants.O_TRUNC;
 
 /** The permission model judges a path as it is spelt. This asks it about where the path leads. */
-export function guardFiles({ root, own }: WallOrder): void {
+export function guardFiles({ root, own }: PortableSandboxOptions): void {
   const within = (folder: string, path: string): boolean => (path + sep).startsWith(folder + sep);
   const mine = own.filter((path) => within(root, path));
 

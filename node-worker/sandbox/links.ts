@@ -11,15 +11,15 @@ export function follow(path: string, hops = 0): string {
   try {
     return realpath(path);
   } catch {
-    const place = inRealFolder(path);
+    const location = inRealFolder(path);
     let target: string;
     try {
-      target = readlinkSync(place);
+      target = readlinkSync(location);
     } catch {
-      return place;
+      return location;
     }
     if (hops > 40) throw denial('open', path);
-    return follow(isAbsolute(target) ? target : dirname(place) + sep + target, hops + 1);
+    return follow(isAbsolute(target) ? target : dirname(location) + sep + target, hops + 1);
   }
 }
 
@@ -32,7 +32,7 @@ export function inRealFolder(path: string): string {
   return join(follow(parent), basename(path));
 }
 
-/** Every place that the links beneath a folder lead to. The caller stops the walk by throwing. */
+/** Every location that the links beneath a folder lead to. The caller stops the walk by throwing. */
 export function* linkTargets(folder: string, seen = new Set<string>()): Generator<string> {
   if (seen.has(folder)) return;
   seen.add(folder);

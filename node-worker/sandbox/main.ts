@@ -1,12 +1,12 @@
 // Loaded ahead of a worker that runs behind Node's permission model, to close what that model leaves open.
 
-import type { WallOrder } from '../../src/core/protocol/portable-sandbox.js';
+import type { PortableSandboxOptions } from '../../src/core/protocol/portable-sandbox.js';
 import { guardFiles } from './files.js';
 import { withholdNetwork } from './network.js';
 import { withholdProcesses } from './processes.js';
 
-const order: WallOrder = JSON.parse(process.env.POLYPTC_WALL ?? '');
-delete process.env.POLYPTC_WALL;
-guardFiles(order);
+const options: PortableSandboxOptions = JSON.parse(process.env.POLYPTC_SANDBOX ?? '');
+delete process.env.POLYPTC_SANDBOX;
+guardFiles(options);
 withholdProcesses();
-if (!order.network) withholdNetwork();
+if (!options.network) withholdNetwork();

@@ -7,8 +7,8 @@ import { shorten } from '../../src/core/text.js';
 import type { Channel } from './channel.js';
 import { missingFunction, spell } from './names.js';
 import { Image } from './output.js';
-import { framesOf } from './places.js';
 import { liveRun, type Run } from './run.js';
+import { framesOf } from './stack.js';
 
 type HostFunction = (...args: unknown[]) => Promise<unknown>;
 

@@ -3,7 +3,7 @@ import process from 'node:process';
 import { type Bindings, builtIns } from './bindings.js';
 import { programPath, requireModule } from './modules.js';
 import { captureOutput, Image, inspect } from './output.js';
-import { keepStacksToPrograms } from './places.js';
+import { keepStacksToPrograms } from './stack.js';
 
 /** Gives programs what a script of either module system expects, and what the runtime adds. */
 export function installGlobals(bindings: Bindings): void {

@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import { codeOf } from '../../src/core/errors.js';
 import { describeLine } from '../../src/core/source-line.js';
 import { shorten } from '../../src/core/text.js';
-import { placesOf } from './places.js';
+import { locationsOf } from './stack.js';
 
 const MOST_LINKS = 4;
 const MOST_FRAMES = 8;
@@ -54,7 +54,7 @@ function describe(thrown: unknown, nested = false): string {
 }
 
 function frames(error: Error): string[] {
-  const all = placesOf(error).map(({ file, line, caller }) =>
+  const all = locationsOf(error).map(({ file, line, caller }) =>
     describeLine(file, line, sources.get(file) ?? '', caller),
   );
   return all.filter((frame, index) => frame !== all[index - 1]).slice(0, MOST_FRAMES);

@@ -48,22 +48,22 @@ def _one(error: BaseException, run: Run, depth: int = 0) -> str:
 
 
 def _frames(error: BaseException) -> list[str]:
-    places = [
+    locations = [
         (frame.f_code.co_filename, line, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_code.co_filename.startswith(("<program", "<initializer"))
     ]
     entries: list[str] = []
-    for place, repeats in groupby(places):
+    for location, repeats in groupby(locations):
         count = len(list(repeats))
-        entries.append(_place(*place) + (f"\n  [{count} times]" if count > 1 else ""))
+        entries.append(_location(*location) + (f"\n  [{count} times]" if count > 1 else ""))
     if len(entries) > _MOST_FRAMES:
         half = _MOST_FRAMES // 2
         entries[half:-half] = [f"  [{len(entries) - _MOST_FRAMES} more frames]"]
     return ["Traceback (most recent call last):", *entries] if entries else []
 
 
-def _place(filename: str, line: int, name: str | None = None) -> str:
+def _location(filename: str, line: int, name: str | None = None) -> str:
     source = linecache.getline(filename, line).strip()[:200]
     return f'  File "{filename}", line {line}{f", in {name}" if name else ""}\n    {source}'
 
@@ -71,7 +71,7 @@ def _place(filename: str, line: int, name: str | None = None) -> str:
 def _summary(error: BaseException) -> list[str]:
     name = type(error).__name__
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
-        return [_place(error.filename, error.lineno), f"{name}: {error.msg}"]
+        return [_location(error.filename, error.lineno), f"{name}: {error.msg}"]
     try:
         message = "\n".join([str(error), *getattr(error, "__notes__", ())])
     except BaseException:

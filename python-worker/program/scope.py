@@ -70,10 +70,10 @@ def _names(node: ast.AST | None) -> list[str]:
     return [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
 
 
-def _statement_at(source: str, place: ast.AST) -> Any:
+def _statement_at(source: str, location: ast.AST) -> Any:
     statement = ast.parse(source).body[0]
     for node in ast.walk(statement):
-        ast.copy_location(node, place)
+        ast.copy_location(node, location)
     return statement
 
 

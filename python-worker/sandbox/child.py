@@ -9,13 +9,17 @@ from typing import Any, NoReturn
 from .. import codec, frames
 from ..session import Session
 from .socket_link import socket_link
-from .wall import Wall, die_with_parent
+from .confine import Sandbox, die_with_parent
 
 _CONTROL, _OUTPUT_COPY = 3, 4
 
 
 def become_worker(
-    plan: dict[str, Any], sockets: list[int], wall: Wall, parent: int, reseed: Callable[[], None]
+    plan: dict[str, Any],
+    sockets: list[int],
+    sandbox: Sandbox,
+    parent: int,
+    reseed: Callable[[], None],
 ) -> NoReturn:
     control, output = sockets
     kind = "worker-exit"
@@ -28,7 +32,7 @@ def become_worker(
         # Some builds of Python close a range one number at a time, so it must not be endless.
         highest = max(map(int, os.listdir("/dev/fd")))
         kind = "sandbox-unavailable"
-        wall.raise_around_self(plan)
+        sandbox.confine_self(plan)
         kind = "worker-exit"
         # Standard input is the parent's pipe from the host, and /dev/null takes its place.
         for source, target in ((os.open(os.devnull, os.O_RDONLY), 0), (output, 1), (output, 2)):

@@ -20,7 +20,7 @@ from ..interpreter import prepare_interpreter
 from ..preload import preload
 from . import broker
 from .child import become_worker
-from .wall import Wall
+from .confine import Sandbox
 
 
 class ForkServer:
@@ -32,7 +32,7 @@ class ForkServer:
         self._root: str = settings["root"]
         self._reseed = preload(settings["preload"])
         self._handoff, child_end = socket.socketpair(type=socket.SOCK_DGRAM)
-        self._wall = Wall(child_end)
+        self._sandbox = Sandbox(child_end)
         self._plans: dict[int, tuple[int, list[str]]] = {}  # By pid: its id, and what it may write.
         self._listeners: dict[int, list[str]] = {}
         self._poll = select.poll()
@@ -49,7 +49,7 @@ class ForkServer:
         # A collection in a child would otherwise write to, and so copy, every shared object.
         gc.collect()
         gc.freeze()
-        self._tell({"version": sys.version.split()[0], **self._wall.report()})
+        self._tell({"version": sys.version.split()[0], **self._sandbox.report()})
         while True:
             for descriptor, events in self._poll.poll():
                 if descriptor == 0:
@@ -85,7 +85,7 @@ class ForkServer:
                     _kill(pid)
 
     def _fork(self, ident: int, plan: dict[str, Any]) -> None:
-        self._wall.filter_for(plan)
+        self._sandbox.filter_for(plan)
         try:
             with socket.socket(socket.AF_UNIX) as control, socket.socket(socket.AF_UNIX) as output:
                 for connection, token in zip((control, output), plan["tokens"], strict=True):
@@ -95,7 +95,7 @@ class ForkServer:
                 parent, pid = os.getpid(), os.fork()
                 if pid == 0:
                     sockets = [control.fileno(), output.fileno()]
-                    become_worker(plan, sockets, self._wall, parent, self._reseed)
+                    become_worker(plan, sockets, self._sandbox, parent, self._reseed)
         except OSError as error:
             self._tell({"id": ident, "ended": f"could not be forked ({error})"})
         else:

@@ -61,7 +61,7 @@ ATTRIBUTES = _numbers("""
     removexattr:197:14 setxattr:188:5
 """)
 
-# Each of these has a rule of its own, or is used to raise the wall.
+# Each of these has a rule of its own, or is used to raise the sandbox.
 SPECIAL = _numbers("""
     capset:126:91 chmod:90:- clone:56:220 execve:59:221 fchmod:91:52 fchmodat:268:53
     fchmodat2:452:452 fcntl:72:25 ioctl:16:29 kill:62:129 prctl:157:167 prlimit64:302:261

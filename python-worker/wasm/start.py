@@ -34,8 +34,8 @@ def prepare(names: list[str]) -> None:
     gc.freeze()
 
 
-def serve(place: str) -> None:
-    facts = json.loads(place)
+def serve(startup: str) -> None:
+    facts = json.loads(startup)
     os.environ.clear()
     os.environ.update(facts["env"])
     os.chdir(facts["cwd"])

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
+import { type Arrange, arrangeSchema } from '../schema/arrange.js';
 import type { ToolSchema } from '../schema/catalog.js';
-import { type Arrange, arrangeSchema } from '../schema/order.js';
 
 /** The same tools, with everything whose order means nothing in another order. */
 export function shuffleTools(schemas: readonly ToolSchema[], seed: number): ToolSchema[] {

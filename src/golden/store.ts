@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { messageOf } from '../core/errors.js';
 import { InputError, readText } from '../core/files.js';
 import { parseJsonc } from '../core/jsonc.js';
-import { sortKeys } from '../schema/order.js';
+import { sortKeys } from '../schema/arrange.js';
 import { PINNED_FILES, type Snapshot } from './snapshot.js';
 
 /** Users keep these folders, so every later release must read every earlier format. */

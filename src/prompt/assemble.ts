@@ -1,7 +1,7 @@
 import { deepFreeze, isRecord } from '../core/json/value.js';
 import { compareText } from '../core/text.js';
+import { canonicalSchema } from '../schema/arrange.js';
 import type { ToolSchema } from '../schema/catalog.js';
-import { canonicalSchema } from '../schema/order.js';
 import { RUN_CODE } from '../tools/define.js';
 import { jsonValidator } from '../tools/json-validator.js';
 import type { PromptOptions } from './options.js';

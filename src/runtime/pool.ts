@@ -1,9 +1,9 @@
 import { ignore, untilAborted } from '../core/async.js';
-import type { Place } from './connection/start.js';
+import type { Confinement } from './connection/start.js';
 import type { Worker } from './connection/worker.js';
 import { Failure } from './failure.js';
 
-const SPARES_PER_PLACE = 2;
+const SPARES_PER_CONFINEMENT = 2;
 const MAX_SPARES = 6;
 const QUIET_MS = 20;
 
@@ -19,14 +19,14 @@ export class WorkerPool {
   #closed = false;
 
   constructor(
-    private readonly start: (place: Place) => Promise<Worker>,
-    private readonly rehearse: (worker: Worker) => Promise<void>,
+    private readonly start: (confinement: Confinement) => Promise<Worker>,
+    private readonly warmUp: (worker: Worker) => Promise<void>,
   ) {}
 
-  async take(place: Place, key: string, signal: AbortSignal): Promise<Worker> {
+  async take(confinement: Confinement, key: string, signal: AbortSignal): Promise<Worker> {
     for (;;) {
       const index = this.#spares.findIndex((spare) => spare.key === key);
-      const coming = index < 0 ? this.#launch(place) : (this.#spares.splice(index, 1)[0] as Spare).worker;
+      const coming = index < 0 ? this.#launch(confinement) : (this.#spares.splice(index, 1)[0] as Spare).worker;
       try {
         const worker = await untilAborted(coming, signal);
         if (worker.isFit() || index < 0) return worker;
@@ -43,10 +43,10 @@ export class WorkerPool {
     return this.#spares.filter((spare) => spare.key === key).length;
   }
 
-  /** Starts the spares that a place lacks, and resolves when the first of them is ready. */
-  stock(place: Place, key: string, wanted = SPARES_PER_PLACE): Promise<unknown> | undefined {
+  /** Starts the spares that a confinement lacks, and resolves when the first of them is ready. */
+  stock(confinement: Confinement, key: string, wanted = SPARES_PER_CONFINEMENT): Promise<unknown> | undefined {
     for (let next = this.count(key); next < wanted && !this.#closed; next++) {
-      this.#spares.push(this.#spare(place, key));
+      this.#spares.push(this.#spare(confinement, key));
     }
     for (const oldest of this.#spares.splice(0, this.#spares.length - MAX_SPARES)) discard(oldest.worker);
     return this.#spares.find((spare) => spare.key === key)?.worker;
@@ -63,21 +63,21 @@ export class WorkerPool {
     );
   }
 
-  #spare(place: Place, key: string): Spare {
-    const spare = { key, worker: this.#launch(place) };
-    const rehearseIfUnwanted = (worker: Worker): void => {
+  #spare(confinement: Confinement, key: string): Spare {
+    const spare = { key, worker: this.#launch(confinement) };
+    const warmUpIfUnwanted = (worker: Worker): void => {
       if (worker.alive && this.#spares.includes(spare))
-        spare.worker = this.rehearse(worker)
+        spare.worker = this.warmUp(worker)
           .catch(ignore)
           .then(() => worker);
     };
-    spare.worker.then((worker) => setTimeout(rehearseIfUnwanted, QUIET_MS, worker).unref(), ignore);
+    spare.worker.then((worker) => setTimeout(warmUpIfUnwanted, QUIET_MS, worker).unref(), ignore);
     return spare;
   }
 
-  #launch(place: Place): Promise<Worker> {
+  #launch(confinement: Confinement): Promise<Worker> {
     if (this.#closed) throw new Failure('abort', 'The runtime was disposed.');
-    const launched = this.start(place);
+    const launched = this.start(confinement);
     const forget = (): void => void this.#all.delete(launched);
     this.#all.add(launched);
     launched.then((worker) => worker.cleaned).then(forget, forget);

@@ -25,7 +25,7 @@ export function resolveRequest(request: PtcRunRequest, settings: Settings): Reso
   if (signal !== undefined && !(signal instanceof AbortSignal)) refuse('signal', signal, 'an AbortSignal');
   checkBindings(bindings);
   const timeoutMs = resolveTimeoutMs(request.timeoutMs, settings);
-  return Object.freeze({ program, bindings, stateOwner, signal, timeoutMs, ...resolvePlace(request, settings) });
+  return Object.freeze({ program, bindings, stateOwner, signal, timeoutMs, ...resolveConfinement(request, settings) });
 }
 
 function resolveTimeoutMs(requested: number | null | undefined, settings: Settings): number | null {
@@ -36,7 +36,7 @@ function resolveTimeoutMs(requested: number | null | undefined, settings: Settin
   return Math.min(requested, settings.maxTimeoutMs);
 }
 
-function resolvePlace(request: PtcRunRequest, settings: Settings): Pick<ResolvedSpec, 'cwd' | 'sandboxPolicy'> {
+function resolveConfinement(request: PtcRunRequest, settings: Settings): Pick<ResolvedSpec, 'cwd' | 'sandboxPolicy'> {
   const policy: SandboxPolicy = request.sandboxPolicy ?? { mode: settings.sandboxMode };
   const { mode, network = false } = policy;
   checkKeys('sandboxPolicy', policy, POLICY_KEYS);

@@ -2,7 +2,7 @@ import { ignore, keepAlive, onAbort } from '../core/async.js';
 import { Gate } from '../core/gate.js';
 import type { PtcRunResult } from '../core/runtime.js';
 import type { Backend } from './backends/types.js';
-import { enforcementFor, type Place, placeKey, startWorker } from './connection/start.js';
+import { type Confinement, confinementKey, enforcementFor, startWorker } from './connection/start.js';
 import type { Worker } from './connection/worker.js';
 import { type Environment, Environments } from './environments.js';
 import { asFailure, Failure } from './failure.js';
@@ -12,9 +12,9 @@ import { WorkerPool } from './pool.js';
 import type { ResolvedSpec } from './resolve.js';
 import { Capture } from './run/capture.js';
 import { CANCELLED, type Ending, exchange, type RunState } from './run/exchange.js';
-import { rehearse } from './run/rehearsal.js';
 import { outputLimit, toResult } from './run/result.js';
 import { type Program, prepareProgram } from './run/source.js';
+import { warmUp } from './run/warm-up.js';
 
 // Starting spares competes with a run for the processor. It waits for the run's end, but only so long.
 const RESTOCK_DELAY_MS = { noneLeft: 10, someLeft: 1000 };
@@ -33,16 +33,16 @@ export class Supervisor {
     private readonly settings: Settings,
   ) {
     this.#pool = new WorkerPool(
-      (place) => startWorker(place, backend, root, settings),
-      (worker) => rehearse(worker, backend, settings),
+      (confinement) => startWorker(confinement, backend, root, settings),
+      (worker) => warmUp(worker, backend, settings),
     );
     this.#environments = new Environments(settings.maxIdleEnvironments ?? backend.idleEnvironments);
     this.#admission = new Gate(settings.maxConcurrentRuns);
   }
 
-  /** Gets one worker ready for a place. If that fails, the first run there says why. */
-  async warm(place: Place): Promise<void> {
-    await this.#pool.stock(place, placeKey(place), 1)?.catch(ignore);
+  /** Gets one worker ready for a confinement. If that fails, the first run there says why. */
+  async warm(confinement: Confinement): Promise<void> {
+    await this.#pool.stock(confinement, confinementKey(confinement), 1)?.catch(ignore);
   }
 
   run(spec: ResolvedSpec): Promise<PtcRunResult> {
@@ -98,7 +98,9 @@ export class Supervisor {
         await gate.enter(stop.signal);
         entered.push(gate);
       }
-      ending = await (environment ? this.#inEnvironment(run, environment) : this.#inNewWorker(run, placeKey(spec)));
+      ending = await (environment
+        ? this.#inEnvironment(run, environment)
+        : this.#inNewWorker(run, confinementKey(spec)));
     } catch (error) {
       ending = { failure: asFailure(error) };
     }
@@ -109,7 +111,7 @@ export class Supervisor {
   }
 
   async #inEnvironment(run: RunState, environment: Environment): Promise<Ending> {
-    const key = placeKey(run.spec);
+    const key = confinementKey(run.spec);
     try {
       const worker = await this.#environments.wake(environment, key);
       if (environment.loss)

@@ -1,8 +1,8 @@
 import { encodeJson } from '../core/json/codec.js';
 import { isRecord } from '../core/json/value.js';
 import { compareText } from '../core/text.js';
+import { sortKeys } from './arrange.js';
 import { type Draft, NULL, objectOf, unionOf } from './draft.js';
-import { sortKeys } from './order.js';
 
 /** The union of exactly these values, in an order that does not depend on theirs. */
 export function literalsOf(values: readonly unknown[]): Draft {

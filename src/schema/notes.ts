@@ -1,9 +1,9 @@
 import { encodeJson } from '../core/json/codec.js';
 import { isRecord, type JsonValue } from '../core/json/value.js';
 import { compareText } from '../core/text.js';
+import { canonicalSchema, sortKeys } from './arrange.js';
 import { hasAny, type Keywords } from './keywords.js';
 import type { Notes } from './model.js';
-import { canonicalSchema, sortKeys } from './order.js';
 
 // Each is [lowest, highest, unit].
 const RANGES = [

@@ -53,9 +53,9 @@ function holdsExactly(
   rules: object,
   _: unknown,
   __: unknown,
-  place?: { instancePath: string },
+  context?: { instancePath: string },
 ): boolean {
-  const { value } = follow(this.original, place?.instancePath ?? '');
+  const { value } = follow(this.original, context?.instancePath ?? '');
   const isNumeric = (part: unknown): part is Numeric => typeof part === 'number' || typeof part === 'bigint';
   const equals = (other: unknown): boolean =>
     isNumeric(value) && isNumeric(other) ? value >= other && value <= other : value === other;

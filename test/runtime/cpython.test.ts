@@ -133,9 +133,7 @@ await asyncio.to_thread(print, "from a thread")`;
       [...header.matchAll(/#define __NR(?:3264)?_(\w+) (\d+)/g)].map(([, name, number]) => [name, number]),
     );
     const table = [
-      ...readFileSync(join(root, 'python-worker/sandbox/syscalls.py'), 'utf8').matchAll(
-        /(\w+):\d+:(\d+)/g,
-      ),
+      ...readFileSync(join(root, 'python-worker/sandbox/syscalls.py'), 'utf8').matchAll(/(\w+):\d+:(\d+)/g),
     ];
     const checked = table.filter(([, name]) => known.has(name));
     expect(checked.length).toBeGreaterThan(100);

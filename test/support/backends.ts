@@ -23,12 +23,12 @@ const onNode = (backend, language, portable) => ({
   portable,
   options: { language, backend, pythonBin: portable ? '/absent/python' : pythonBin },
 });
-const walls = hasCPython ? [false, true] : [true];
-export const pyodides = walls.map((portable) => onNode('pyodide', 'python', portable));
-export const nodes = walls.map((portable) => onNode('node', 'typescript', portable));
+const sandboxes = hasCPython ? [false, true] : [true];
+export const pyodides = sandboxes.map((portable) => onNode('pyodide', 'python', portable));
+export const nodes = sandboxes.map((portable) => onNode('node', 'typescript', portable));
 export const pythons = [...(hasCPython ? [cpython] : []), pyodides[0]];
 
-/** Every backend, behind each wall that it can have here. POLYPTC_TEST_BACKENDS is a pattern that narrows them. */
+/** Every backend, behind each sandbox that it can have here. POLYPTC_TEST_BACKENDS is a pattern that narrows them. */
 export const backends = [...(hasCPython ? [cpython] : []), ...pyodides, ...nodes].filter(({ name }) =>
   new RegExp(process.env.POLYPTC_TEST_BACKENDS ?? '').test(name),
 );

@@ -23,7 +23,7 @@ export function reapAfterHost(remains: Remains): () => void {
     (child.stdin as Socket).unref();
     reaper = child.stdin;
   }
-  const orders = reaper;
-  orders.write(`+${JSON.stringify(remains)}\n`);
-  return () => void (orders.writable && orders.write(`-${JSON.stringify(remains)}\n`));
+  const pipe = reaper;
+  pipe.write(`+${JSON.stringify(remains)}\n`);
+  return () => void (pipe.writable && pipe.write(`-${JSON.stringify(remains)}\n`));
 }

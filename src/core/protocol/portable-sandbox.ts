@@ -1,5 +1,5 @@
-/** What the host tells the portable wall, beyond the flags of Node's permission model. */
-export interface WallOrder {
+/** What the host tells the portable sandbox, beyond the flags of Node's permission model. */
+export interface PortableSandboxOptions {
   network: boolean;
   /** Holds every worker's folder. It stays closed even inside a workspace. */
   root: string;

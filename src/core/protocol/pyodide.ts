@@ -8,7 +8,7 @@ export interface PyodideImage {
   preload: readonly string[];
 }
 
-export interface PyodideOrder {
+export interface PyodideOptions {
   image: PyodideImage;
   /** A file that no longer has this digest is passed over, so no program can prepare a later one's memory. */
   snapshot: { path: string; digest: string };

@@ -28,7 +28,7 @@ async function launcherForNode(pythonBin: string, root: string): Promise<Launche
   return (await kernelLauncher(pythonBin, root, [])) ?? (await import('../launch/portable.js')).portableLauncher(root);
 }
 
-/** Undefined where there is no CPython to raise the kernel's wall, or no wall for it to raise. */
+/** Undefined where there is no CPython to raise the kernel's sandbox, or no sandbox for it to raise. */
 async function kernelLauncher(pythonBin: string, root: string, preload: readonly string[]) {
   if (process.platform !== 'linux') return undefined;
   const python = await findPython(pythonBin).catch((error) => {
@@ -39,7 +39,7 @@ async function kernelLauncher(pythonBin: string, root: string, preload: readonly
   });
   if (python === undefined) return undefined;
   const launcher = await forkLauncher({ python, root, preload });
-  if ('enforcement' in launcher.wall) return launcher;
+  if ('enforcement' in launcher.sandbox) return launcher;
   await launcher.dispose();
   return undefined;
 }

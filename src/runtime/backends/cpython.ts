@@ -1,7 +1,7 @@
 import type { Launcher } from '../launch/types.js';
 import type { Backend } from './types.js';
 
-export const PYTHON_REHEARSAL = 'for _ in ():\n    pass\nprint(await __rehearsal__.echo(a=[1, 1.5, "x"]))\nreturn 1';
+export const PYTHON_WARM_UP = 'for _ in ():\n    pass\nprint(await __warm_up__.echo(a=[1, 1.5, "x"]))\nreturn 1';
 
 export function cpythonBackend(launcher: Launcher & { version: string }): Backend {
   return {
@@ -10,7 +10,7 @@ export function cpythonBackend(launcher: Launcher & { version: string }): Backen
     launcher,
     idleEnvironments: 256,
     ownMemoryMb: 0,
-    rehearsal: PYTHON_REHEARSAL,
+    warmUpProgram: PYTHON_WARM_UP,
     complete: (plan) => plan,
   };
 }

@@ -11,7 +11,7 @@ export function nodeBackend(launcher: Launcher): Backend {
     launcher,
     idleEnvironments: 64,
     ownMemoryMb: 16,
-    rehearsal: 'for (const a of [[1, 1.5, "x"]]) console.log(await __rehearsal__.echo({ a } as object));\nreturn 1',
+    warmUpProgram: 'for (const a of [[1, 1.5, "x"]]) console.log(await __warm_up__.echo({ a } as object));\nreturn 1',
     complete: (plan) => runInNode(plan, workerScript('node')),
     compile: compileTypeScript,
   };

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { packagePath } from '../../core/package.js';
-import type { PyodideOrder } from '../../core/protocol/pyodide.js';
+import type { PyodideOptions } from '../../core/protocol/pyodide.js';
 import { workerScript } from '../launch/scripts.js';
 import type { Launcher, LaunchPlan } from '../launch/types.js';
-import { PYTHON_REHEARSAL } from './cpython.js';
+import { PYTHON_WARM_UP } from './cpython.js';
 import { runInNode } from './node-command.js';
 import type { Snapshot } from './pyodide-snapshot.js';
 import type { Backend } from './types.js';
@@ -17,11 +17,11 @@ export function pyodideBackend(launcher: Launcher, { version, image, ...snapshot
 
   function complete(plan: LaunchPlan): LaunchPlan {
     const mounts = { ...zones, ...Object.fromEntries(plan.read.map((path) => [path, path])) };
-    const order: PyodideOrder = { image, snapshot, mounts: plan.confined ? mounts : { '/': '/' } };
+    const options: PyodideOptions = { image, snapshot, mounts: plan.confined ? mounts : { '/': '/' } };
     const read = [image.pyodide, packagePath('python-worker'), snapshot.path, ...Object.values(zones)];
     return runInNode(plan, workerScript('pyodide'), {
       flags: STACK_FLAGS,
-      args: ['serve', JSON.stringify(order)],
+      args: ['serve', JSON.stringify(options)],
       read,
     });
   }
@@ -32,7 +32,7 @@ export function pyodideBackend(launcher: Launcher, { version, image, ...snapshot
     launcher,
     idleEnvironments: 16,
     ownMemoryMb: 192,
-    rehearsal: PYTHON_REHEARSAL,
+    warmUpProgram: PYTHON_WARM_UP,
     complete,
   };
 }

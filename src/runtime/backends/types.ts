@@ -19,8 +19,8 @@ export interface Backend {
   idleEnvironments: number;
   /** What an idle worker holds. It does not count against `maxMemoryMb`. */
   ownMemoryMb: number;
-  /** A program that calls `__rehearsal__.echo`, prints, and declares nothing. */
-  rehearsal: string;
+  /** A program that calls `__warm_up__.echo`, prints, and declares nothing. */
+  warmUpProgram: string;
   /** Adds what this backend's worker needs to a plan. */
   complete(plan: LaunchPlan): LaunchPlan;
   /** Absent where the worker compiles programs itself. Throws a Failure if one does not parse. */

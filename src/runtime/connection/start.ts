@@ -9,25 +9,33 @@ import type { ResolvedSpec } from '../resolve.js';
 import { createWorkerFolder, removeWorkerFolder, type WorkerFolder } from './folders.js';
 import { Worker, type WorkerSettings } from './worker.js';
 
-/** Where a program runs and what it may reach. A worker is confined to one place for good. */
-export type Place = Pick<ResolvedSpec, 'cwd' | 'sandboxPolicy'>;
+/** Where a program runs and what it may reach. A worker keeps one confinement for good. */
+export type Confinement = Pick<ResolvedSpec, 'cwd' | 'sandboxPolicy'>;
 
-/** Equal for places that one worker can serve. A wall holds a folder's inode, not its name. */
-export function placeKey({ cwd, sandboxPolicy: { mode, network, workspaceRoot } }: Place): string {
+/** Equal for confinements that one worker can serve. A sandbox holds a folder's inode, not its name. */
+export function confinementKey({ cwd, sandboxPolicy: { mode, network, workspaceRoot } }: Confinement): string {
   const folders = [cwd, workspaceRoot].map((path) => path && [path, statSync(path, { throwIfNoEntry: false })?.ino]);
   return JSON.stringify([mode, network, folders]);
 }
 
-export function enforcementFor({ sandboxPolicy }: Place, { launcher: { wall } }: Backend): Enforcement | undefined {
-  return sandboxPolicy.mode !== 'danger-full-access' && 'enforcement' in wall ? wall.enforcement : undefined;
+export function enforcementFor(
+  { sandboxPolicy }: Confinement,
+  { launcher: { sandbox } }: Backend,
+): Enforcement | undefined {
+  return sandboxPolicy.mode !== 'danger-full-access' && 'enforcement' in sandbox ? sandbox.enforcement : undefined;
 }
 
-export async function startWorker(place: Place, backend: Backend, root: string, settings: Settings): Promise<Worker> {
-  checkWall(place, backend, settings);
+export async function startWorker(
+  confinement: Confinement,
+  backend: Backend,
+  root: string,
+  settings: Settings,
+): Promise<Worker> {
+  checkSandbox(confinement, backend, settings);
   const folder = createWorkerFolder(root);
   try {
     const limits = { ...settings, ownMemoryMb: backend.ownMemoryMb };
-    const child = await backend.launcher.launch(backend.complete(planFor(place, folder, limits)));
+    const child = await backend.launcher.launch(backend.complete(planFor(confinement, folder, limits)));
     return new Worker(child, folder, limits);
   } catch (error) {
     await removeWorkerFolder(folder);
@@ -35,15 +43,19 @@ export async function startWorker(place: Place, backend: Backend, root: string, 
   }
 }
 
-function checkWall({ sandboxPolicy }: Place, { name, launcher: { wall } }: Backend, settings: Settings): void {
+function checkSandbox(
+  { sandboxPolicy }: Confinement,
+  { name, launcher: { sandbox } }: Backend,
+  settings: Settings,
+): void {
   if (sandboxPolicy.mode === 'danger-full-access') return;
-  if ('missing' in wall) {
+  if ('missing' in sandbox) {
     throw new Failure(
       'sandbox-unavailable',
-      `The ${name} backend cannot be confined here: ${wall.missing}. Use the pyodide backend.`,
+      `The ${name} backend cannot be confined here: ${sandbox.missing}. Use the pyodide backend.`,
     );
   }
-  if (settings.minEnforcement === 'full' && wall.enforcement !== 'full') {
+  if (settings.minEnforcement === 'full' && sandbox.enforcement !== 'full') {
     throw new Failure(
       'sandbox-unavailable',
       'minEnforcement is "full", which needs Linux 6.2 or later with Landlock, on x86-64 or arm64, and CPython 3.10 or later.',
@@ -51,7 +63,11 @@ function checkWall({ sandboxPolicy }: Place, { name, launcher: { wall } }: Backe
   }
 }
 
-function planFor({ cwd, sandboxPolicy }: Place, { path, home }: WorkerFolder, settings: WorkerSettings): LaunchPlan {
+function planFor(
+  { cwd, sandboxPolicy }: Confinement,
+  { path, home }: WorkerFolder,
+  settings: WorkerSettings,
+): LaunchPlan {
   const { mode, network, workspaceRoot } = sandboxPolicy;
   const workspace = workspaceRoot === undefined ? [] : [workspaceRoot];
   const writable = mode === 'read-only' ? [] : workspace;

@@ -45,7 +45,7 @@ export async function forkLauncher(settings: ForkSettings): Promise<Launcher & {
   }
   return {
     version: server.version,
-    wall: server.wall,
+    sandbox: server.sandbox,
     async launch(plan) {
       if (!server.isAlive()) {
         restarting ??= restart();
@@ -80,7 +80,7 @@ async function startServer({ python, root, preload }: ForkSettings, rendezvous: 
   });
 
   const workers = new Map<number, { pid: Deferred<number>; exited: Deferred<string> }>();
-  const hello = deferred<{ version: string } & Launcher['wall']>();
+  const hello = deferred<{ version: string } & Launcher['sandbox']>();
   let alive = true;
   let lastId = 0;
 
@@ -110,7 +110,7 @@ async function startServer({ python, root, preload }: ForkSettings, rendezvous: 
     hello.reject(new Error(`${python} did not start. ${errors.trim().split('\n').at(-1)}`)),
   );
   const limit = setTimeout(() => child.kill('SIGKILL'), START_LIMIT_MS);
-  const { version, ...wall } = await hello.promise.finally(() => clearTimeout(limit));
+  const { version, ...sandbox } = await hello.promise.finally(() => clearTimeout(limit));
 
   async function launch(plan: LaunchPlan): Promise<WorkerProcess> {
     const id = ++lastId;
@@ -139,7 +139,7 @@ async function startServer({ python, root, preload }: ForkSettings, rendezvous: 
 
   return {
     version,
-    wall,
+    sandbox,
     launch,
     isAlive: () => alive,
     async dispose() {

@@ -5,18 +5,18 @@ import { ignore } from '../../core/async.js';
 import { outermost } from '../../core/paths.js';
 import { describeExit, signalGroup } from '../../core/process/group.js';
 import { reapAfterHost } from '../../core/process/reaper.js';
-import type { WallOrder } from '../../core/protocol/portable-sandbox.js';
+import type { PortableSandboxOptions } from '../../core/protocol/portable-sandbox.js';
 import { Failure } from '../failure.js';
 import { workerScript } from './scripts.js';
 import type { Launcher, LaunchPlan, WorkerProcess } from './types.js';
 
 const knows = (flag: string): boolean => process.allowedNodeEnvironmentFlags.has(flag);
 
-/** Starts Node workers behind Node's permission model, where the kernel's wall cannot be had. */
+/** Starts Node workers behind Node's permission model, where the kernel's sandbox cannot be had. */
 export function portableLauncher(root: string): Launcher {
   const spareRoot = reapAfterHost({ folder: root });
   return {
-    wall: { enforcement: 'partial' },
+    sandbox: { enforcement: 'partial' },
     launch: (plan) => launch(plan.confined ? confine(plan, root) : plan),
     dispose: async () => spareRoot(),
   };
@@ -24,8 +24,8 @@ export function portableLauncher(root: string): Launcher {
 
 function confine(plan: LaunchPlan, root: string): LaunchPlan {
   const [node = '', ...rest] = plan.command ?? [];
-  const wall = workerScript('portable-wall');
-  const [read, write] = [outermost([...plan.read, wall]), outermost(plan.write)];
+  const sandbox = workerScript('portable-sandbox');
+  const [read, write] = [outermost([...plan.read, sandbox]), outermost(plan.write)];
   const wild = read.find((path) => path.includes('*'));
   if (wild) {
     throw new Failure(
@@ -33,19 +33,23 @@ function confine(plan: LaunchPlan, root: string): LaunchPlan {
       `Node's permission model reads the * in ${wild} as a wildcard. Rename it.`,
     );
   }
-  const order: WallOrder = { network: plan.network, root, own: plan.read };
+  const options: PortableSandboxOptions = { network: plan.network, root, own: plan.read };
   const flags = [
     knows('--permission') ? '--permission' : '--experimental-permission',
     ...read.map((path) => `--allow-fs-read=${path}`),
     ...write.map((path) => `--allow-fs-write=${path}`),
-    // Opening the control channel counts as networking. The wall gives this up once that is done.
+    // Opening the control channel counts as networking. The sandbox gives this up once that is done.
     ...(knows('--allow-net') ? ['--allow-net'] : []),
     // SQLite opens files without asking the permission model.
     ...(knows('--experimental-sqlite') ? ['--no-experimental-sqlite'] : []),
     '--no-warnings',
-    `--require=${wall}`,
+    `--require=${sandbox}`,
   ];
-  return { ...plan, command: [node, ...flags, ...rest], env: { ...plan.env, POLYPTC_WALL: JSON.stringify(order) } };
+  return {
+    ...plan,
+    command: [node, ...flags, ...rest],
+    env: { ...plan.env, POLYPTC_SANDBOX: JSON.stringify(options) },
+  };
 }
 
 async function launch({ command: [node = '', ...args] = [], cwd, env }: LaunchPlan): Promise<WorkerProcess> {

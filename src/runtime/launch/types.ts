@@ -30,7 +30,7 @@ export interface WorkerProcess {
 
 export interface Launcher {
   /** How well it holds a confined worker, or why it cannot. */
-  wall: { enforcement: Enforcement } | { missing: string };
+  sandbox: { enforcement: Enforcement } | { missing: string };
   launch(plan: LaunchPlan): Promise<WorkerProcess>;
   dispose(): Promise<void>;
 }

@@ -113,7 +113,7 @@ export class Connection {
       isRecord(data) && !(error instanceof SdkHttpError) && detailsOf(data),
     ].filter(Boolean);
     const why =
-      (transport instanceof StdioTransport && transport.obituary) || [messageOf(error), ...details].join('; ');
+      (transport instanceof StdioTransport && transport.exitReason) || [messageOf(error), ...details].join('; ');
     return new Error(this.masks.message(`The MCP server ${JSON.stringify(this.name)} ${what}: ${why}`));
   }
 }

@@ -20,7 +20,7 @@ export class StdioTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
   /** How the server ended, and the last of its standard error. */
-  obituary = '';
+  exitReason = '';
   #child: ReturnType<typeof spawn> | undefined;
   #gone: Promise<void> = Promise.resolve();
 
@@ -50,7 +50,7 @@ export class StdioTransport implements Transport {
           : pid === undefined
             ? `could not be started (${code})`
             : describeExit(exitCode, signal);
-      this.obituary ||= `its command ${how}.${errors.trim() && ` Its standard error:\n${errors.trim()}`}`;
+      this.exitReason ||= `its command ${how}.${errors.trim() && ` Its standard error:\n${errors.trim()}`}`;
       this.onclose?.();
     });
   }
@@ -84,7 +84,7 @@ export class StdioTransport implements Transport {
   }
 
   #abandon(why: string): void {
-    this.obituary ||= `it ${why}`;
+    this.exitReason ||= `it ${why}`;
     if (this.#child?.pid) signalGroup(this.#child.pid, 'SIGKILL');
   }
 }

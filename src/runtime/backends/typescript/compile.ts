@@ -45,7 +45,7 @@ function explain(error: unknown, source: string, name: string): string {
   }
   const line = (error as { loc?: { line: number } }).loc?.line;
   const message = messageOf(error).replace(/ \(\d+:\d+\)$/, '');
-  const place = line === undefined ? [] : [describeLine(`<${name}>`, line, source)];
+  const location = line === undefined ? [] : [describeLine(`<${name}>`, line, source)];
   const hint = message.includes("'await' outside") ? ['Hint: Declare the function `async`, and await its calls.'] : [];
-  return [`SyntaxError: ${message}`, ...place, ...hint].join('\n');
+  return [`SyntaxError: ${message}`, ...location, ...hint].join('\n');
 }

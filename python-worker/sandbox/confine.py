@@ -1,4 +1,4 @@
-"""Raises the kernel's wall around the calling process, for good."""
+"""Confines the calling process with the kernel's sandbox, for good."""
 
 import os
 import resource
@@ -41,8 +41,8 @@ _NETWORK_FILES = (
 )
 
 
-class Wall:
-    """What all workers' walls share, worked out once in their parent."""
+class Sandbox:
+    """What all workers' sandboxes share, worked out once in their parent."""
 
     def __init__(self, broker: socket.socket) -> None:
         self._broker = broker
@@ -55,7 +55,7 @@ class Wall:
 
     def report(self) -> dict[str, str]:
         if not syscalls.SUPPORTED:
-            return {"missing": f"{sys.platform} on {syscalls.MACHINE} has no kernel wall"}
+            return {"missing": f"{sys.platform} on {syscalls.MACHINE} has no kernel sandbox"}
         if not self._abi:
             return {"missing": "this kernel has no Landlock (Linux 5.13 or later, enabled)"}
         return {"enforcement": "full" if self._abi >= landlock.TRUNCATE_ABI else "partial"}
@@ -64,7 +64,7 @@ class Wall:
         can_truncate = self._abi >= landlock.TRUNCATE_ABI
         return seccomp.build(plan["network"], "command" in plan, can_truncate, brokered)
 
-    def raise_around_self(self, plan: dict[str, Any]) -> None:
+    def confine_self(self, plan: dict[str, Any]) -> None:
         _set_limits(plan)
         if not plan["confined"]:
             return

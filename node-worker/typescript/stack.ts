@@ -1,6 +1,6 @@
 const FRAME = /^ {4}at (?:(.*) \()?(<(?:program(?: \d+)?|initializer)>):(\d+)\)?$/;
 
-export interface Place {
+export interface SourceLocation {
   caller: string | undefined;
   file: string;
   line: number;
@@ -11,8 +11,8 @@ export function keepStacksToPrograms(): void {
   Error.stackTraceLimit = 40;
   Error.prepareStackTrace = (error, sites) => {
     const frames = sites.map((site) => {
-      const [caller, place] = [site.getFunctionName(), `${site.getFileName()}:${site.getLineNumber()}`];
-      return `    at ${caller && !caller.includes('__polyptc__') ? `${caller} (${place})` : place}`;
+      const [caller, location] = [site.getFunctionName(), `${site.getFileName()}:${site.getLineNumber()}`];
+      return `    at ${caller && !caller.includes('__polyptc__') ? `${caller} (${location})` : location}`;
     });
     return [Error.prototype.toString.call(error), ...frames.filter((frame) => FRAME.test(frame))].join('\n');
   };
@@ -23,7 +23,7 @@ export function framesOf(error: Error): string[] {
   return lines.slice(lines.findLastIndex((line) => !FRAME.test(line)) + 1);
 }
 
-export function placesOf(error: Error): Place[] {
+export function locationsOf(error: Error): SourceLocation[] {
   return framesOf(error).map((frame) => {
     const [, caller, file = '', line] = FRAME.exec(frame) ?? [];
     return { caller, file, line: Number(line) };

@@ -12,9 +12,9 @@ const SPEC: ResolvedSpec = {
   program: '',
   bindings: [
     {
-      global: '__rehearsal__',
+      global: '__warm_up__',
       functions: { echo: (value) => value },
-      errorClass: { name: '__Rehearsal__', memberNameProperty: 'member' },
+      errorClass: { name: '__WarmUp__', memberNameProperty: 'member' },
     },
   ],
   timeoutMs: LIMIT_MS,
@@ -25,11 +25,11 @@ const SPEC: ResolvedSpec = {
  * Runs a program of ours, which declares nothing, in a worker that is waiting anyway. A first run
  * pays for copied pages and cold code, and that costs more than most programs do.
  */
-export async function rehearse(worker: Worker, backend: Backend, settings: Settings): Promise<void> {
+export async function warmUp(worker: Worker, backend: Backend, settings: Settings): Promise<void> {
   const stop = new AbortController();
   const limit = setTimeout(() => stop.abort(), LIMIT_MS).unref();
   const run = { spec: SPEC, settings, capture: new Capture(1000, ignore), stop };
-  const facts = { name: 'rehearsal', keep: true, bindings: SPEC.bindings };
-  await exchange(worker, prepareProgram(backend.rehearsal, facts, backend), run);
+  const facts = { name: 'warm-up', keep: true, bindings: SPEC.bindings };
+  await exchange(worker, prepareProgram(backend.warmUpProgram, facts, backend), run);
   clearTimeout(limit);
 }
