@@ -13,9 +13,12 @@ export interface SandboxPolicy {
   network?: boolean;
 }
 
-/** Gets the one argument of a call. It may return any lossless JSON, with `ToolImage`s inside. */
+/**
+ * Gets the one argument of a call, and the number by which a `RunObserver` hears of that call.
+ * It may return any lossless JSON, with `ToolImage`s inside.
+ */
 // biome-ignore lint/suspicious/noExplicitAny: a host function names its own argument type
-export type BindingFunction = (argument: any) => unknown;
+export type BindingFunction = (argument: any, callNumber?: number) => unknown;
 
 export interface BindingNamespace {
   global: string;
@@ -67,8 +70,37 @@ export interface PtcRunResult {
   /** The text in `output` that is the runtime's own, and not the program's. */
   notes?: string[];
   error?: RunFailure;
+  /** What became of the owner's variables. Absent for a run without retained state. */
+  state?: 'kept' | 'cleared';
   /** Three independent reports, not proof. `denied`: the program failed on a refusal. */
   sandbox?: { mode: SandboxMode; denied: boolean; enforcement?: Enforcement };
+}
+
+/** What the caller can ask of a program while it runs. */
+export interface RunControl {
+  /**
+   * Says that every open call waits for a person. Until the returned function is called, the
+   * deadline counts only the time in which the program computes.
+   */
+  holdClock(): () => void;
+  /**
+   * Resolves when the program has taken in every reply sent so far and can do nothing more until a
+   * reply or a timer comes. Each call that it made until then has reached its binding. It also
+   * resolves when the run stops.
+   */
+  idle(): Promise<void>;
+}
+
+/** Hears what happens inside a run, in the async context of `run`. A runtime may leave any of it unsaid. */
+export interface RunObserver {
+  /** The program has a worker, and its deadline counts from now. It comes before any call. */
+  started?(control: RunControl): void;
+  /** Text as it is printed, in whole characters. The result's `output` holds it too. */
+  output?(text: string): void;
+  /** The program cancelled this call, and will not read its reply. The call may have settled already. */
+  cancelled?(callNumber: number): void;
+  /** The program has ended or is being ended, and no binding is called from now on. */
+  stopped?(): void;
 }
 
 export interface PtcRuntime extends AsyncDisposable {
@@ -87,7 +119,7 @@ export interface PtcRuntime extends AsyncDisposable {
   /** Applies defaults and caps. Throws on anything unsupported. */
   resolve(request: PtcRunRequest): PtcRunSpec;
   /** A failed program is a result. Only an unresolved spec or a disposed runtime rejects. */
-  run(spec: PtcRunSpec): Promise<PtcRunResult>;
+  run(spec: PtcRunSpec, observer?: RunObserver): Promise<PtcRunResult>;
   /** Ends the owner's run, and resolves when its environment is gone. */
   release(owner: object): Promise<void>;
   /** Once, before the first run: a program that runs ahead of each new environment's first. */

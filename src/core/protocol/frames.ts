@@ -6,6 +6,7 @@ export const Kind = {
   imageResult: 4,
   cancel: 5,
   wake: 6,
+  probe: 7,
   ready: 16,
   call: 17,
   miscall: 18,
@@ -13,6 +14,8 @@ export const Kind = {
   return: 20,
   fail: 21,
   alarm: 22,
+  cancelCall: 23,
+  idle: 24,
   fork: 32,
   kill: 33,
 } as const;
