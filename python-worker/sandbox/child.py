@@ -8,8 +8,8 @@ from typing import Any, NoReturn
 
 from .. import codec, frames
 from ..session import Session
-from .socket_link import socket_link
 from .confine import Sandbox, die_with_parent
+from .socket_link import socket_link
 
 _CONTROL, _OUTPUT_COPY = 3, 4
 
