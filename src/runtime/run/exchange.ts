@@ -1,6 +1,4 @@
 import { onAbort } from '../../core/async.js';
-import { decodeJson } from '../../core/json/codec.js';
-import { isRecord, type JsonValue } from '../../core/json/value.js';
 import { type Frame, Kind, packFrame } from '../../core/protocol/frames.js';
 import { Mark } from '../../core/protocol/marks.js';
 import type { RunMessage } from '../../core/protocol/messages.js';
@@ -10,6 +8,7 @@ import type { Settings } from '../options.js';
 import type { ResolvedSpec } from '../resolve.js';
 import { CallRouter } from './calls.js';
 import type { Capture } from './capture.js';
+import { type Ending, readEnding, readNote } from './ending.js';
 import type { Program } from './source.js';
 
 /** What the stages of one run share. The first reason given to `stop` is the one that counts. */
@@ -18,14 +17,6 @@ export interface RunState {
   settings: Settings;
   capture: Capture;
   stop: AbortController;
-}
-
-export interface Ending {
-  value?: JsonValue;
-  failure?: Failure;
-  denied?: boolean;
-  /** The worker died before it had read the program. */
-  unread?: boolean;
 }
 
 /** Why a run stops when its own caller cancels. Only then may a retained program unwind. */
@@ -79,8 +70,7 @@ export function exchange(worker: Worker, program: Program, run: RunState): Promi
         const wake = (): void => worker.send(packFrame(Kind.wake));
         if (frame.target === 0) wake();
         else alarm = setTimeout(wake, Math.min(frame.target, 2 ** 31 - 1));
-      } else if (frame.kind === Kind.note && notes.length < MAX_NOTES)
-        notes.push(String(decodeJson(frame.payload.toString())));
+      } else if (frame.kind === Kind.note && notes.length < MAX_NOTES) notes.push(readNote(frame));
       else if (frame.id !== number) throw new Error(`a message of kind ${frame.kind} is not for this run`);
       else {
         ending = readEnding(frame);
@@ -133,15 +123,4 @@ export function exchange(worker: Worker, program: Program, run: RunState): Promi
       grace = setTimeout(() => worker.kill(), UNWIND_GRACE_MS);
     });
   });
-}
-
-function readEnding({ kind, payload }: Frame): Ending {
-  if (kind === Kind.return) return payload.length === 0 ? {} : { value: decodeJson(payload.toString()) };
-  const report = kind === Kind.fail ? decodeJson(payload.toString()) : undefined;
-  if (isRecord(report) && typeof report.message === 'string') {
-    if (report.kind === 'exception' || report.kind === 'invalid-output' || report.kind === 'output-limit') {
-      return { failure: new Failure(report.kind, report.message), denied: report.denied === true };
-    }
-  }
-  throw new Error(`a message of kind ${kind} is not one that it may send`);
 }

@@ -1,7 +1,8 @@
 import type { Enforcement, PtcRunResult, RunFailure } from '../../core/runtime.js';
 import { Failure } from '../failure.js';
 import type { Settings } from '../options.js';
-import type { Ending, RunState } from './exchange.js';
+import type { Ending } from './ending.js';
+import type { RunState } from './exchange.js';
 
 // With less room than this, a diagnostic would no longer say what went wrong.
 const MIN_DIAGNOSTIC_BYTES = 100;
