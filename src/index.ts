@@ -19,7 +19,7 @@ export type { BatchResult, CallResult, ModelCall } from './executor/batch.js';
 export type { PtcConfig } from './executor/config.js';
 export { type ExecuteRequest, PtcExecutor } from './executor/executor.js';
 export type { ApprovalRequest, Decision, Hooks, OutputDecision, ToolCall, ToolOutput } from './executor/hooks.js';
-export type { PtcContext } from './executor/runner.js';
+export type { PtcContext } from './executor/toolbox.js';
 export type { Prompt, PromptSection } from './prompt/assemble.js';
 export { type RenderRequest, renderPrompt } from './prompt/render.js';
 export type { ModelTool } from './prompt/run-code-schema.js';

@@ -1,11 +1,11 @@
 import { ToolImage } from './core/binding-values.js';
 import type { Content } from './core/content.js';
-import { type Host, insideOf } from './executor/call-group.js';
+import { type Host, insideOf } from './executor/calls/group.js';
+import { textOf } from './executor/calls/outcome.js';
 import { type PtcConfig, resolveConfig } from './executor/config.js';
 import { DispatchLog } from './executor/events.js';
-import { textOf } from './executor/outcome.js';
-import { clipContent } from './executor/program-result.js';
-import { AgentPrograms, ProgramRunner, type PtcContext } from './executor/runner.js';
+import { clipContent } from './executor/report.js';
+import { AgentPrograms, ProgramRunner, type PtcContext } from './executor/toolbox.js';
 import { sdkSection } from './prompt/assemble.js';
 import { type RunCodeArguments, runCodeSchema } from './prompt/run-code-schema.js';
 import { checkTool, type Tool, type ToolContext } from './tools/define.js';

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { type Tool as AiTool, jsonSchema, type ToolSet } from 'ai';
 import type { Content } from '../core/content.js';
+import { textOf } from '../executor/calls/outcome.js';
 import type { PtcConfig } from '../executor/config.js';
 import { PtcExecutor } from '../executor/executor.js';
-import { textOf } from '../executor/outcome.js';
-import type { PtcContext } from '../executor/runner.js';
+import type { PtcContext } from '../executor/toolbox.js';
 import type { ModelTool, RunCodeArguments } from '../prompt/run-code-schema.js';
 import { RUN_CODE } from '../tools/define.js';
 import { type CallOptions, fromAiTool } from './ai-sdk-tools.js';

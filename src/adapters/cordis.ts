@@ -2,7 +2,7 @@ import type { Context } from '@deepseek-ai/cordis';
 import type { PtcRuntime } from '../core/runtime.js';
 import type { PtcConfig } from '../executor/config.js';
 import { PtcExecutor } from '../executor/executor.js';
-import type { PtcContext } from '../executor/runner.js';
+import type { PtcContext } from '../executor/toolbox.js';
 import { createRuntime } from '../runtime/create.js';
 import type { RuntimeOptions } from '../runtime/options.js';
 

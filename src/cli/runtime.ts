@@ -2,7 +2,7 @@ import { ignore } from '../core/async.js';
 import { messageOf } from '../core/errors.js';
 import { InputError } from '../core/files.js';
 import type { SandboxMode } from '../core/runtime.js';
-import type { PtcContext } from '../executor/runner.js';
+import type { PtcContext } from '../executor/toolbox.js';
 import { type BuiltInRuntime, createRuntime } from '../runtime/create.js';
 import { type RuntimeOptions, resolveSettings } from '../runtime/options.js';
 import { resolveRequest } from '../runtime/resolve.js';

@@ -3,8 +3,8 @@ import { messageOf } from '../core/errors.js';
 import type { PtcRuntime, SandboxMode } from '../core/runtime.js';
 import type { PinnedPrompt } from '../prompt/pin.js';
 import type { AdditionalContext } from '../types.js';
-import { toContent } from './outcome.js';
-import { AgentPrograms } from './runner.js';
+import { toContent } from './calls/outcome.js';
+import { AgentPrograms } from './toolbox.js';
 
 /** A reset could not clean up. The agent's programs fail until a later reset succeeds. */
 export class CodeResetFailedError extends Error {

@@ -4,11 +4,11 @@ import { messageOf } from '../core/errors.js';
 import { decodeJson, encodeJson } from '../core/json/codec.js';
 import { RUN_CODE, type Tool } from '../tools/define.js';
 import type { AdditionalContext, CallError } from '../types.js';
-import { CallGroup, type Host } from './call-group.js';
+import { CallGroup, type Host } from './calls/group.js';
+import { failure, type Outcome } from './calls/outcome.js';
+import { notDispatched } from './calls/permission.js';
 import type { Config } from './config.js';
-import { failure, type Outcome } from './outcome.js';
-import { notDispatched } from './permission.js';
-import { clipContent } from './program-result.js';
+import { clipContent } from './report.js';
 
 export interface ModelCall {
   id: string;

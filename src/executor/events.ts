@@ -2,9 +2,9 @@ import { ignore } from '../core/async.js';
 import { checkJson } from '../core/json/check.js';
 import { deepFreeze, mapLeaves } from '../core/json/value.js';
 import type { PlainJson, PtcDispatchStartEvent, PtcEvents } from '../types.js';
+import type { Outcome } from './calls/outcome.js';
+import type { Invocation } from './calls/pipeline.js';
 import type { Hooks } from './hooks.js';
-import type { Outcome } from './outcome.js';
-import type { Invocation } from './pipeline.js';
 
 type Listener<Name extends keyof PtcEvents> = (event: PtcEvents[Name]) => unknown;
 

@@ -9,10 +9,10 @@ import { RUN_CODE, type Tool } from '../tools/define.js';
 import type { AdditionalContext, PtcEvents } from '../types.js';
 import { AgentState } from './agent.js';
 import { type BatchResult, type ModelCall, runBatch } from './batch.js';
+import { toContent } from './calls/outcome.js';
 import { type Config, type PtcConfig, resolveConfig } from './config.js';
 import { DispatchLog } from './events.js';
-import { toContent } from './outcome.js';
-import { ProgramRunner, type PtcContext } from './runner.js';
+import { ProgramRunner, type PtcContext } from './toolbox.js';
 
 export interface ExecuteRequest {
   calls: readonly ModelCall[];

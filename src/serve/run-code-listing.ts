@@ -1,5 +1,5 @@
 import type { Tool as ListedTool } from '@modelcontextprotocol/server';
-import { hasEffects } from '../executor/call-group.js';
+import { hasEffects } from '../executor/calls/group.js';
 import { type PromptSource, sdkSection } from '../prompt/assemble.js';
 import { runCodeParameters } from '../prompt/run-code-schema.js';
 import { RUN_CODE, type Tool } from '../tools/define.js';

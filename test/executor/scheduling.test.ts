@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { CallGroup } from '../../src/executor/call-group.js';
+import { CallGroup } from '../../src/executor/calls/group.js';
 import { DispatchLog } from '../../src/executor/events.js';
 import { languages, sharedRuntime } from '../support/backends.js';
 import { deferred, harness, readTool, together, tool, untilCancelled } from '../support/executor.js';

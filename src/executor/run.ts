@@ -6,12 +6,12 @@ import type { BindingFunction, BindingNamespace, PtcRunRequest, PtcRuntime } fro
 import type { Sdk } from '../prompt/sdk.js';
 import { markNested } from '../runtime/nesting.js';
 import type { Tool, ToolContext } from '../tools/define.js';
-import { CallGroup, type Host, insideOf } from './call-group.js';
+import { Ledger } from './call-log.js';
+import { CallGroup, type Host, insideOf } from './calls/group.js';
+import { CallFailure } from './calls/outcome.js';
 import type { Config } from './config.js';
-import { Ledger } from './ledger.js';
 import { lookupNamespace } from './lookup.js';
-import { CallFailure } from './outcome.js';
-import { programContent } from './program-result.js';
+import { programContent } from './report.js';
 
 export interface ProgramRequest {
   runtime: PtcRuntime;

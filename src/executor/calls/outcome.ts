@@ -1,9 +1,9 @@
-import { isToolImage } from '../core/binding-values.js';
-import type { Content } from '../core/content.js';
-import { checkJson } from '../core/json/check.js';
-import { writeChecked } from '../core/json/codec.js';
-import { mapLeaves } from '../core/json/value.js';
-import type { CallError, ErrorCode } from '../types.js';
+import { isToolImage } from '../../core/binding-values.js';
+import type { Content } from '../../core/content.js';
+import { checkJson } from '../../core/json/check.js';
+import { writeChecked } from '../../core/json/codec.js';
+import { mapLeaves } from '../../core/json/value.js';
+import type { CallError, ErrorCode } from '../../types.js';
 
 /** How a call ended. Content is rendered only when someone asks for it. */
 export interface Outcome {

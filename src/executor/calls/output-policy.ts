@@ -1,9 +1,9 @@
-import { isToolImage, ToolImage } from '../core/binding-values.js';
-import type { Content } from '../core/content.js';
-import { checkJson } from '../core/json/check.js';
-import { decodeJson } from '../core/json/codec.js';
-import { deepFreeze } from '../core/json/value.js';
-import type { Hooks, ToolCall } from './hooks.js';
+import { isToolImage, ToolImage } from '../../core/binding-values.js';
+import type { Content } from '../../core/content.js';
+import { checkJson } from '../../core/json/check.js';
+import { decodeJson } from '../../core/json/codec.js';
+import { deepFreeze } from '../../core/json/value.js';
+import type { Hooks, ToolCall } from '../hooks.js';
 import { failure, type Outcome, textOf, toContent } from './outcome.js';
 
 /** What is left of an outcome once the policy has ruled. Nothing of a replaced part survives. */

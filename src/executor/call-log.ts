@@ -2,9 +2,9 @@ import type { Renderer } from '../../renderers/kit/renderer.js';
 import { encodeJson } from '../core/json/codec.js';
 import { shorten } from '../core/text.js';
 import { inferShape } from '../schema/infer.js';
-import { hasEffects } from './call-group.js';
-import type { Outcome } from './outcome.js';
-import type { Invocation } from './pipeline.js';
+import { hasEffects } from './calls/group.js';
+import type { Outcome } from './calls/outcome.js';
+import type { Invocation } from './calls/pipeline.js';
 
 const HEADINGS = {
   returned: 'Completed (do not repeat)',

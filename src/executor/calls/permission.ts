@@ -1,6 +1,6 @@
-import { untilAborted } from '../core/async.js';
-import { messageOf } from '../core/errors.js';
-import type { ApprovalRequest, Hooks, ToolCall } from './hooks.js';
+import { untilAborted } from '../../core/async.js';
+import { messageOf } from '../../core/errors.js';
+import type { ApprovalRequest, Hooks, ToolCall } from '../hooks.js';
 import { CallFailure } from './outcome.js';
 
 /** Policy, approval, then guards. Throws a CallFailure unless the call may go ahead. */

@@ -11,12 +11,12 @@ import { Sdk } from '../prompt/sdk.js';
 import type { Tool, ToolContext } from '../tools/define.js';
 import { type ToolRegistry, type Tools, toRegistry } from '../tools/registry.js';
 import { schemaOf } from '../tools/schemas.js';
-import type { Host } from './call-group.js';
+import type { Host } from './calls/group.js';
+import { CallFailure } from './calls/outcome.js';
+import { seekApproval } from './calls/permission.js';
 import type { Config } from './config.js';
 import { checkHooks, type Hooks } from './hooks.js';
-import { CallFailure } from './outcome.js';
-import { seekApproval } from './permission.js';
-import { runFailed, runProgram } from './program.js';
+import { runFailed, runProgram } from './run.js';
 
 export interface PtcContext extends Hooks {
   ptcRuntime: PtcRuntime;

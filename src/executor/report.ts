@@ -3,8 +3,8 @@ import type { Content } from '../core/content.js';
 import { encodeJson } from '../core/json/codec.js';
 import type { PtcRunResult } from '../core/runtime.js';
 import { sliceText } from '../core/text.js';
-import type { Ledger } from './ledger.js';
-import { CallFailure } from './outcome.js';
+import type { Ledger } from './call-log.js';
+import { CallFailure } from './calls/outcome.js';
 
 export interface ProgramEnd {
   result: PtcRunResult;
