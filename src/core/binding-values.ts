@@ -1,4 +1,5 @@
 import type { ImageContent } from './content.js';
+import type { JsonValue } from './json/value.js';
 
 /** An image in a tool's or a binding's result. The program receives it as an `Image`. */
 export class ToolImage implements ImageContent {
@@ -17,12 +18,20 @@ export function isToolImage(value: unknown): value is ToolImage {
   return value instanceof ToolImage;
 }
 
-/** Rejects a call under another name than the one it was made by, as an alias must. */
+/** Rejects a call with details that the program can read, and under another name than the one it was made by, as an alias must. */
 export class BindingRejection extends Error {
+  /** The `code` of the error that the program catches. */
+  readonly code: string | undefined;
+  /** The `data` of that error. It is left out if it is not lossless JSON, or is too large for a message. */
+  readonly data: JsonValue | undefined;
+
   constructor(
     readonly memberName: string,
     message: string,
+    details: { code?: string; data?: JsonValue } = {},
   ) {
     super(message);
+    this.code = details.code;
+    this.data = details.data;
   }
 }
