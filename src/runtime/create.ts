@@ -1,4 +1,5 @@
 import { keepAlive } from '../core/async.js';
+import { detached } from '../core/async-context.js';
 import { removeTree } from '../core/remove-tree.js';
 import type { PtcRunSpec, PtcRuntime } from '../core/runtime.js';
 import type { Backend } from './backends/types.js';
@@ -16,6 +17,10 @@ export interface BuiltInRuntime extends PtcRuntime {
 
 /** Starts a backend, and resolves once a confined worker is waiting for the first run. */
 export async function createRuntime(options: RuntimeOptions): Promise<BuiltInRuntime> {
+  return detached(() => start(options));
+}
+
+async function start(options: RuntimeOptions): Promise<BuiltInRuntime> {
   const settings = resolveSettings(options);
   const { chooseBackend } = await import('./backends/choose.js');
   const root = createRoot();
@@ -41,7 +46,7 @@ function assemble(settings: Settings, backend: Backend, supervisor: Supervisor, 
   }
 
   function dispose(): Promise<void> {
-    disposal ??= keepAlive(shutDown());
+    disposal ??= detached(() => keepAlive(shutDown()));
     return disposal;
   }
 
@@ -60,20 +65,20 @@ function assemble(settings: Settings, backend: Backend, supervisor: Supervisor, 
       resolved.add(spec);
       return spec;
     },
-    async run(spec) {
+    async run(spec, observer) {
       if (disposal) throw new Error('This runtime is disposed. Create another.');
       if (!resolved.has(spec))
         throw new TypeError("run takes what this runtime's resolve returned: call run(resolve(request)).");
       hasRun = true;
-      return supervisor.run(spec as ResolvedSpec);
+      return supervisor.run(spec as ResolvedSpec, observer);
     },
-    release: (owner) => keepAlive(supervisor.release(owner)),
+    release: (owner) => detached(() => keepAlive(supervisor.release(owner))),
     registerEnvironmentInitializer(program) {
       if (typeof program !== 'string') throw new TypeError('An environment initializer is a program, as a string.');
-      if (hasRun || supervisor.initializer !== undefined) {
+      if (hasRun || supervisor.runner.initializer !== undefined) {
         throw new Error('An environment initializer can be registered only once, and only before the first run.');
       }
-      supervisor.initializer = program;
+      supervisor.runner.initializer = program;
     },
     dispose,
     [Symbol.asyncDispose]: dispose,

@@ -1,7 +1,7 @@
 import { ignore, untilAborted } from '../core/async.js';
 import type { Confinement } from './connection/start.js';
 import type { Worker } from './connection/worker.js';
-import { Failure } from './failure.js';
+import { DISPOSED } from './run/stop-reasons.js';
 
 const SPARES_PER_CONFINEMENT = 2;
 const MAX_SPARES = 6;
@@ -33,7 +33,7 @@ export class WorkerPool {
         worker.kill();
       } catch (error) {
         discard(coming);
-        // A spare's failure is old news; only a new attempt says how things stand.
+        // A spare failed to start before the run began, and the cause may have passed. Start another.
         if (index < 0 || signal.aborted) throw error;
       }
     }
@@ -76,7 +76,7 @@ export class WorkerPool {
   }
 
   #launch(confinement: Confinement): Promise<Worker> {
-    if (this.#closed) throw new Failure('abort', 'The runtime was disposed.');
+    if (this.#closed) throw DISPOSED;
     const launched = this.start(confinement);
     const forget = (): void => void this.#all.delete(launched);
     this.#all.add(launched);

@@ -40,6 +40,7 @@ export class Worker {
   missedMessage = false;
   runCount = 0;
   callCount = 0;
+  probeCount = 0;
 
   #listener: WorkerListener | undefined;
   #onEnded: (how: string) => void = ignore;

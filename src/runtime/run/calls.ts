@@ -7,16 +7,23 @@ import { type Frame, Kind, packFrame } from '../../core/protocol/frames.js';
 import type { BindingNamespace } from '../../core/runtime.js';
 import { shorten } from '../../core/text.js';
 import type { Worker } from '../connection/worker.js';
+import type { Run } from './run.js';
 
 // Past either, the worker's further calls wait in its own memory until some of these settle.
 const MAX_OPEN_CALLS = 10_000;
 const MAX_OPEN_BYTES = 256 * 2 ** 20;
 const MAX_ERROR_CHARS = 100_000;
+// If quicker calls let another run start, a burst of quick runs would start hundreds of processes.
+const WAITING_AFTER_MS = 5;
 
 /** Carries one program's calls to the host's functions, and their results back. */
 export class CallRouter {
   readonly names: string[][];
   readonly #targets: { namespace: BindingNamespace; name: string }[];
+  /** A worker numbers its calls across runs. These are its numbers before this program, and before this run. */
+  readonly #lastBeforeProgram: number;
+  readonly #lastBeforeRun: number;
+  #waitTimer: NodeJS.Timeout | undefined;
   #open = 0;
   #openBytes = 0;
   #held = false;
@@ -24,9 +31,11 @@ export class CallRouter {
 
   constructor(
     private readonly worker: Worker,
-    bindings: readonly BindingNamespace[],
-    private readonly maxBytes: number,
+    private readonly run: Run,
   ) {
+    const { bindings } = run.spec;
+    this.#lastBeforeProgram = worker.callCount;
+    this.#lastBeforeRun = worker.callCount - run.callCount;
     this.names = bindings.map(({ functions }) => Object.keys(functions));
     this.#targets = bindings.flatMap((namespace, index) =>
       (this.names[index] as string[]).map((name) => ({ namespace, name })),
@@ -40,24 +49,38 @@ export class CallRouter {
     if (found === undefined) throw new Error(`function ${target} does not exist`);
     if (this.#closed) return;
     const { namespace, name } = found;
-    if (kind === Kind.call && payload.length > this.maxBytes)
-      throw new Error(`an argument is over the limit of ${this.maxBytes} bytes`);
+    const { maxMessageBytes } = this.run.settings;
+    if (kind === Kind.call && payload.length > maxMessageBytes)
+      throw new Error(`an argument is over the limit of ${maxMessageBytes} bytes`);
     const argument = decodeJson(payload.toString());
     const bytes = payload.length;
+    const callNumber = ++this.run.callCount;
     this.#count(1, bytes);
     const reject = (error: unknown): void => this.#reply(bytes, () => rejection(id, name, error));
     try {
-      if (kind === Kind.miscall) throw new Error([argument, namespace.usage?.(name)].join('\n').trim());
-      const result = namespace.functions[name]?.(argument);
-      Promise.resolve(result).then((value) => this.#reply(bytes, () => this.#result(id, name, value)), reject);
+      const result = this.run.caller.inContext(() => {
+        if (kind === Kind.miscall) throw new Error([argument, namespace.usage?.(name)].join('\n').trim());
+        // A lazy query starts when its `then` is called, so that has to happen in the context too.
+        return Promise.resolve(namespace.functions[name]?.(argument, callNumber));
+      });
+      result.then((value) => this.#reply(bytes, () => this.#result(id, name, value)), reject);
     } catch (error) {
       reject(error);
     }
   }
 
+  /** The program gave up a call, which is answered all the same. Throws if it never made it. */
+  cancel(id: number): void {
+    if (id > this.worker.callCount) throw new Error(`call ${id} was cancelled before it was made`);
+    if (this.#closed || id <= this.#lastBeforeProgram) return;
+    this.run.tell((observer) => observer.cancelled?.(id - this.#lastBeforeRun));
+  }
+
   /** From now on nothing is called and nothing is answered. */
   close(): void {
     this.#closed = true;
+    clearTimeout(this.#waitTimer);
+    this.run.caller.node.setWaitsForCalls(false);
     if (this.#held) this.worker.hold(false);
   }
 
@@ -71,16 +94,25 @@ export class CallRouter {
   #count(calls: number, bytes: number): void {
     this.#open += calls;
     this.#openBytes += bytes;
+    if (this.#open === 0) this.run.caller.node.setWaitsForCalls(false);
+    else if (this.#open === 1 && calls === 1) this.#startWaitTimer();
     const full = this.#open >= MAX_OPEN_CALLS || this.#openBytes >= MAX_OPEN_BYTES;
     if (full !== this.#held) this.worker.hold(full);
     this.#held = full;
   }
 
+  #startWaitTimer(): void {
+    this.#waitTimer =
+      this.#waitTimer?.refresh() ??
+      setTimeout(() => this.run.caller.node.setWaitsForCalls(this.#open > 0), WAITING_AFTER_MS).unref();
+  }
+
   #result(id: number, name: string, returned: unknown): Buffer {
+    const maxBytes = this.run.settings.maxMessageBytes;
     try {
       const value = returned ?? null;
-      const findings = checkJson(value, { maxBytes: this.maxBytes, isAttachment: isToolImage });
-      const text = writeChecked(value, findings, this.maxBytes);
+      const findings = checkJson(value, { maxBytes, isAttachment: isToolImage });
+      const text = writeChecked(value, findings, maxBytes);
       const exact = Number(findings.hasBigNumbers);
       if (findings.attachments.length === 0) return packFrame(Kind.result, id, exact, text);
       const images = findings.attachments.map(({ at, value: image }) => {

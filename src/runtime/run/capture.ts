@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder';
 import type { Content, ImageContent } from '../../core/content.js';
 import type { PtcRunResult } from '../../core/runtime.js';
 
@@ -8,6 +9,7 @@ const IMAGE_COST_BYTES = 4096;
 export class Capture {
   readonly #parts: (Buffer[] | ImageContent)[] = [];
   readonly #notes: string[] = [];
+  readonly #decoder = new StringDecoder();
   #muted = false;
   #showsLastExpression = true;
   remainingBytes: number;
@@ -15,6 +17,7 @@ export class Capture {
   constructor(
     maxBytes: number,
     private readonly onOverflow: () => void,
+    private readonly onText?: (text: string) => void,
   ) {
     this.remainingBytes = maxBytes;
   }
@@ -37,7 +40,12 @@ export class Capture {
     const last = this.#parts.at(-1);
     if (kept > 0 && Array.isArray(last)) last.push(bytes.subarray(0, kept));
     else if (kept > 0) this.#parts.push([bytes.subarray(0, kept)]);
+    if (this.onText) this.#stream(this.#decoder.write(bytes.subarray(0, kept)));
     this.spend(bytes.length);
+  }
+
+  #stream(text: string): void {
+    if (text !== '') this.onText?.(text);
   }
 
   image(load: () => ImageContent): void {
@@ -68,6 +76,7 @@ export class Capture {
   }
 
   finish(): Pick<PtcRunResult, 'output' | 'logs' | 'notes'> {
+    this.#stream(this.#decoder.end());
     const output = this.#parts.map(
       (part): Content => (Array.isArray(part) ? { type: 'text', text: Buffer.concat(part).toString() } : part),
     );

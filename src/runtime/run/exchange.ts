@@ -4,32 +4,26 @@ import { Mark } from '../../core/protocol/marks.js';
 import type { RunMessage } from '../../core/protocol/messages.js';
 import type { Worker } from '../connection/worker.js';
 import { Failure } from '../failure.js';
-import type { Settings } from '../options.js';
-import type { ResolvedSpec } from '../resolve.js';
 import { CallRouter } from './calls.js';
-import type { Capture } from './capture.js';
 import { type Ending, readEnding, readNote } from './ending.js';
+import type { Run } from './run.js';
 import type { Program } from './source.js';
+import { CANCELLED } from './stop-reasons.js';
 
-/** What the stages of one run share. The first reason given to `stop` is the one that counts. */
-export interface RunState {
-  spec: ResolvedSpec;
-  settings: Settings;
-  capture: Capture;
-  stop: AbortController;
-}
-
-/** Why a run stops when its own caller cancels. Only then may a retained program unwind. */
-export const CANCELLED = new Failure('abort', 'The run was cancelled.');
 const UNWIND_GRACE_MS = 500;
 const MAX_NOTES = 8;
 
 /** Runs one program in a worker. Unless it ended by itself, the worker is gone when this resolves. */
-export function exchange(worker: Worker, program: Program, run: RunState): Promise<Ending> {
-  const { spec, settings, capture, stop } = run;
-  const calls = new CallRouter(worker, spec.bindings, settings.maxMessageBytes);
+export function exchange(worker: Worker, program: Program, run: Run): Promise<Ending> {
+  if (run.stopReason) {
+    if (!program.keep) worker.kill();
+    return Promise.resolve({ failure: run.stopReason });
+  }
+  const { spec, settings, capture, probes } = run;
+  const calls = new CallRouter(worker, run);
   const number = ++worker.runCount;
-  capture.startProgram(program.name === 'initializer');
+  const isInitializer = program.name === 'initializer';
+  capture.startProgram(isInitializer);
   const notes: string[] = [];
   let ending: Ending | undefined;
   let outputEnded = false;
@@ -44,27 +38,30 @@ export function exchange(worker: Worker, program: Program, run: RunState): Promi
       if (finished) return;
       finished = true;
       calls.close();
+      probes.attach(undefined);
       clearTimeout(alarm);
       clearTimeout(grace);
       stopListening();
       stopWaiting();
-      if (!stop.signal.aborted) {
+      if (!run.stopReason) {
         for (const note of notes) capture.note(note);
         capture.spend(valueBytes);
       }
-      if (!program.keep || (stop.signal.aborted && stop.signal.reason !== CANCELLED)) worker.kill();
+      if (!program.keep || (run.stopReason && run.stopReason !== CANCELLED)) worker.kill();
       worker.listen(undefined);
-      resolve(stop.signal.aborted ? { failure: stop.signal.reason } : result);
+      resolve(run.stopReason ? { failure: run.stopReason } : result);
     }
 
     function finishIfComplete(): void {
-      if (ending && outputEnded && (worker.alive || !stop.signal.aborted)) finish(ending);
+      if (ending && outputEnded && (worker.alive || !run.stopReason)) finish(ending);
     }
 
     function receive(frame: Frame): void {
       heard = true;
       if (ending) throw new Error('it spoke after the end of its run');
       if (frame.kind === Kind.call || frame.kind === Kind.miscall) calls.receive(frame);
+      else if (frame.kind === Kind.cancelCall) calls.cancel(frame.id);
+      else if (frame.kind === Kind.idle) probes.answered(frame.id);
       else if (frame.kind === Kind.alarm) {
         clearTimeout(alarm);
         const wake = (): void => worker.send(packFrame(Kind.wake));
@@ -75,6 +72,7 @@ export function exchange(worker: Worker, program: Program, run: RunState): Promi
       else {
         ending = readEnding(frame);
         calls.close();
+        if (!isInitializer) run.endCalls();
         if (frame.kind === Kind.return) valueBytes = frame.payload.length;
         if (ending.failure?.kind === 'output-limit') valueBytes = Infinity;
         finishIfComplete();
@@ -95,7 +93,7 @@ export function exchange(worker: Worker, program: Program, run: RunState): Promi
         outputEnded = true;
         finishIfComplete();
       },
-      failed: (failure) => stop.abort(failure),
+      failed: (failure) => run.stop(failure),
     });
     const stopWaiting = worker.onEnded((how) => {
       const failure = new Failure('worker-exit', `The worker ${how} before the program finished.`);
@@ -115,10 +113,11 @@ export function exchange(worker: Worker, program: Program, run: RunState): Promi
       mode: spec.sandboxPolicy.mode,
       network: spec.sandboxPolicy.network,
     };
-    if (!stop.signal.aborted) worker.send(packFrame(Kind.run, number, 0, JSON.stringify(message)));
-    const stopListening = onAbort(stop.signal, () => {
+    worker.send(packFrame(Kind.run, number, 0, JSON.stringify(message)));
+    probes.attach(worker);
+    const stopListening = onAbort(run.signal, () => {
       calls.close();
-      if (!program.keep || stop.signal.reason !== CANCELLED) return worker.kill();
+      if (!program.keep || run.stopReason !== CANCELLED) return worker.kill();
       worker.send(packFrame(Kind.cancel, number));
       grace = setTimeout(() => worker.kill(), UNWIND_GRACE_MS);
     });

@@ -1,32 +1,33 @@
 import type { Enforcement, PtcRunResult, RunFailure } from '../../core/runtime.js';
-import { Failure } from '../failure.js';
-import type { Settings } from '../options.js';
 import type { Ending } from './ending.js';
-import type { RunState } from './exchange.js';
+import type { Run } from './run.js';
 
 // With less room than this, a diagnostic would no longer say what went wrong.
 const MIN_DIAGNOSTIC_BYTES = 100;
 
-export function outputLimit({ maxOutputBytes }: Settings): Failure {
-  return new Failure(
-    'output-limit',
-    `The program's output passed the limit of ${maxOutputBytes} bytes. Show a summary, or a slice.`,
-  );
-}
+/** What became of an owner's variables. `restarted`: earlier runs' are gone, and this run's remain. */
+export type Variables = 'kept' | 'cleared' | 'restarted';
 
-/** `kept` is undefined for a run without retained state. */
+const STATE_LINES: Record<Variables, string> = {
+  kept: 'Retained variables were kept.',
+  cleared: 'Retained variables were cleared.',
+  restarted: 'Retained variables were cleared before this run. Only those that it set remain.',
+};
+
+/** `variables` is undefined for a run without retained state. */
 export function toResult(
-  run: RunState,
+  run: Run,
   ending: Ending,
-  facts: { kept?: boolean; enforcement?: Enforcement },
+  facts: { variables?: Variables; enforcement?: Enforcement },
 ): PtcRunResult {
-  const { kept, enforcement } = facts;
+  const { variables, enforcement } = facts;
   const result: PtcRunResult = run.capture.finish();
   if (ending.value !== undefined) result.value = ending.value;
   if (ending.failure) {
-    const state = kept === undefined ? '' : `\nRetained variables were ${kept ? 'kept' : 'cleared'}.`;
+    const state = variables ? `\n${STATE_LINES[variables]}` : '';
     result.error = { kind: ending.failure.kind, message: fit(ending.failure, run.capture.remainingBytes) + state };
   }
+  if (variables) result.state = variables === 'kept' ? 'kept' : 'cleared';
   result.sandbox = { mode: run.spec.sandboxPolicy.mode, denied: ending.denied ?? false };
   if (enforcement && ending.failure?.kind !== 'sandbox-unavailable') result.sandbox.enforcement = enforcement;
   return result;

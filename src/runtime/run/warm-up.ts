@@ -1,13 +1,14 @@
-import { ignore } from '../../core/async.js';
 import type { Backend } from '../backends/types.js';
 import type { Worker } from '../connection/worker.js';
 import type { Settings } from '../options.js';
 import type { ResolvedSpec } from '../resolve.js';
-import { Capture } from './capture.js';
+import { currentCaller } from './caller.js';
 import { exchange } from './exchange.js';
+import { Run } from './run.js';
 import { prepareProgram } from './source.js';
 
 const LIMIT_MS = 5000;
+const OUTPUT_BYTES = 10_000;
 const SPEC: ResolvedSpec = {
   program: '',
   bindings: [
@@ -26,10 +27,10 @@ const SPEC: ResolvedSpec = {
  * pays for copied pages and cold code, and that costs more than most programs do.
  */
 export async function warmUp(worker: Worker, backend: Backend, settings: Settings): Promise<void> {
-  const stop = new AbortController();
-  const limit = setTimeout(() => stop.abort(), LIMIT_MS).unref();
-  const run = { spec: SPEC, settings, capture: new Capture(1000, ignore), stop };
+  const run = new Run(SPEC, { ...settings, maxOutputBytes: OUTPUT_BYTES }, currentCaller());
   const facts = { name: 'warm-up', keep: true, bindings: SPEC.bindings };
-  await exchange(worker, prepareProgram(backend.warmUpProgram, facts, backend), run);
-  clearTimeout(limit);
+  const program = prepareProgram(backend.warmUpProgram, facts, backend);
+  run.start();
+  await exchange(worker, program, run);
+  run.clock.enter('ended');
 }

@@ -1,0 +1,92 @@
+import { ignore } from '../core/async.js';
+import type { Backend } from './backends/types.js';
+import { type Confinement, confinementKey } from './connection/start.js';
+import type { Worker } from './connection/worker.js';
+import type { Environment, Environments } from './environments.js';
+import { asFailure, Failure } from './failure.js';
+import type { WorkerPool } from './pool.js';
+import type { Ending } from './run/ending.js';
+import { exchange } from './run/exchange.js';
+import type { Run } from './run/run.js';
+import { type Program, prepareProgram } from './run/source.js';
+import { noteLoss } from './run/variables.js';
+
+// Starting spares competes with a run for the processor. It waits for the run's end, but only so long.
+const RESTOCK_DELAY_MS = { noneLeft: 10, someLeft: 1000 };
+
+/** Finds the worker for a run that has been admitted, and runs its program there. */
+export class Runner {
+  initializer: string | undefined;
+
+  constructor(
+    private readonly backend: Backend,
+    private readonly pool: WorkerPool,
+    private readonly environments: Environments,
+  ) {}
+
+  async inEnvironment(run: Run, environment: Environment): Promise<Ending> {
+    try {
+      const worker = await this.environments.wake(environment, confinementKey(run.spec));
+      noteLoss(run, environment);
+      if (worker === undefined) return await this.inNewWorker(run, environment);
+      run.signal.throwIfAborted();
+      const program = this.#prepare(run, `program ${++environment.programs}`, true);
+      run.start();
+      const ending = await exchange(worker, program, run);
+      if (!ending.unread) return ending;
+      run.clock.enter('queued');
+      return await this.inEnvironment(run, environment);
+    } finally {
+      if (environment.worker?.alive) this.environments.rest(environment);
+      else await this.environments.clear(environment)?.catch(ignore);
+    }
+  }
+
+  async inNewWorker(run: Run, environment?: Environment, retries = 3): Promise<Ending> {
+    const program = this.#prepare(run, 'program', environment !== undefined);
+    // Spares keep this after the run, so it must not be the spec, with its bindings and its signal.
+    const confinement: Confinement = { cwd: run.spec.cwd, sandboxPolicy: run.spec.sandboxPolicy };
+    const key = confinementKey(confinement);
+    const restock = (): void => void this.pool.stock(confinement, key);
+    const timer = setTimeout(restock, RESTOCK_DELAY_MS[this.pool.count(key) > 1 ? 'someLeft' : 'noneLeft']);
+    try {
+      const worker = await this.pool.take(confinement, key, run.signal);
+      if (environment) Object.assign(environment, { worker, key, programs: 1 });
+      const ending = (await this.#initialize(run, worker)) ?? (await exchange(worker, program, run));
+      // A spare can die just as it is taken. It read no program, so another one may run it.
+      if (!ending.unread || retries === 0) return ending;
+      run.clock.enter('queued');
+      return await this.inNewWorker(run, environment, retries - 1);
+    } finally {
+      clearTimeout(timer);
+      setImmediate(restock).unref();
+    }
+  }
+
+  /** Resolves to an ending only if the worker cannot go on to the program. */
+  async #initialize(run: Run, worker: Worker): Promise<Ending | undefined> {
+    let ending: Ending;
+    try {
+      run.signal.throwIfAborted();
+      run.start();
+      if (this.initializer === undefined) return undefined;
+      ending = await exchange(worker, this.#prepare(run, 'initializer', true, this.initializer), run);
+    } catch (error) {
+      ending = { failure: asFailure(error) };
+    }
+    if (ending.failure === undefined) return undefined;
+    worker.kill();
+    await worker.ended;
+    if (ending.failure.kind !== 'exception') return ending;
+    return {
+      failure: new Failure(
+        'exception',
+        `The environment's initializer failed, so the program did not run.\n${ending.failure.message}`,
+      ),
+    };
+  }
+
+  #prepare({ spec }: Run, name: string, keep: boolean, source = spec.program): Program {
+    return prepareProgram(source, { name, keep, bindings: spec.bindings }, this.backend);
+  }
+}
