@@ -25,11 +25,14 @@ class Channel:
         self._outgoing: list[bytes] = []
         self._waiting: dict[int, asyncio.Future[Reply]] = {}
         self._last_id = 0
+        self._in_run = False
+        self._probes: list[int] = []
         # Threads of the program may call tools from event loops of their own.
         self._reading = threading.RLock()
         self._writing = threading.RLock()
         self._other_loops: weakref.WeakSet[asyncio.AbstractEventLoop] = weakref.WeakSet()
         loop.add_reader(link.descriptor, self.pump)
+        loop.before_waiting = self._answer_probes
 
     def pump(self, wait: bool = False) -> None:
         with self._reading:
@@ -43,6 +46,12 @@ class Channel:
         with self._writing:
             self._outgoing.append(frame)
             self._flush()
+
+    def end_run(self, last_frames: bytes) -> None:
+        with self._writing:
+            self._in_run = False
+            self._probes.clear()
+            self.send(last_frames)
 
     def request(self, kind: int, target: int, payload: bytes) -> "asyncio.Future[Reply]":
         loop = asyncio.get_running_loop()
@@ -60,6 +69,7 @@ class Channel:
         if alone:
             # With nothing else to run, waiting here saves two passes of the event loop.
             while not reply.done():
+                self._answer_probes()
                 self.pump(True)
         elif loop is not self._loop and loop not in self._other_loops:
             self._other_loops.add(loop)
@@ -80,8 +90,33 @@ class Channel:
     def _on_frame(self, kind: int, ident: int, payload: bytearray) -> None:
         if frames.RESULT <= kind <= frames.IMAGE_RESULT:
             self._settle(ident, (kind, payload))
+        elif kind == frames.PROBE:
+            self._take_probe(ident)
         else:
+            self._in_run |= kind == frames.RUN
             self._on_command(kind, ident, payload)
+
+    def _take_probe(self, ident: int) -> None:
+        with self._writing:
+            if not self._in_run:
+                return
+            self._probes.append(ident)
+        loop = asyncio._get_running_loop()
+        # The main thread may be blocked until the thread that read this probe has finished.
+        if loop is not None and loop is not self._loop and len(self._probes) == 1:
+            loop.call_soon(self._answer_from_thread, loop)
+
+    def _answer_from_thread(self, loop: asyncio.AbstractEventLoop) -> None:
+        if self._probes and getattr(loop, "_ready", None):
+            loop.call_soon(self._answer_from_thread, loop)
+        else:
+            self._answer_probes()
+
+    def _answer_probes(self) -> None:
+        if self._probes:
+            with self._writing:
+                probes, self._probes = self._probes, []
+                self.send(b"".join(frames.pack(frames.IDLE, ident) for ident in probes))
 
     def _settle(self, ident: int, reply: Reply | None) -> None:
         future = self._waiting.pop(ident, None)

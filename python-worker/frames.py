@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Callable
 
+PROTOCOL_VERSION = 2
 HEADER = struct.Struct("<IBII")
 
 RUN, RESULT, REJECT, IMAGE_RESULT, CANCEL, WAKE, PROBE = range(1, 8)

@@ -27,6 +27,8 @@ class Loop(BaseSelectorEventLoop):
         self._thread_id = threading.get_ident()
         self._tasks: list[weakref.ref[Any]] = []
         self._lost_errors: list[BaseException] = []
+        # Called when the program can go no further until a message comes or a timer is due.
+        self.before_waiting: Callable[[], None] = lambda: None
 
     def create_task(self, coro: Any, **options: Any) -> Any:
         task = super().create_task(coro, **options)
@@ -61,6 +63,8 @@ class Loop(BaseSelectorEventLoop):
             _tasks._leave_task(self, outer)
         try:
             while not finished():
+                if not self._ready:
+                    self.before_waiting()
                 try:  # noqa: SIM105 - `suppress` would cost more than many a pass does.
                     self._run_once()
                 except IndexError:

@@ -46,7 +46,7 @@ class Session:
         )
 
     def serve(self) -> None:
-        self._channel.send(frames.pack(frames.READY))
+        self._channel.send(frames.pack(frames.READY, frames.PROTOCOL_VERSION))
         while True:
             while self._run is None:
                 self._channel.pump(True)
@@ -55,7 +55,7 @@ class Session:
             run.live = False
             self._run = None
             self._output.mark(run.request["marker"], "e", run.number)
-            self._channel.send(ending)
+            self._channel.end_run(ending)
             if not run.request["keep"]:
                 os._exit(0)
 

@@ -4,6 +4,7 @@ import process from 'node:process';
 import timers from 'node:timers';
 import { type Frame, frameReader, Kind, packFrame } from '../../src/core/protocol/frames.js';
 import { FRAMES_IN, FRAMES_OUT, writeAll } from '../descriptors.js';
+import { probeAnswerer } from './probes.js';
 
 // Taken before it is replaced with one that follows runs.
 const { setImmediate } = timers;
@@ -30,8 +31,10 @@ export class Channel {
   #polling = false;
 
   constructor(onCommand: (frame: Frame) => void, onHostGone: () => void) {
+    const answerProbe = probeAnswerer((frame) => this.send(frame));
     const feed = frameReader(Infinity, (frame) => {
       if (frame.kind === Kind.run || frame.kind === Kind.cancel) return onCommand(frame);
+      if (frame.kind === Kind.probe) return answerProbe(frame.id);
       const call = this.open.get(frame.id);
       this.open.delete(frame.id);
       call?.settle(frame);

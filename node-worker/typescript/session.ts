@@ -2,7 +2,7 @@ import { AsyncResource } from 'node:async_hooks';
 import process from 'node:process';
 import timers from 'node:timers';
 import { runInThisContext } from 'node:vm';
-import { type Frame, Kind, packFrame } from '../../src/core/protocol/frames.js';
+import { type Frame, Kind, PROTOCOL_VERSION, packFrame } from '../../src/core/protocol/frames.js';
 import { formatMark, Mark } from '../../src/core/protocol/marks.js';
 import { writeToOutputs } from '../descriptors.js';
 import { Bindings, CallError } from './bindings.js';
@@ -129,5 +129,5 @@ export function serve(): void {
     if (active && unclaimed.size > 0) fail(active, unclaimed.values().next().value);
     else conclude?.();
   });
-  channel.send(packFrame(Kind.ready));
+  channel.send(packFrame(Kind.ready, PROTOCOL_VERSION));
 }

@@ -20,6 +20,9 @@ export const Kind = {
   kill: 33,
 } as const;
 
+/** A worker gives this as the id of its `ready` frame. */
+export const PROTOCOL_VERSION = 2;
+
 export interface Frame {
   kind: number;
   id: number;
