@@ -3,25 +3,40 @@ import type { JsonValue } from './json/value.js';
 import type { ErrorClass } from './protocol/messages.js';
 
 export const SANDBOX_MODES = ['read-only', 'workspace-write', 'danger-full-access'] as const;
+/** What a program may write: only its private folder, its workspace too, or anything that the host may. */
 export type SandboxMode = (typeof SANDBOX_MODES)[number];
+/** `full`: the kernel confines the program. `partial`: some of the confinement is weaker, or missing. */
 export type Enforcement = 'full' | 'partial';
 
+/** What one run may reach. */
 export interface SandboxPolicy {
+  /** What the program may write. */
   mode: SandboxMode;
-  /** Defaults to the request's `cwd`. */
+  /**
+   * The folder that the program may read, and with `workspace-write` change.
+   * @default the request's `cwd`
+   */
   workspaceRoot?: string;
+  /**
+   * Whether the program may open sockets. With `danger-full-access` it always may.
+   * @default false
+   */
   network?: boolean;
 }
 
 /**
- * Gets the one argument of a call, and the number by which a `RunObserver` hears of that call.
+ * Gets the one argument of a call, and the number by which a `RunObserver` hears of that call, which
+ * counts from 1 in each run. It is called in the async context of `run`.
  * It may return any lossless JSON, with `ToolImage`s inside.
  */
 // biome-ignore lint/suspicious/noExplicitAny: a host function names its own argument type
 export type BindingFunction = (argument: any, callNumber?: number) => unknown;
 
+/** Host functions that a program sees as the members of one global. */
 export interface BindingNamespace {
+  /** The global's name, such as `tools`. */
   global: string;
+  /** By the name that the program calls. Any string is a name. */
   functions: Readonly<Record<string, BindingFunction>>;
   /** A rejected call raises an instance of this class. */
   errorClass?: ErrorClass;
@@ -29,15 +44,30 @@ export interface BindingNamespace {
   usage?(name: string): string;
 }
 
+/** One program to run, and what it may use. */
 export interface PtcRunRequest {
+  /** Source in the runtime's language. Top-level `await` and `return` work. */
   program: string;
+  /** The host functions that the program may call. */
   bindings: readonly BindingNamespace[];
+  /**
+   * The program's working directory.
+   * @default the policy's `workspaceRoot`, or else a private folder
+   */
   cwd?: string;
-  /** `null`: no deadline. */
+  /**
+   * The deadline, from when the program has a worker. `null` means none.
+   * @default the runtime's `timeoutMs`
+   */
   timeoutMs?: number | null;
+  /**
+   * What the program may reach.
+   * @default the runtime's `sandboxMode`, with no network
+   */
   sandboxPolicy?: SandboxPolicy;
-  /** With `retainState`, runs that pass the same object share one environment. */
+  /** With `retainState`, runs that pass the same object share one environment. Owners take turns at admission. */
   stateOwner?: object;
+  /** Cancels the run, whether it is waiting or running. */
   signal?: AbortSignal;
 }
 
@@ -46,6 +76,7 @@ export interface PtcRunSpec extends Readonly<PtcRunRequest> {
   readonly timeoutMs: number | null;
 }
 
+/** Why a run failed. docs/runtime.md describes each. */
 export type FailureKind =
   | 'exception'
   | 'timeout'
@@ -56,21 +87,26 @@ export type FailureKind =
   | 'protocol'
   | 'sandbox-unavailable';
 
+/** Why a run gave no value. */
 export interface RunFailure {
   kind: FailureKind;
+  /** Written for the model that wrote the program. */
   message: string;
 }
 
+/** How a run ended. A run that failed keeps its output. */
 export interface PtcRunResult {
   /** What the program returned. */
   value?: JsonValue;
   /** The text of `output`, as lines without their line ends. */
   logs: string[];
+  /** Text and images, in the order in which they were shown. */
   output: Content[];
   /** The text in `output` that is the runtime's own, and not the program's. */
   notes?: string[];
+  /** Absent if the program succeeded. */
   error?: RunFailure;
-  /** What became of the owner's variables. Absent for a run without retained state. */
+  /** `cleared` if the owner lost variables, in this run or since its last. Absent for a run without retained state. */
   state?: 'kept' | 'cleared';
   /** Three independent reports, not proof. `denied`: the program failed on a refusal. */
   sandbox?: { mode: SandboxMode; denied: boolean; enforcement?: Enforcement };
@@ -103,12 +139,17 @@ export interface RunObserver {
   stopped?(): void;
 }
 
+/** Runs programs against host functions. It knows nothing of tools. */
 export interface PtcRuntime extends AsyncDisposable {
+  /** The language of its programs, which picks the prompt's renderer. */
   readonly language: string;
+  /** What runs them, such as `cpython`. */
   readonly backend: string;
   /** What the program runs in. It is a description, not a security claim. */
   readonly isolation: string;
+  /** `repl` if a program's top-level names outlive it. */
   readonly programFormat: 'function-body' | 'repl';
+  /** Whether runs with the same `stateOwner` share their variables. */
   readonly retainsState: boolean;
   /** Absent where a request cannot set its own deadline. */
   readonly timeout?: { readonly defaultMs: number; readonly maxMs: number };
