@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import type { Writable } from 'node:stream';
 import { execa } from 'execa';
+import { detached } from '../async-context.js';
 import { packagePath } from '../package.js';
 
 export type Remains = { group: number } | { folder: string };
@@ -12,18 +13,24 @@ let reaper: Writable | undefined;
  * Returns what calls that off.
  */
 export function reapAfterHost(remains: Remains): () => void {
-  if (!reaper?.writable) {
-    const options = { env: {}, extendEnv: false, detached: true, cleanup: false, reject: false, windowsHide: true };
-    const child = execa(process.execPath, [packagePath('dist/reaper.js')], {
-      ...options,
-      stdout: 'ignore',
-      stderr: 'ignore',
-    });
-    child.unref();
-    (child.stdin as Socket).unref();
-    reaper = child.stdin;
-  }
+  if (!reaper?.writable) reaper = detached(startReaper);
   const pipe = reaper;
   pipe.write(`+${JSON.stringify(remains)}\n`);
   return () => void (pipe.writable && pipe.write(`-${JSON.stringify(remains)}\n`));
+}
+
+function startReaper(): Writable {
+  const child = execa(process.execPath, [packagePath('dist/reaper.js')], {
+    env: {},
+    extendEnv: false,
+    detached: true,
+    cleanup: false,
+    reject: false,
+    windowsHide: true,
+    stdout: 'ignore',
+    stderr: 'ignore',
+  });
+  child.unref();
+  (child.stdin as Socket).unref();
+  return child.stdin;
 }
