@@ -1,4 +1,5 @@
 import { ignore, untilAborted } from '../core/async.js';
+import { untilReady } from './connection/handshake.js';
 import type { Confinement } from './connection/start.js';
 import type { Worker } from './connection/worker.js';
 import { DISPOSED } from './run/stop-reasons.js';
@@ -82,7 +83,7 @@ export class WorkerPool {
     this.#all.add(launched);
     launched.then((worker) => worker.cleaned).then(forget, forget);
     const ready = launched.then(async (worker) => {
-      await worker.ready();
+      await untilReady(worker);
       return worker;
     });
     ready.catch(() => discard(launched));

@@ -28,7 +28,7 @@ async function launcherForNode(pythonBin: string, root: string): Promise<Launche
   return (await kernelLauncher(pythonBin, root, [])) ?? (await import('../launch/portable.js')).portableLauncher(root);
 }
 
-/** Undefined where there is no CPython to raise the kernel's sandbox, or no sandbox for it to raise. */
+/** Undefined where there is no CPython to set up the kernel's sandbox, or the kernel has none. */
 async function kernelLauncher(pythonBin: string, root: string, preload: readonly string[]) {
   if (process.platform !== 'linux') return undefined;
   const python = await findPython(pythonBin).catch((error) => {

@@ -7,9 +7,46 @@ type Limits = Record<'maxMemoryMb' | 'ownMemoryMb' | 'maxScratchMb', number>;
 const MIB = 2 ** 20;
 const ENTRY_BYTES = 4096;
 const MAX_THREADS = 512;
+const INTERVAL_MS = { running: 200, idle: 2000 };
 
-/** Which limit a worker has passed, of those that no resource limit of the kernel holds. */
-export async function findExcess(pid: number, folder: string, limits: Limits): Promise<string | undefined> {
+/** Holds a worker to the limits that no resource limit of the kernel can. */
+export class Watchdog {
+  #timer: NodeJS.Timeout | undefined;
+  #intervalMs = INTERVAL_MS.idle;
+  #stopped = false;
+
+  /** `onExcess` gets words that follow "it". */
+  constructor(
+    private readonly pid: number,
+    private readonly folder: string,
+    private readonly limits: Limits,
+    private readonly onExcess: (excess: string) => void,
+  ) {}
+
+  watch(state: keyof typeof INTERVAL_MS): void {
+    this.#intervalMs = INTERVAL_MS[state];
+    this.#checkLater();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+  }
+
+  #checkLater(): void {
+    clearTimeout(this.#timer);
+    if (this.#stopped) return;
+    const check = async (): Promise<void> => {
+      const excess = await findExcess(this.pid, this.folder, this.limits);
+      if (excess) this.onExcess(excess);
+      else this.#checkLater();
+    };
+    this.#timer = setTimeout(check, this.#intervalMs).unref();
+  }
+}
+
+/** Which limit a worker has passed. */
+async function findExcess(pid: number, folder: string, limits: Limits): Promise<string | undefined> {
   const { maxMemoryMb, ownMemoryMb, maxScratchMb } = limits;
   const status = await readFile(`/proc/${pid}/status`, 'latin1').catch(() => '');
   const field = (name: string): number => Number(new RegExp(`^${name}:\\s+(\\d+)`, 'm').exec(status)?.[1] ?? 0);

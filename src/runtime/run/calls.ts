@@ -81,14 +81,14 @@ export class CallRouter {
     this.#closed = true;
     clearTimeout(this.#waitTimer);
     this.run.caller.node.setWaitsForCalls(false);
-    if (this.#held) this.worker.hold(false);
+    if (this.#held) this.worker.channel.hold(false);
   }
 
   #reply(bytes: number, frame: () => Buffer): void {
     if (this.#closed) return;
     this.#count(-1, -bytes);
-    if (this.#open === 0) this.worker.send(frame());
-    else this.worker.sendSoon(frame());
+    if (this.#open === 0) this.worker.channel.send(frame());
+    else this.worker.channel.sendSoon(frame());
   }
 
   #count(calls: number, bytes: number): void {
@@ -97,7 +97,7 @@ export class CallRouter {
     if (this.#open === 0) this.run.caller.node.setWaitsForCalls(false);
     else if (this.#open === 1 && calls === 1) this.#startWaitTimer();
     const full = this.#open >= MAX_OPEN_CALLS || this.#openBytes >= MAX_OPEN_BYTES;
-    if (full !== this.#held) this.worker.hold(full);
+    if (full !== this.#held) this.worker.channel.hold(full && this.worker.alive);
     this.#held = full;
   }
 

@@ -2,7 +2,7 @@ import { onAbort } from '../../core/async.js';
 import { type Frame, Kind, packFrame } from '../../core/protocol/frames.js';
 import { Mark } from '../../core/protocol/marks.js';
 import type { RunMessage } from '../../core/protocol/messages.js';
-import type { Worker } from '../connection/worker.js';
+import { mayComeLate, type Worker } from '../connection/worker.js';
 import { Failure } from '../failure.js';
 import { CallRouter } from './calls.js';
 import { type Ending, readEnding, readNote } from './ending.js';
@@ -22,6 +22,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
   const { spec, settings, capture, probes } = run;
   const calls = new CallRouter(worker, run);
   const number = ++worker.runCount;
+  const { probeCount } = worker;
   const isInitializer = program.name === 'initializer';
   capture.startProgram(isInitializer);
   const notes: string[] = [];
@@ -58,13 +59,14 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
 
     function receive(frame: Frame): void {
       heard = true;
+      if (ending && mayComeLate(frame)) return;
       if (ending) throw new Error('it spoke after the end of its run');
       if (frame.kind === Kind.call || frame.kind === Kind.miscall) calls.receive(frame);
       else if (frame.kind === Kind.cancelCall) calls.cancel(frame.id);
       else if (frame.kind === Kind.idle) probes.answered(frame.id);
       else if (frame.kind === Kind.alarm) {
         clearTimeout(alarm);
-        const wake = (): void => worker.send(packFrame(Kind.wake));
+        const wake = (): void => worker.channel.send(packFrame(Kind.wake));
         if (frame.target === 0) wake();
         else alarm = setTimeout(wake, Math.min(frame.target, 2 ** 31 - 1));
       } else if (frame.kind === Kind.note && notes.length < MAX_NOTES) notes.push(readNote(frame));
@@ -97,7 +99,9 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
     });
     const stopWaiting = worker.onEnded((how) => {
       const failure = new Failure('worker-exit', `The worker ${how} before the program finished.`);
-      finish(ending ?? { failure, unread: worker.missedMessage && !heard });
+      // If a probe followed the program, it may be only the probe that went unread.
+      const unread = worker.channel.missedMessage && !heard && worker.probeCount === probeCount;
+      finish(ending ?? { failure, unread });
     });
     const message: RunMessage = {
       ...program,
@@ -113,12 +117,12 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
       mode: spec.sandboxPolicy.mode,
       network: spec.sandboxPolicy.network,
     };
-    worker.send(packFrame(Kind.run, number, 0, JSON.stringify(message)));
+    worker.channel.send(packFrame(Kind.run, number, 0, JSON.stringify(message)));
     probes.attach(worker);
     const stopListening = onAbort(run.signal, () => {
       calls.close();
       if (!program.keep || run.stopReason !== CANCELLED) return worker.kill();
-      worker.send(packFrame(Kind.cancel, number));
+      worker.channel.send(packFrame(Kind.cancel, number));
       grace = setTimeout(() => worker.kill(), UNWIND_GRACE_MS);
     });
   });

@@ -45,7 +45,7 @@ export class Probes {
   #send(): number {
     const worker = this.#worker;
     if (worker === undefined) return Infinity;
-    worker.send(packFrame(Kind.probe, ++worker.probeCount));
+    worker.channel.send(packFrame(Kind.probe, ++worker.probeCount));
     return worker.probeCount;
   }
 }

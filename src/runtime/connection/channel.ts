@@ -1,0 +1,80 @@
+import { ignore } from '../../core/async.js';
+import { messageOf } from '../../core/errors.js';
+import { type Frame, frameReader } from '../../core/protocol/frames.js';
+import type { WorkerProcess } from '../launch/types.js';
+import type { Settings } from '../options.js';
+
+// Room for a diagnostic, however low the limits on messages are set.
+const MIN_FRAME_BYTES = 2 ** 20;
+const BATCH_BYTES = 2 ** 20;
+
+interface ChannelListener {
+  /** A throw is the worker's fault. */
+  frame(frame: Frame): void;
+  /** The worker broke the protocol in this way. */
+  fault(fault: string): void;
+  closed(): void;
+}
+
+/** Carries frames to and from one worker. */
+export class Channel {
+  /** The connection broke with the host's last message unread. */
+  missedMessage = false;
+  #outgoing: Buffer[] = [];
+  #outgoingBytes = 0;
+
+  constructor(
+    private readonly sockets: Pick<WorkerProcess, 'toWorker' | 'fromWorker'>,
+    private readonly settings: Settings,
+    private readonly listener: ChannelListener,
+  ) {
+    const { maxMessageBytes, maxOutputBytes } = settings;
+    let feed = frameReader(Math.max(maxMessageBytes, maxOutputBytes, MIN_FRAME_BYTES), listener.frame);
+    sockets.toWorker.on('error', () => {
+      this.missedMessage = true;
+    });
+    sockets.fromWorker
+      .on('data', (chunk: Buffer) => {
+        try {
+          feed(chunk);
+        } catch (error) {
+          feed = ignore;
+          listener.fault(messageOf(error));
+        }
+      })
+      .on('close', listener.closed)
+      .resume();
+  }
+
+  /** Sends at once. */
+  send(frame: Buffer): void {
+    this.#outgoing.push(frame);
+    this.#flush();
+  }
+
+  /** Sends with whatever else is ready in this turn of the event loop. */
+  sendSoon(frame: Buffer): void {
+    this.#outgoingBytes += frame.length;
+    if (this.#outgoing.push(frame) === 1) process.nextTick(() => this.#flush());
+    if (this.#outgoingBytes > BATCH_BYTES) this.#flush();
+  }
+
+  /** While held, the worker's frames wait in its own memory. */
+  hold(held: boolean): void {
+    if (held) this.sockets.fromWorker.pause();
+    else this.sockets.fromWorker.resume();
+  }
+
+  #flush(): void {
+    const { toWorker } = this.sockets;
+    const frames = this.#outgoing;
+    this.#outgoing = [];
+    this.#outgoingBytes = 0;
+    if (frames.length === 0) return;
+    if (!toWorker.writable) this.missedMessage = true;
+    else toWorker.write(frames.length === 1 ? (frames[0] as Buffer) : Buffer.concat(frames));
+    if (toWorker.writableLength > this.settings.maxMemoryMb * 2 ** 20) {
+      this.listener.fault('it left more results unread than its memory could hold');
+    }
+  }
+}

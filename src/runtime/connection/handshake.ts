@@ -1,0 +1,40 @@
+import { deferred, ignore } from '../../core/async.js';
+import { type Frame, Kind } from '../../core/protocol/frames.js';
+import { Failure } from '../failure.js';
+import type { Worker } from './worker.js';
+
+const START_LIMIT_MS = 60_000;
+const LAST_WORDS_CHARS = 2000;
+
+/** Resolves when a new worker is confined and waiting. Rejects with a Failure, and the caller then kills it. */
+export function untilReady(worker: Worker): Promise<void> {
+  const ready = deferred();
+  let printed = '';
+  worker.listen({
+    frame(frame) {
+      worker.listen(undefined);
+      const refusal = readGreeting(frame);
+      if (refusal) ready.reject(refusal);
+      else ready.resolve();
+    },
+    text(bytes) {
+      printed = (printed + bytes).slice(-LAST_WORDS_CHARS);
+    },
+    mark: ignore,
+    outputEnded: ignore,
+    failed: ready.reject,
+  });
+  worker.ended.then((how) =>
+    ready.reject(new Failure('worker-exit', `The worker ${how} while starting. ${printed}`.trim())),
+  );
+  const late = new Failure('worker-exit', `The worker was not ready after ${START_LIMIT_MS} ms.`);
+  const limit = setTimeout(ready.reject, START_LIMIT_MS, late).unref();
+  return ready.promise.finally(() => clearTimeout(limit));
+}
+
+/** Why a worker cannot be used, going by its first frame. */
+export function readGreeting({ kind, payload }: Frame): Failure | undefined {
+  if (kind === Kind.ready) return undefined;
+  const refusal = JSON.parse(payload.toString());
+  return new Failure(refusal.kind, refusal.message);
+}
