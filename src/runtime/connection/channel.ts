@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import { ignore } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
 import { type Frame, frameReader } from '../../core/protocol/frames.js';
@@ -30,9 +31,10 @@ export class Channel {
   ) {
     const { maxMessageBytes, maxOutputBytes } = settings;
     let feed = frameReader(Math.max(maxMessageBytes, maxOutputBytes, MIN_FRAME_BYTES), listener.frame);
-    sockets.toWorker.on('error', () => {
+    const missed = (): void => {
       this.missedMessage = true;
-    });
+    };
+    surviveFailedWrites(sockets.toWorker.on('error', missed), missed);
     sockets.fromWorker
       .on('data', (chunk: Buffer) => {
         try {
@@ -70,11 +72,25 @@ export class Channel {
     const frames = this.#outgoing;
     this.#outgoing = [];
     this.#outgoingBytes = 0;
-    if (frames.length === 0) return;
+    if (frames.length === 0 || this.missedMessage) return;
     if (!toWorker.writable) this.missedMessage = true;
     else toWorker.write(frames.length === 1 ? (frames[0] as Buffer) : Buffer.concat(frames));
     if (toWorker.writableLength > this.settings.maxMemoryMb * 2 ** 20) {
       this.listener.fault('it left more results unread than its memory could hold');
     }
   }
+}
+
+/**
+ * Node destroys a socket when a write fails, and with it whatever has not been read. A worker may
+ * send its result and exit while replies are on their way, so the socket has to stay readable.
+ */
+function surviveFailedWrites(socket: Socket, onFailure: () => void): void {
+  const { _write: write, _writev: writev } = socket;
+  const forgive = (done: () => void) => (error?: Error | null) => {
+    if (error) onFailure();
+    done();
+  };
+  socket._write = (chunk, encoding, done) => write.call(socket, chunk, encoding, forgive(done));
+  socket._writev = (chunks, done) => writev?.call(socket, chunks, forgive(done));
 }
