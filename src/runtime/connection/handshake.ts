@@ -1,5 +1,5 @@
 import { deferred, ignore } from '../../core/async.js';
-import { type Frame, Kind } from '../../core/protocol/frames.js';
+import { type Frame, Kind, PROTOCOL_VERSION } from '../../core/protocol/frames.js';
 import { Failure } from '../failure.js';
 import type { Worker } from './worker.js';
 
@@ -33,8 +33,14 @@ export function untilReady(worker: Worker): Promise<void> {
 }
 
 /** Why a worker cannot be used, going by its first frame. */
-export function readGreeting({ kind, payload }: Frame): Failure | undefined {
-  if (kind === Kind.ready) return undefined;
+export function readGreeting({ kind, id, payload }: Frame): Failure | undefined {
+  if (kind === Kind.ready) {
+    if (id === PROTOCOL_VERSION) return undefined;
+    return new Failure(
+      'protocol',
+      `The worker speaks version ${id} of the protocol, and the host version ${PROTOCOL_VERSION}. Their files come from different releases of polyptc: install it again, and restart the host.`,
+    );
+  }
   const refusal = JSON.parse(payload.toString());
   return new Failure(refusal.kind, refusal.message);
 }
