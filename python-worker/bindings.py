@@ -9,6 +9,7 @@ from typing import Any
 from . import codec, frames
 from .channel import Channel
 from .faults import NotJsonError
+from .function_names import missing_function, spell
 from .output import Image
 from .run import Run, current
 
@@ -75,12 +76,12 @@ class Bindings:
                     return function(name)
                 if name.startswith("__"):
                     return object.__getattribute__(self, name)
-                raise AttributeError(_missing(space, name, names()))
+                raise AttributeError(missing_function(space, name, names()))
 
             def __getitem__(self, name: str) -> Any:
                 if name in names():
                     return function(name)
-                raise _UnknownNameError(_missing(space, str(name), names()))
+                raise _UnknownNameError(missing_function(space, str(name), names()))
 
             def __iter__(self) -> Any:
                 return iter(names())
@@ -94,7 +95,7 @@ class Bindings:
         return Namespace()
 
     def _function(self, space: str, name: str) -> Callable[..., Any]:
-        label = _spell(space, name)
+        label = spell(space, name)
         qualified = CALL_PREFIX + label
 
         def call(*args: Any, **kwargs: Any) -> Coroutine[Any, Any, Any]:
@@ -118,11 +119,12 @@ class Bindings:
         if not run.live:
             if current.get() is run:
                 raise asyncio.CancelledError
-            raise RuntimeError(f"This call of {_spell(space, name)} is from an earlier run.")
+            raise RuntimeError(f"This call of {spell(space, name)} is from an earlier run.")
         del run.unstarted[ticket]
         target = run.targets.get(space, {}).get(name)
         if target is None:
-            raise self._failure(space, name, _missing(space, name, run.targets.get(space, {})))
+            message = missing_function(space, name, run.targets.get(space, {}))
+            raise self._failure(space, name, message)
         kind, payload = await self._channel.request(request[0], target, request[1])
         reply = codec.decode(payload)
         if kind == frames.RESULT:
@@ -173,20 +175,3 @@ def _with_images(reply: dict[str, Any]) -> Any:
             holder, key = holder[key], step
         holder[key] = Image(facts)
     return reply["value"]
-
-
-def _spell(space: str, name: str) -> str:
-    return f"{space}.{name}" if name.isidentifier() else f"{space}[{codec.encode(name).decode()}]"
-
-
-def _missing(space: str, name: str, known: dict[str, int]) -> str:
-    from difflib import get_close_matches
-
-    inside = [other for other in known if name.lower() in other.lower()][:3]
-    near = inside or get_close_matches(name, known)
-    listed = ", ".join(_spell(space, other) for other in near or list(known)[:10])
-    if near:
-        advice = f"Did you mean {listed}?"
-    else:
-        advice = f"Available: {listed or 'none'}{', ...' if len(known) > 10 else '.'}"
-    return f"{_spell(space, name)} does not exist. {advice}"

@@ -10,7 +10,7 @@ from typing import Any
 from .bindings import CALL_PREFIX
 from .exit_steps import follow_files
 from .native import replace_native
-from .program.hints import NO_PROCESSES
+from .program.causes import NO_PROCESSES
 from .run import current, follow_threads
 
 

@@ -77,21 +77,20 @@ class Session:
         scope, keep = vars(self._main), run.request["keep"]
         self._bindings.install(run, scope)
         self._output.reclaim_streams()
-        notes: list[str] = []
+        notes: list[report.Facts] = []
         try:
             try:
                 ending = self._run_program(run, notes)
             finally:
                 exit_steps.save_everything(scope, exiting=not keep)
         except BaseException as error:
-            message = report.explain(error, run)
-            ending = _failure(run, "exception", message, report.is_denial(error))
+            ending = _failure(run, report.exception_facts(error, run))
         notes += leftovers.unawaited_calls(run)
         if keep:
             self._unwind(run)
         return b"".join(frames.pack(frames.NOTE, 0, 0, codec.encode(n)) for n in notes) + ending
 
-    def _run_program(self, run: Run, notes: list[str]) -> bytes:
+    def _run_program(self, run: Run, notes: list[report.Facts]) -> bytes:
         program = compiler.compile_program(run.request, vars(self._main))
         earlier_threads = leftovers.running_threads()
         result = None
@@ -133,9 +132,9 @@ class Session:
         try:
             payload = codec.encode(value, run.request["maxOutputBytes"])
         except TooLargeError:
-            return _failure(run, "output-limit", "")
+            return _failure(run, {"kind": "output-limit"})
         except NotJsonError as error:
-            return _failure(run, "invalid-output", f"The returned value is not JSON: {error}")
+            return _failure(run, {"kind": "invalid-output", "fault": str(error)})
         return frames.pack(frames.RETURN, run.number, 0, payload)
 
     def _unwind(self, run: Run) -> None:
@@ -149,6 +148,5 @@ class Session:
         self._loop.take_lost_errors()
 
 
-def _failure(run: Run, kind: str, message: str, denied: bool = False) -> bytes:
-    facts = {"kind": kind, "message": message, "denied": denied}
+def _failure(run: Run, facts: report.Facts) -> bytes:
     return frames.pack(frames.FAIL, run.number, 0, codec.encode(facts))

@@ -1,11 +1,12 @@
 import { inspect } from 'node:util';
 import { messageOf } from '../../src/core/errors.js';
+import { missingFunction, spell } from '../../src/core/function-names.js';
 import { decodeJson, encodeJson } from '../../src/core/json/codec.js';
 import { type Frame, Kind } from '../../src/core/protocol/frames.js';
 import type { ErrorClass, ImageFacts } from '../../src/core/protocol/messages.js';
 import { shorten } from '../../src/core/text.js';
+import { CallError } from './call-error.js';
 import type { Channel } from './channel.js';
-import { missingFunction, spell } from './names.js';
 import { Image } from './output.js';
 import { liveRun, type Run } from './run.js';
 import { framesOf } from './stack.js';
@@ -17,9 +18,6 @@ export const builtIns: Record<string, unknown> = Object.getPrototypeOf(globalThi
 
 const { parse } = JSON;
 const NODE_GLOBALS = new Set(Object.getOwnPropertyNames(globalThis));
-
-/** What every error class of a namespace extends. */
-export class CallError extends Error {}
 
 /** The host's namespaces. A function saved earlier calls the current run's host. */
 export class Bindings {

@@ -21,11 +21,7 @@ export function requireModule(specifier: string, offered: Exports): unknown {
     if (codeOf(error) !== 'MODULE_NOT_FOUND' && codeOf(error) !== 'ERR_ACCESS_DENIED') throw error;
     const name = specifier.replace(/^\W*|\.[cm]?[jt]s$/g, '');
     if (name === 'sdk' || Object.hasOwn(offered, name)) return sdkModule(offered, name);
-    const names = Object.keys(offered).join(', ');
-    throw new Error(
-      `Cannot find module ${JSON.stringify(specifier)}, and nothing can be installed. ` +
-        `Available: Node's own modules (node:path, node:crypto...)${names && `, and with no import: ${names}`}.`,
-    );
+    throw Object.assign(new Error(`Cannot find module ${JSON.stringify(specifier)}.`), { code: 'MODULE_NOT_FOUND' });
   }
 }
 

@@ -5,15 +5,15 @@ import { runInThisContext } from 'node:vm';
 import { type Frame, Kind, PROTOCOL_VERSION, packFrame } from '../../src/core/protocol/frames.js';
 import { formatMark, Mark } from '../../src/core/protocol/marks.js';
 import { writeToOutputs } from '../descriptors.js';
-import { Bindings, CallError } from './bindings.js';
+import { Bindings } from './bindings.js';
+import { CallError } from './call-error.js';
 import { Channel } from './channel.js';
-import { failFrame, noteFrames, returnFrame } from './ending.js';
+import { exceptionFrame, noteFrames, returnFrame } from './ending.js';
 import { installGlobals } from './globals.js';
 import { Helper } from './helper.js';
-import { hint } from './hints.js';
 import { inspect, mark } from './output.js';
 import { PendingWork } from './pending.js';
-import { explain, isDenial, sources } from './report.js';
+import { Exit, sources } from './report.js';
 import { liveRun, type Run, startRun } from './run.js';
 
 const exitNow: (code: number) => never = Reflect.get(process, 'reallyExit').bind(process);
@@ -66,13 +66,12 @@ export function serve(): void {
 
   function fail(run: Run, thrown: unknown): void {
     if (!run.live) return;
-    const message = explain(thrown, (error) => hint(error, run, channel.open.size > 0));
-    finish(run, failFrame(run, 'exception', message, isDenial(thrown)));
+    finish(run, exceptionFrame(run, thrown, channel.open.size > 0));
   }
 
   function exit(run: Run, code: unknown): void {
     if (Number(code ?? 0) === 0) finish(run, returnFrame(run, undefined));
-    else fail(run, Object.assign(new Error(`the program exited with code ${code}`), { name: 'Exit' }));
+    else fail(run, new Exit(code));
   }
 
   /** Lets `catch` and `finally` blocks run. If they never yield, the host ends this process. */
@@ -81,7 +80,7 @@ export function serve(): void {
     if (run?.number !== number) return;
     run.live = false;
     channel.abandonCalls();
-    setImmediate(() => finish(run, failFrame(run, 'exception', 'The run was cancelled.')));
+    setImmediate(() => finish(run, exceptionFrame(run, new Error('The run was cancelled.'))));
   }
 
   function finish(run: Run, ...frames: Buffer[]): void {

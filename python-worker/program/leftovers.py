@@ -13,46 +13,48 @@ from ..bindings import CALL_PREFIX
 from ..loop import Loop
 from ..run import Run
 from .compiler import Program
+from .report import Facts, message_of
 
-_MOST_NAMES = 5
+_MOST_NAMES = 50
 
 
-def unawaited_calls(run: Run) -> list[str]:
+def unawaited_calls(run: Run) -> list[Facts]:
     if not run.unstarted:
         return []
-    return [f"Note: a call of {_count(run.unstarted.values())} was never awaited and did not run."]
+    return [{"kind": "unawaited-calls", "counts": _count(run.unstarted.values())}]
 
 
-def uncalled_functions(program: Program, run: Run, returned: bool) -> list[str]:
+def uncalled_functions(program: Program, run: Run, returned: bool) -> list[Facts]:
     silent = not (run.showed or returned or run.request["keep"])
     suspects = {
-        node.name: "await " if isinstance(node, ast.AsyncFunctionDef) else ""
+        node.name: isinstance(node, ast.AsyncFunctionDef)
         for node in program.body
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))
         and not node.decorator_list
         and (silent or node.name == "main")
     }
     read = program.names_read() if suspects else set()
-    return [
-        f"Note: {name} was defined but never called. Add `{prefix}{name}(...)`."
-        for name, prefix in suspects.items()
+    functions = [
+        {"name": name, "isAsync": is_async}
+        for name, is_async in suspects.items()
         if name not in read
     ][:_MOST_NAMES]
+    return [{"kind": "uncalled-functions", "functions": functions}] if functions else []
 
 
-def unfinished_work(program: Program, loop: Loop, earlier: set[threading.Thread]) -> list[str]:
-    notes = [
-        f"Note: a task failed, and nothing awaited it: {type(error).__name__}: {error!s:.200}"
+def unfinished_work(program: Program, loop: Loop, earlier: set[threading.Thread]) -> list[Facts]:
+    notes: list[Facts] = [
+        {"kind": "failed-task", "type": type(error).__name__, "message": message_of(error)[:1000]}
         for error in loop.take_lost_errors()[:1]
     ]
     if running_threads() - earlier:
-        notes.append("Note: the program ended before its threads finished. Join them.")
+        notes.append({"kind": "unfinished-threads"})
     tasks = [task for task in asyncio.all_tasks(loop) if not _is_unstarted_call(task.get_coro())]
     # The losers of a race are left behind on purpose.
     if tasks and {"wait", "as_completed", "cancel"}.isdisjoint(program.names_read()):
         names = (getattr(task.get_coro(), "__qualname__", "a task") for task in tasks)
-        listed = _count(sorted(name.removeprefix(CALL_PREFIX) for name in names))
-        notes.append(f"Note: the program ended before {listed} finished. Await every task.")
+        counts = _count(sorted(name.removeprefix(CALL_PREFIX) for name in names))
+        notes.append({"kind": "unfinished-tasks", "counts": counts})
     return notes
 
 
@@ -75,7 +77,5 @@ async def finish_threads() -> None:
     concurrent.futures.thread._python_exit()
 
 
-def _count(names: Iterable[str]) -> str:
-    counts = Counter(names)
-    shown = [name if n == 1 else f"{name} (x{n})" for name, n in counts.most_common(_MOST_NAMES)]
-    return ", ".join(shown) + (" and others" if len(counts) > _MOST_NAMES else "")
+def _count(names: Iterable[str]) -> list[tuple[str, int]]:
+    return Counter(names).most_common(_MOST_NAMES)

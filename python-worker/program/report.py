@@ -1,31 +1,36 @@
-"""Turns an exception into a short traceback of the program's own frames."""
+"""The facts of an exception, for the host to word. src/core/protocol/facts.ts gives their shape."""
 
 import errno
 import linecache
 import traceback
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby, islice
+from typing import Any
 
 from ..run import Run
-from .hints import hint
+from .causes import find_cause
 
-_MOST_LINKS = 4
-_MOST_FRAMES = 12
-_MOST_CHARS = 4000
+Facts = dict[str, Any]
 
-
-def explain(error: BaseException, run: Run) -> str:
-    if isinstance(error, SystemExit):
-        return "\n".join([*_frames(error), f"SystemExit: the program exited with {error.code!r}"])
-    parts = [_one(link, run) for link in islice(_chain(error), _MOST_LINKS)]
-    return "\n\nThat led to:\n\n".join(reversed(parts))
+_MOST_ERRORS = 4
+_GROUP_DEPTH = 2
+_MOST_FRAMES = 40
+_MESSAGE_CHARS = 4000
+_SOURCE_CHARS = 200
+_DENIALS = (errno.EACCES, errno.EPERM, errno.EXDEV)
 
 
-def is_denial(error: BaseException) -> bool:
-    return any(
-        isinstance(link, OSError) and link.errno in (errno.EACCES, errno.EPERM, errno.EXDEV)
-        for link in islice(_chain(error), _MOST_LINKS)
-    )
+def exception_facts(error: BaseException, run: Run) -> Facts:
+    chain = islice(_chain(error), _MOST_ERRORS)
+    return {"kind": "exception", "chain": [_error_facts(link, run, 0) for link in chain]}
+
+
+def message_of(error: BaseException) -> str:
+    try:
+        return "\n".join([str(error), *getattr(error, "__notes__", ())])
+    except BaseException:
+        return "<its __str__ failed>"
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
@@ -33,49 +38,54 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
     while error is not None and id(error) not in seen:
         seen.add(id(error))
         yield error
+        # A program that exits while it handles an error has dealt with that error.
+        if isinstance(error, SystemExit):
+            return
         error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
 
 
-def _one(error: BaseException, run: Run, depth: int = 0) -> str:
-    lines = [*_frames(error), *_summary(error)]
-    members = getattr(error, "exceptions", ()) if "ExceptionGroup" in type(error).__name__ else ()
-    if depth < 2:
-        for member in members[:_MOST_LINKS]:
-            lines += ["  | " + line for line in _one(member, run, depth + 1).split("\n")]
-    if advice := hint(error, run):
-        lines.append(f"Hint: {advice}")
-    return "\n".join(lines)
+def _error_facts(error: BaseException, run: Run, depth: int) -> Facts:
+    facts: Facts = {"type": type(error).__name__, **_message(message_of(error)), **_frames(error)}
+    # An exception's attributes are the program's own, so reading any of them may raise.
+    with suppress(BaseException):
+        if isinstance(error, SystemExit):
+            facts["exitCode"] = repr(error.code)[:_MESSAGE_CHARS]
+        elif isinstance(error, SyntaxError) and error.filename and error.lineno:
+            syntax = _frame(str(error.filename), int(error.lineno))
+            facts.update(_message(str(error.msg)), syntax=syntax)
+        elif isinstance(error, OSError):
+            facts["denied"] = error.errno in _DENIALS
+        elif any(base.__name__ == "BaseExceptionGroup" for base in type(error).__mro__):
+            members: Any = getattr(error, "exceptions", ())
+            sent = members[: _MOST_ERRORS if depth < _GROUP_DEPTH else 0]
+            facts["members"] = [_error_facts(member, run, depth + 1) for member in sent]
+            facts["omittedMembers"] = len(members) - len(sent)
+        if cause := find_cause(error, run):
+            facts["cause"] = cause
+    return facts
 
 
-def _frames(error: BaseException) -> list[str]:
-    locations = [
-        (frame.f_code.co_filename, line, frame.f_code.co_name)
+def _message(text: str) -> Facts:
+    return {"message": text[:_MESSAGE_CHARS], "omittedChars": max(0, len(text) - _MESSAGE_CHARS)}
+
+
+def _frames(error: BaseException) -> Facts:
+    locations = (
+        (frame.f_code.co_filename, line or 0, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_code.co_filename.startswith(("<program", "<initializer"))
+    )
+    # A recursion may be a million frames deep, and the report has to fit in one message.
+    groups = [(location, sum(1 for _ in repeats)) for location, repeats in groupby(locations)]
+    omitted = max(0, len(groups) - _MOST_FRAMES)
+    del groups[_MOST_FRAMES // 2 : _MOST_FRAMES // 2 + omitted]
+    frames = [
+        _frame(file, line) | {"function": function, "count": count}
+        for (file, line, function), count in groups
     ]
-    entries: list[str] = []
-    for location, repeats in groupby(locations):
-        count = len(list(repeats))
-        entries.append(_location(*location) + (f"\n  [{count} times]" if count > 1 else ""))
-    if len(entries) > _MOST_FRAMES:
-        half = _MOST_FRAMES // 2
-        entries[half:-half] = [f"  [{len(entries) - _MOST_FRAMES} more frames]"]
-    return ["Traceback (most recent call last):", *entries] if entries else []
+    return {"frames": frames, "omittedFrames": omitted}
 
 
-def _location(filename: str, line: int, name: str | None = None) -> str:
-    source = linecache.getline(filename, line).strip()[:200]
-    return f'  File "{filename}", line {line}{f", in {name}" if name else ""}\n    {source}'
-
-
-def _summary(error: BaseException) -> list[str]:
-    name = type(error).__name__
-    if isinstance(error, SyntaxError) and error.filename and error.lineno:
-        return [_location(error.filename, error.lineno), f"{name}: {error.msg}"]
-    try:
-        message = "\n".join([str(error), *getattr(error, "__notes__", ())])
-    except BaseException:
-        message = "<its __str__ failed>"
-    if len(message) > _MOST_CHARS:
-        message = f"{message[:_MOST_CHARS]}... [{len(message) - _MOST_CHARS} more characters]"
-    return [f"{name}: {message}" if message else name]
+def _frame(file: str, line: int) -> Facts:
+    source = linecache.getline(file, line).strip()[:_SOURCE_CHARS]
+    return {"file": file, "line": line if 0 < line < 2**31 else 0, "source": source, "count": 1}

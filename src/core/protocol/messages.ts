@@ -40,10 +40,3 @@ export interface ImageFacts {
   width: number;
   height: number;
 }
-
-/** The payload of a `fail` frame. */
-export interface FailMessage {
-  kind: string;
-  message: string;
-  denied: boolean;
-}

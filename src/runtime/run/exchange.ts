@@ -72,7 +72,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
       } else if (frame.kind === Kind.note && notes.length < MAX_NOTES) notes.push(readNote(frame));
       else if (frame.id !== number) throw new Error(`a message of kind ${frame.kind} is not for this run`);
       else {
-        ending = readEnding(frame);
+        ending = readEnding(frame, message, settings.language);
         calls.close();
         if (!isInitializer) run.endCalls();
         if (frame.kind === Kind.return) valueBytes = frame.payload.length;

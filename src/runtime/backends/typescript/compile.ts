@@ -1,8 +1,7 @@
 import { createContext, Script } from 'node:vm';
 import { type Program, parse } from 'acorn';
-import { codeOf, messageOf } from '../../../core/errors.js';
 import type { Compiled } from '../../../core/protocol/messages.js';
-import { describeLine } from '../../../core/source-line.js';
+import { describeCompileError } from '../../diagnostics/compile-errors.js';
 import { Failure } from '../../failure.js';
 import type { ProgramFacts } from '../types.js';
 import { publishDeclarations } from './declarations.js';
@@ -22,7 +21,7 @@ export function compileTypeScript(source: string, facts: ProgramFacts): Compiled
   try {
     return limited.script.runInContext(limited.context, { timeout: PARSE_LIMIT_MS });
   } catch (error) {
-    throw new Failure('exception', explain(error, source, facts.name));
+    throw new Failure('exception', describeCompileError(error, source, facts.name));
   } finally {
     limited.context.work = undefined;
   }
@@ -37,15 +36,4 @@ function compile(source: string, facts: ProgramFacts): Compiled {
   const uncalled = markEnding(tree, statements, draft, uses);
   if (facts.keep) publishDeclarations(statements, draft);
   return { code: `(async (${HELPER}) => {'use strict';${draft}\n;return ${HELPER}})`, uncalled };
-}
-
-function explain(error: unknown, source: string, name: string): string {
-  if (codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT' || error instanceof RangeError) {
-    return 'SyntaxError: the program is too long or too deeply nested to parse. Split it.';
-  }
-  const line = (error as { loc?: { line: number } }).loc?.line;
-  const message = messageOf(error).replace(/ \(\d+:\d+\)$/, '');
-  const location = line === undefined ? [] : [describeLine(`<${name}>`, line, source)];
-  const hint = message.includes("'await' outside") ? ['Hint: Declare the function `async`, and await its calls.'] : [];
-  return [`SyntaxError: ${message}`, ...location, ...hint].join('\n');
 }

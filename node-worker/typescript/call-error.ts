@@ -1,0 +1,2 @@
+/** What every error class of a namespace extends. */
+export class CallError extends Error {}
