@@ -55,7 +55,8 @@ class Bindings:
 
     def _error_class(self, name: str) -> type[Exception]:
         if name not in self._error_classes:
-            self._error_classes[name] = type(name, (Exception,), {"__module__": "builtins"})
+            members = {"__module__": "builtins", "code": None, "data": None}
+            self._error_classes[name] = type(name, (Exception,), members)
         return self._error_classes[name]
 
     def _namespace(self, space: str) -> Any:
@@ -76,12 +77,12 @@ class Bindings:
                     return function(name)
                 if name.startswith("__"):
                     return object.__getattribute__(self, name)
-                raise AttributeError(missing_function(space, name, names()))
+                raise _unknown_function(AttributeError, space, name, names())
 
             def __getitem__(self, name: str) -> Any:
                 if name in names():
                     return function(name)
-                raise _UnknownNameError(missing_function(space, str(name), names()))
+                raise _unknown_function(_UnknownNameError, space, str(name), names())
 
             def __iter__(self) -> Any:
                 return iter(names())
@@ -124,21 +125,24 @@ class Bindings:
         target = run.targets.get(space, {}).get(name)
         if target is None:
             message = missing_function(space, name, run.targets.get(space, {}))
-            raise self._failure(space, name, message)
+            raise self._failure(space, name, message, "UNKNOWN_TOOL")
         kind, payload = await self._channel.request(request[0], target, request[1])
         reply = codec.decode(payload)
         if kind == frames.RESULT:
             return reply
         if kind == frames.IMAGE_RESULT:
             return _with_images(reply)
-        raise self._failure(space, reply["name"], reply["message"])
+        raise self._failure(space, **reply)
 
-    def _failure(self, space: str, name: str, message: str) -> Exception:
+    def _failure(
+        self, space: str, name: str, message: str, code: str | None = None, data: Any = None
+    ) -> Exception:
         spec = self._errors[space]
-        if spec is None:
-            return RuntimeError(message)
-        error = self._error_class(spec["name"])(message)
-        vars(error).update({"message": message, spec["memberNameProperty"]: name})
+        error = self._error_class(spec["name"])(message) if spec else RuntimeError(message)
+        vars(error).update(message=message, code=code, data=data)
+        # The function's name is set last, since its property may itself be `code` or `data`.
+        if spec:
+            vars(error)[spec["memberNameProperty"]] = name
         return error
 
 
@@ -147,6 +151,14 @@ class _UnknownNameError(KeyError):
 
 
 _UnknownNameError.__name__ = "KeyError"
+
+
+def _unknown_function(
+    kind: type[Exception], space: str, name: str, known: dict[str, int]
+) -> Exception:
+    error = kind(missing_function(space, name, known))
+    vars(error)["code"] = "UNKNOWN_TOOL"
+    return error
 
 
 def _request(

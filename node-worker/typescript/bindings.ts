@@ -3,7 +3,7 @@ import { messageOf } from '../../src/core/errors.js';
 import { missingFunction, spell } from '../../src/core/function-names.js';
 import { decodeJson, encodeJson } from '../../src/core/json/codec.js';
 import { type Frame, Kind } from '../../src/core/protocol/frames.js';
-import type { ErrorClass, ImageFacts } from '../../src/core/protocol/messages.js';
+import type { ErrorClass, ImageFacts, RejectMessage } from '../../src/core/protocol/messages.js';
 import { shorten } from '../../src/core/text.js';
 import { CallError } from './call-error.js';
 import type { Channel } from './channel.js';
@@ -80,7 +80,7 @@ export class Bindings {
       set: () => false,
     });
     const refuse = (name: string): never => {
-      throw new TypeError(missingFunction(space, name, names()));
+      throw Object.assign(new TypeError(missingFunction(space, name, names())), { code: 'UNKNOWN_TOOL' });
     };
     this.#strict.set(namespace, new Proxy({}, { get: (_, name) => find(name) ?? refuse(String(name)) }));
     return namespace;
@@ -92,10 +92,16 @@ export class Bindings {
       return new Promise((resolve, reject) => {
         const run = liveRun();
         if (run === undefined) return;
-        const fail = (member: string, message: string): void => reject(this.#failure(space, member, message, site));
+        const fail = (rejection: RejectMessage): void => reject(this.#failure(space, rejection, site));
         const targets = run.targets.get(space);
         const target = targets?.get(name);
-        if (target === undefined) return fail(name, missingFunction(space, name, [...(targets?.keys() ?? [])]));
+        if (target === undefined) {
+          return fail({
+            name,
+            message: missingFunction(space, name, [...(targets?.keys() ?? [])]),
+            code: 'UNKNOWN_TOOL',
+          });
+        }
         const [kind, payload] = toRequest(spell(space, name), args, run.request.maxMessageBytes);
         const settle = (reply: Frame | undefined): void => {
           if (reply === undefined)
@@ -104,8 +110,7 @@ export class Bindings {
           const value = (reply.target ? decodeJson : parse)(reply.payload.toString());
           if (reply.kind === Kind.result) return resolve(value);
           if (reply.kind === Kind.imageResult) return resolve(withImages(value as never));
-          const refusal = value as { name: string; message: string };
-          fail(refusal.name, refusal.message);
+          fail(value as RejectMessage);
         };
         this.channel.request(kind, target, payload, { settle });
       });
@@ -113,12 +118,13 @@ export class Bindings {
     return Object.defineProperty(call, 'name', { value: name });
   }
 
-  #failure(space: string, member: string, message: string, site: Error): Error {
+  #failure(space: string, { name, message, ...details }: RejectMessage, site: Error): Error {
     const spec = this.#errors.get(space);
     const error = new (spec ? this.#errorClass(spec.name) : CallError)(message);
     error.stack = [`${error.name}: ${message}`, ...framesOf(site)].join('\n');
-    if (spec)
-      Object.defineProperty(error, spec.memberNameProperty, { value: member, enumerable: true, writable: true });
+    // The function's name is set last, since its property may itself be `code` or `data`.
+    Object.assign(error, details);
+    if (spec) Object.defineProperty(error, spec.memberNameProperty, { value: name, enumerable: true, writable: true });
     return error;
   }
 }

@@ -29,7 +29,9 @@ export function declarations({ tools, types, toolNames }: Catalog): string {
       return `${decorator} def __getitem__(self, name: ${writer.standard('Literal')}[${quote(name)}]) -> _Tool${index + 1}: ...`;
     }),
   ]);
+  const any = writer.standard('Any');
   return fill({
+    any,
     modules: [...writer.modules].sort().join(', '),
     typingNames: [...writer.typingNames].sort().join(', '),
     usesImage: writer.usesImage,

@@ -1,4 +1,4 @@
-import type { JsonPath } from '../json/value.js';
+import type { JsonPath, JsonValue } from '../json/value.js';
 
 /** The payload of a `run` frame. */
 export interface RunMessage {
@@ -31,6 +31,15 @@ export interface ErrorClass {
   name: string;
   /** The property of an instance that holds the function's name. */
   memberNameProperty: string;
+}
+
+/** The payload of a `reject` frame. */
+export interface RejectMessage {
+  /** The function that failed. */
+  name: string;
+  message: string;
+  code?: string;
+  data?: JsonValue;
 }
 
 export interface ImageFacts {

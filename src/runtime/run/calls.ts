@@ -5,14 +5,13 @@ import { decodeJson, writeChecked } from '../../core/json/codec.js';
 import { formatPath, NotJsonError } from '../../core/json/value.js';
 import { type Frame, Kind, packFrame } from '../../core/protocol/frames.js';
 import type { BindingNamespace } from '../../core/runtime.js';
-import { shorten } from '../../core/text.js';
 import type { Worker } from '../connection/worker.js';
+import { rejectFrame } from './rejection.js';
 import type { Run } from './run.js';
 
 // Past either, the worker's further calls wait in its own memory until some of these settle.
 const MAX_OPEN_CALLS = 10_000;
 const MAX_OPEN_BYTES = 256 * 2 ** 20;
-const MAX_ERROR_CHARS = 100_000;
 // If quicker calls let another run start, a burst of quick runs would start hundreds of processes.
 const WAITING_AFTER_MS = 5;
 
@@ -56,10 +55,13 @@ export class CallRouter {
     const bytes = payload.length;
     const callNumber = ++this.run.callCount;
     this.#count(1, bytes);
-    const reject = (error: unknown): void => this.#reply(bytes, () => rejection(id, name, error));
+    const reject = (error: unknown): void => this.#reply(bytes, () => rejectFrame(id, name, error, maxMessageBytes));
     try {
       const result = this.run.caller.inContext(() => {
-        if (kind === Kind.miscall) throw new Error([argument, namespace.usage?.(name)].join('\n').trim());
+        if (kind === Kind.miscall) {
+          const message = [argument, namespace.usage?.(name)].join('\n').trim();
+          throw new BindingRejection(name, message, { code: 'INVALID_ARGS' });
+        }
         // A lazy query starts when its `then` is called, so that has to happen in the context too.
         return Promise.resolve(namespace.functions[name]?.(argument, callNumber));
       });
@@ -124,12 +126,8 @@ export class CallRouter {
       });
       return packFrame(Kind.imageResult, id, exact, `{"value":${text},"images":${JSON.stringify(images)}}`);
     } catch (error) {
-      return rejection(id, name, `${name} ran, but its result cannot reach the program: ${messageOf(error)}`);
+      const message = `${name} ran, but its result cannot reach the program: ${messageOf(error)}`;
+      return rejectFrame(id, name, new BindingRejection(name, message, { code: 'INVALID_TOOL_OUTPUT' }), maxBytes);
     }
   }
-}
-
-function rejection(id: number, calledAs: string, error: unknown): Buffer {
-  const name = error instanceof BindingRejection ? error.memberName : calledAs;
-  return packFrame(Kind.reject, id, 0, JSON.stringify({ name, message: shorten(messageOf(error), MAX_ERROR_CHARS) }));
 }
