@@ -25,7 +25,8 @@ export class RunNode {
   constructor(enclosing: readonly RunNode[]) {
     this.#enclosing = enclosing.filter((outer) => outer.live);
     for (const outer of this.#enclosing) outer.#nested.add(this);
-    for (const outer of this.#enclosing) outer.onChange();
+    // Not at once: this run must be in the queue before they stop counting, or another would go ahead of it.
+    for (const outer of this.#enclosing) setImmediate(() => outer.onChange());
   }
 
   /** The outermost live run that this one is inside. A top-level run has none. */
