@@ -42,6 +42,8 @@ describe.each(backends)('$name', async (backend) => {
       import { createRequire } from 'node:module';
       import { setTimeout as sleep } from 'node:timers/promises';
       import { fileURLToPath } from 'node:url';
+      // This opens the standard streams, which keep the stores in which they were first used.
+      import 'node:process';
       const users = new AsyncLocalStorage();
       const kept = new Map();
       const request = (name, work) => {
