@@ -8,12 +8,11 @@ import type { BindingNamespace } from '../../core/runtime.js';
 import type { Worker } from '../connection/worker.js';
 import { rejectFrame } from './rejection.js';
 import type { Run } from './run.js';
+import { WaitTimer } from './wait-timer.js';
 
 // Past either, the worker's further calls wait in its own memory until some of these settle.
 const MAX_OPEN_CALLS = 10_000;
 const MAX_OPEN_BYTES = 256 * 2 ** 20;
-// If quicker calls let another run start, a burst of quick runs would start hundreds of processes.
-const WAITING_AFTER_MS = 5;
 
 /** Carries one program's calls to the host's functions, and their results back. */
 export class CallRouter {
@@ -22,7 +21,7 @@ export class CallRouter {
   /** A worker numbers its calls across runs. These are its numbers before this program, and before this run. */
   readonly #lastBeforeProgram: number;
   readonly #lastBeforeRun: number;
-  #waitTimer: NodeJS.Timeout | undefined;
+  readonly #waitTimer: WaitTimer;
   #open = 0;
   #openBytes = 0;
   #held = false;
@@ -33,6 +32,7 @@ export class CallRouter {
     private readonly run: Run,
   ) {
     const { bindings } = run.spec;
+    this.#waitTimer = new WaitTimer(run.caller.node);
     this.#lastBeforeProgram = worker.callCount;
     this.#lastBeforeRun = worker.callCount - run.callCount;
     this.names = bindings.map(({ functions }) => Object.keys(functions));
@@ -81,8 +81,7 @@ export class CallRouter {
   /** From now on nothing is called and nothing is answered. */
   close(): void {
     this.#closed = true;
-    clearTimeout(this.#waitTimer);
-    this.run.caller.node.setWaitsForCalls(false);
+    this.#waitTimer.setHasOpenCalls(false);
     if (this.#held) this.worker.channel.hold(false);
   }
 
@@ -96,17 +95,10 @@ export class CallRouter {
   #count(calls: number, bytes: number): void {
     this.#open += calls;
     this.#openBytes += bytes;
-    if (this.#open === 0) this.run.caller.node.setWaitsForCalls(false);
-    else if (this.#open === 1 && calls === 1) this.#startWaitTimer();
+    this.#waitTimer.setHasOpenCalls(this.#open > 0);
     const full = this.#open >= MAX_OPEN_CALLS || this.#openBytes >= MAX_OPEN_BYTES;
     if (full !== this.#held) this.worker.channel.hold(full && this.worker.alive);
     this.#held = full;
-  }
-
-  #startWaitTimer(): void {
-    this.#waitTimer =
-      this.#waitTimer?.refresh() ??
-      setTimeout(() => this.run.caller.node.setWaitsForCalls(this.#open > 0), WAITING_AFTER_MS).unref();
   }
 
   #result(id: number, name: string, returned: unknown): Buffer {
