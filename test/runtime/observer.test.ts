@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { deferred } from '../../src/core/async.js';
+import { Kind, packFrame } from '../../src/core/protocol/frames.js';
 import { backends, ownRuntime, sharedRuntime } from '../support/backends.js';
 import { observedOn, openCall, SPIN, WAIT } from '../support/runs.js';
 
@@ -28,16 +29,30 @@ describe.each(backends)('$name', async (backend) => {
     expect(result.output).toEqual([{ type: 'text', text: texts.join('') }]);
   });
 
-  test.runIf(backend.options.language === 'python')('it hears of a cancelled call by its number', async () => {
-    const [call, cancelled] = [openCall(), []];
-    const source =
-      'await tools.ping()\ntask = asyncio.ensure_future(tools.wait())\nawait asyncio.sleep(0)\nawait tools.ping()\ntask.cancel()\nawait asyncio.sleep(0)\nawait tools.ping()';
-    await run(source, {
-      tools: { wait: call.wait, ping() {} },
-      observer: { cancelled: (number) => cancelled.push(number) },
-    });
-    expect(cancelled).toEqual([2]);
-  });
+  // The program writes the frame itself, so that it can name any call. Pyodide cannot.
+  test.skipIf(backend.options.backend === 'pyodide')(
+    'it hears of a cancelled call by its number in the run',
+    async () => {
+      const run = observedOn((await ownRuntime(backend, { retainState: true })).runtime);
+      const cancelled = [];
+      const request = {
+        stateOwner: {},
+        tools: { ping() {} },
+        observer: { cancelled: (number) => cancelled.push(number) },
+      };
+      const cancel = (id) => {
+        const hex = packFrame(Kind.cancelCall, id).toString('hex');
+        return [
+          `import os\nawait tools.ping()\nos.write(3, bytes.fromhex("${hex}"))`,
+          `await tools.ping(); require("fs").writeSync(4, Buffer.from("${hex}", "hex"))`,
+        ];
+      };
+      // The worker numbers its calls across runs. It is taken as soon as it is ready, so it has had no warm-up.
+      for (const id of [1, 2, 2]) expect((await run(cancel(id), request)).error).toBeUndefined();
+      expect(cancelled).toEqual([1, 1]);
+      expect((await run(cancel(99), request)).error.kind).toBe('protocol');
+    },
+  );
 
   test('idle resolves once the calls that follow from earlier replies have arrived, past an initializer too', async () => {
     const { runtime } = await ownRuntime(backend);
