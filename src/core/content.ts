@@ -11,3 +11,7 @@ export interface ImageContent {
 }
 
 export type Content = TextContent | ImageContent;
+
+export function textOf(content: readonly Content[]): string {
+  return content.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
+}

@@ -1,5 +1,10 @@
 import { inspect } from 'node:util';
 
+/** Thrown by a tool that cannot tell whether its effect happened, as when a connection breaks in mid-request. */
+export class OutcomeUnknownError extends Error {
+  override readonly name = 'OutcomeUnknownError';
+}
+
 /** The text of anything thrown. It never throws, whatever the value does. */
 export function messageOf(thrown: unknown): string {
   try {

@@ -10,6 +10,8 @@ interface CheckOptions {
 
 export interface Findings {
   hasBigNumbers: boolean;
+  /** Its JSON text is at least this long. */
+  minBytes: number;
   attachments: { at: JsonPath; value: object }[];
 }
 
@@ -29,7 +31,7 @@ const FIXES: Record<string, string> = {
 /** Throws NotJsonError unless JSON holds the value without loss. */
 export function checkJson(root: unknown, options: CheckOptions = {}): Findings {
   const { maxBytes = 2 ** 29, isAttachment } = options;
-  const findings: Findings = { hasBigNumbers: false, attachments: [] };
+  const findings: Findings = { hasBigNumbers: false, minBytes: 0, attachments: [] };
   const path: (string | number)[] = [];
   const holders: object[] = [];
   let bytes = 0;
@@ -86,6 +88,7 @@ export function checkJson(root: unknown, options: CheckOptions = {}): Findings {
   }
 
   visit(root, 0);
+  findings.minBytes = bytes;
   return findings;
 }
 

@@ -1,6 +1,6 @@
 import { tagNumber, tagText, untagText, untagValue } from './big-numbers.js';
 import { checkJson, type Findings, tooLarge } from './check.js';
-import type { JsonValue } from './value.js';
+import { isRecord, type JsonValue } from './value.js';
 
 const { parse, stringify } = JSON;
 
@@ -24,4 +24,11 @@ export function writeChecked(value: unknown, findings: Findings, maxBytes = Infi
 export function decodeJson(text: string): JsonValue {
   const tagged = tagText(text);
   return tagged === text ? parse(text) : (untagValue(parse(tagged)) as JsonValue);
+}
+
+/** The same text for equal values, however their keys are arranged. The value has passed `checkJson`. */
+export function canonicalJson(value: unknown): string {
+  const sortKeys = (_: string, part: unknown): unknown =>
+    isRecord(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : tagNumber(part);
+  return untagText(stringify(value, sortKeys));
 }
