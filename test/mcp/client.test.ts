@@ -98,9 +98,11 @@ test("our deadline governs, not the SDK's minute, and the server hears of the ca
   expect((await run('return len(await tools.odd__cancelled())')).text).toBe('1');
 });
 
-test('a server that dies fails its call with its standard error, and is started again', async () => {
+test('a server that dies leaves the outcome unknown, gives its standard error, and is started again', async () => {
   const { run } = await connected({ odd });
-  expect((await run(errorOf('tools.odd__die()'))).text).toMatch(/"odd" failed.*code 3.*out of luck/s);
+  expect((await run(errorOf('tools.odd__die()'))).text).toMatch(
+    /^Outcome unknown.*"odd" failed.*code 3.*out of luck.*- Outcome unknown .*, 1: odd__die/s,
+  );
   expect((await run('return await tools.odd__reply(content=[])')).text).toBe('[]');
 });
 

@@ -1,7 +1,8 @@
-import { Client, SdkHttpError, type Transport } from '@modelcontextprotocol/client';
+import { Client, ProtocolError, SdkHttpError, type Transport } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import { ignore, untilAborted } from '../../core/async.js';
-import { messageOf } from '../../core/errors.js';
+import { detached } from '../../core/async-context.js';
+import { codeOf, messageOf, OutcomeUnknownError } from '../../core/errors.js';
 import { tagNumber, untagValue } from '../../core/json/big-numbers.js';
 import { encodeJson } from '../../core/json/codec.js';
 import { isRecord, mapLeaves } from '../../core/json/value.js';
@@ -16,6 +17,8 @@ const START_TIMEOUT_MS = 60_000;
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
 // The SDK's own result schemas refuse a whole list for one odd tool, and drop `__proto__` keys.
 const ANY_RESULT = z.custom<Record<string, unknown>>(isRecord);
+
+const NEVER_OPENED: unknown[] = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
 
 interface Link {
   client: Client;
@@ -41,7 +44,7 @@ export class Connection {
   /** Without a signal, the request gets as long as a start does. */
   async request(method: string, params: object, signal?: AbortSignal): Promise<Record<string, unknown>> {
     if (this.#closed) throw new Error(`The MCP server ${JSON.stringify(this.name)} is closed.`);
-    this.#link ??= this.#open();
+    this.#link ??= detached(() => this.#open());
     const link = this.#link;
     await untilAborted(link.ready, signal);
     try {
@@ -54,7 +57,8 @@ export class Connection {
     } catch (error) {
       // An HTTP server that has restarted no longer knows our session.
       if (error instanceof SdkHttpError && [400, 404].includes(error.status)) this.#drop(link);
-      throw this.#failure('failed', link, error);
+      const failure = this.#failure('failed', link, error);
+      throw method === 'tools/call' && mayHaveRun(error) ? new OutcomeUnknownError(failure.message) : failure;
     }
   }
 
@@ -116,6 +120,13 @@ export class Connection {
       (transport instanceof StdioTransport && transport.exitReason) || [messageOf(error), ...details].join('; ');
     return new Error(this.masks.message(`The MCP server ${JSON.stringify(this.name)} ${what}: ${why}`));
   }
+}
+
+/** Only an answer, or a connection that never opened, shows that a call did not take effect unseen. */
+function mayHaveRun(error: unknown): boolean {
+  if (error instanceof SdkHttpError) return error.status >= 500;
+  const neverOpened = NEVER_OPENED.includes(codeOf((error as Error).cause));
+  return !(error instanceof ProtocolError || neverOpened);
 }
 
 function detailsOf(data: unknown): string | undefined {

@@ -8,6 +8,7 @@ import type { Connection } from './connection.js';
 export function describeListed(listed: unknown): Omit<Tool, 'execute'> | undefined {
   if (!isRecord(listed) || typeof listed.name !== 'string') return undefined;
   const { name, description, inputSchema, outputSchema, annotations } = listed;
+  const { readOnlyHint, destructiveHint } = isRecord(annotations) ? annotations : {};
   const asSchema = (schema: unknown): Schema | undefined =>
     isRecord(schema) || typeof schema === 'boolean' ? schema : undefined;
   return {
@@ -15,7 +16,8 @@ export function describeListed(listed: unknown): Omit<Tool, 'execute'> | undefin
     description: typeof description === 'string' ? description : '',
     parameters: asSchema(inputSchema) ?? { type: 'object' },
     output: asSchema(outputSchema),
-    isConcurrencySafe: isRecord(annotations) && annotations.readOnlyHint === true,
+    isConcurrencySafe: readOnlyHint === true,
+    hasEffects: readOnlyHint === false || (destructiveHint === true && readOnlyHint !== true) || undefined,
   };
 }
 
