@@ -18,7 +18,13 @@ export const cases = Object.entries(catalogs).flatMap(([catalog, tools]) =>
           name,
           language,
           dir,
-          request: { language, tools, sdk, retainState, canEscalate: catalog === 'awkward' },
+          request: {
+            language,
+            tools,
+            sdk,
+            retainState,
+            maxSandboxMode: catalog === 'awkward' ? 'danger-full-access' : undefined,
+          },
         };
       }),
     ),

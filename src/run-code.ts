@@ -1,16 +1,20 @@
 import { ToolImage } from './core/binding-values.js';
-import type { Content } from './core/content.js';
-import { type Host, insideOf } from './executor/calls/group.js';
-import { textOf } from './executor/calls/outcome.js';
+import { type Content, textOf } from './core/content.js';
+import { currentCall } from './executor/calls/call.js';
+import { CallFailure } from './executor/calls/outcome.js';
+import { clipContent } from './executor/clip.js';
 import { type PtcConfig, resolveConfig } from './executor/config.js';
-import { DispatchLog } from './executor/events.js';
-import { clipContent } from './executor/report.js';
-import { AgentPrograms, ProgramRunner, type PtcContext } from './executor/toolbox.js';
+import type { PtcContext } from './executor/context.js';
+import { PtcExecutor } from './executor/executor.js';
+import type { CallResult } from './executor/results.js';
+import { Run } from './executor/run.js';
+import { Toolbox } from './executor/toolbox.js';
 import { sdkSection } from './prompt/assemble.js';
-import { type RunCodeArguments, runCodeSchema } from './prompt/run-code-schema.js';
+import type { RunCodeArguments } from './prompt/run-code-schema.js';
 import { checkTool, type Tool, type ToolContext } from './tools/define.js';
 
 export interface RunCodeToolOptions extends PtcContext {
+  /** The tool's name. */
   name: string;
   /** The runtime's rules of syntax and state are added to it. */
   description: string;
@@ -30,57 +34,48 @@ export interface RunCodeTool extends Tool<RunCodeArguments, ProgramOutput>, Asyn
  * An ordinary tool whose programs reach only the given tools. Inside an executor, their calls also
  * pass that executor's hooks and appear in its events.
  */
-export function createRunCodeTool(options: RunCodeToolOptions, given: PtcConfig = {}): RunCodeTool {
-  const config = resolveConfig(given);
+export function createRunCodeTool(options: RunCodeToolOptions, config: PtcConfig = {}): RunCodeTool {
   const { name, description, ...ctx } = options;
-  const runner = new ProgramRunner(name, ctx, config);
-  const { ptcRuntime: runtime } = options;
-  const agents = new Map<object | undefined, { programs: AgentPrograms; end(): Promise<void> }>();
+  const toolbox = new Toolbox(name, ctx, resolveConfig(config));
+  let ownExecutor: PtcExecutor | undefined;
   let disposed = false;
-
-  function enrol(agent: object | undefined) {
-    // An owner of its own: the agent's other programs may be the ones that call this tool.
-    const programs = new AgentPrograms({});
-    async function end(): Promise<void> {
-      agents.delete(agent);
-      await programs.stop(undefined);
-      if (runtime.retainsState) await runtime.release(programs.owner);
-    }
-    agents.set(agent, { programs, end });
-    return { programs, end };
-  }
 
   async function execute(args: RunCodeArguments, context: ToolContext): Promise<ProgramOutput> {
     if (disposed) throw new Error(`${name} is disposed.`);
-    const outer = insideOf(context)?.host;
-    const host: Host = { log: new DispatchLog(), onDispose() {}, ...outer, hooks: [options, ...(outer?.hooks ?? [])] };
-    const { programs, end } = agents.get(context.agent) ?? enrol(context.agent);
-    if (runtime.retainsState) host.onDispose(end);
-    try {
-      const content = clipContent(await runner.run(programs, args, context, host), config.maxResultChars);
-      return content.every((part) => part.type === 'text')
-        ? textOf(content)
-        : content.map((part) => (part.type === 'text' ? part.text : new ToolImage(part)));
-    } finally {
-      if (!runtime.retainsState && programs.active.size === 0) agents.delete(context.agent);
-    }
+    const call = currentCall(context);
+    const running = call ? new Run(toolbox, call, args, context).execute() : executeAlone(args, context);
+    const content = clipContent(await running, toolbox.config.maxResultChars);
+    return content.every((part) => part.type === 'text')
+      ? textOf(content)
+      : content.map((part) => (part.type === 'text' ? part.text : new ToolImage(part)));
+  }
+
+  /** Called from outside any executor, the tool runs in one of its own. */
+  async function executeAlone(args: RunCodeArguments, context: ToolContext): Promise<Content[]> {
+    ownExecutor ??= new PtcExecutor({ ptcRuntime: ctx.ptcRuntime, tools: [tool] }, config);
+    const { callId: id, agent, locals, signal } = context;
+    const batch = await ownExecutor.execute({ calls: [{ id, name, arguments: args }], agent, locals, signal });
+    for (const { content } of batch.additionalContexts) context.deferContext(content);
+    if (batch.concluded) context.concludeTurn();
+    const { error, content, run } = batch.results[0] as CallResult;
+    if (error) throw new CallFailure(error.code, [error.message, ...(run?.notes ?? [])].join('\n'), content);
+    return content;
   }
 
   async function dispose(): Promise<void> {
     disposed = true;
-    await Promise.all([...agents.values()].map(({ end }) => end()));
+    await Promise.all(Array.from(toolbox.users, (agent) => agent.leave(toolbox)));
   }
 
-  const { executionInstructions, timeout } = runtime;
   const tool: RunCodeTool = {
     name,
-    description: `${description}\n\n${runner.renderer.runCode.description} ${executionInstructions}`,
-    parameters: runCodeSchema(runner.renderer, { executionInstructions, timeout, canEscalate: runner.canEscalate }),
+    description: `${description}\n\n${toolbox.renderer.runCode.description} ${toolbox.facts.executionInstructions}`,
+    parameters: toolbox.parameters,
     direct: true,
     execute,
     renderContent: (output) =>
       [output].flat().map((part): Content => (typeof part === 'string' ? { type: 'text', text: part } : part)),
-    sdk: () => sdkSection(runner.sdkFor(undefined), config),
+    sdk: () => sdkSection(toolbox.sdkOf(toolbox.visible(undefined)), toolbox.config),
     dispose,
     [Symbol.asyncDispose]: dispose,
   };

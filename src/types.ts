@@ -1,5 +1,6 @@
 // Event types, for hosts and for clients. Nothing here or below imports Node.
 import type { Content } from './core/content.js';
+import type { FailureKind } from './core/runtime.js';
 
 export type { Content, ImageContent, TextContent } from './core/content.js';
 
@@ -22,18 +23,59 @@ export interface CallError {
   message: string;
 }
 
+/** Why a run failed. `not-started`: it was refused before the runtime saw it. */
+export interface RunError {
+  kind: FailureKind | 'not-started';
+  message: string;
+}
+
+/** What every event has. */
+export interface PtcEvent {
+  runId: string;
+  /** Milliseconds since 1970. */
+  time: number;
+  /** Present if the agent is a string. */
+  agent?: string;
+  /** The tool that is called. For the events of a run, that is `run_code` or a program tool. */
+  name: string;
+  /** An integer past ±(2^53−1) is logged as its digits, since JSON.stringify refuses a bigint. */
+  arguments?: PlainJson;
+}
+
+/** A program was submitted. It may still have to wait for its turn, for approval or for a worker. */
+export interface PtcRunStartEvent extends PtcEvent {
+  /** The call that holds the program. */
+  callId: string;
+  /** The run whose call led to this one. */
+  parentRunId?: string;
+  arguments: PlainJson;
+}
+
+/** The program printed this. With an output policy, which has yet to see it, there is no such event. */
+export interface PtcRunOutputEvent extends PtcEvent {
+  callId: string;
+  text: string;
+}
+
+/** The run and all its calls have ended. Each start has exactly one. */
+export interface PtcRunEndEvent extends PtcEvent {
+  callId: string;
+  durationMs: number;
+  /** With an output policy, the message is empty. */
+  failure?: RunError;
+}
+
 /** A program's call has left the queue. Policy has not seen it yet. */
-export interface PtcDispatchStartEvent {
+export interface PtcDispatchStartEvent extends PtcEvent {
   parentCallId: string;
   /** `<parent>:ptc:<n>`, where n counts the program's attempts from 1. */
   subCallId: string;
-  name: string;
-  /** An integer past ±(2^53−1) is logged as its digits, since JSON.stringify refuses a bigint. */
   arguments: PlainJson;
 }
 
 /** The same call has settled. Each start has exactly one. */
 export interface PtcDispatchEvent extends PtcDispatchStartEvent {
+  durationMs: number;
   isError: boolean;
   content: readonly Content[];
   error?: CallError;
@@ -41,6 +83,9 @@ export interface PtcDispatchEvent extends PtcDispatchStartEvent {
 }
 
 export interface PtcEvents {
+  'run/start': PtcRunStartEvent;
+  'run/output': PtcRunOutputEvent;
+  'run/end': PtcRunEndEvent;
   'tool/ptc-dispatch-start': PtcDispatchStartEvent;
   'tool/ptc-dispatch': PtcDispatchEvent;
 }

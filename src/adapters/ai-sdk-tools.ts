@@ -2,24 +2,21 @@ import { asSchema, type FlexibleSchema, type ToolResultPart, type ToolSet } from
 import { ToolImage } from '../core/binding-values.js';
 import { messageOf } from '../core/errors.js';
 import { mapLeaves } from '../core/json/value.js';
-import { isStandardSchema, type Schema, type Tool, type ToolContext } from '../tools/define.js';
+import { isStandardSchema } from '../core/standard-schema.js';
+import type { Schema, Tool, ToolContext } from '../index.js';
 
 export type CallOptions = Parameters<NonNullable<ToolSet[string]['execute']>>[1];
 
-/** `optionsOf` gives what the AI SDK passed to the call of the program that a nested call is part of. */
-export async function fromAiTool(
-  name: string,
-  tool: ToolSet[string],
-  optionsOf: (callId: string) => CallOptions,
-): Promise<Tool> {
+/** The tool's `locals` are what the AI SDK passed to the call that holds the program. */
+export async function fromAiTool(name: string, tool: ToolSet[string]): Promise<Tool> {
   const { description, inputSchema, outputSchema, needsApproval, toModelOutput } = tool;
   if (tool.execute === undefined || tool.type === 'provider') {
     throw new TypeError(
       `A program cannot call ${name}, which the client or the provider runs. Pass it to the model directly.`,
     );
   }
-  const options = ({ callId, signal }: ToolContext): CallOptions => ({
-    ...optionsOf(callId),
+  const options = ({ callId, signal, locals }: ToolContext): CallOptions => ({
+    ...locals,
     toolCallId: callId,
     abortSignal: signal,
   });

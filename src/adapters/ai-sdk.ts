@@ -1,12 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { type Tool as AiTool, jsonSchema, type ToolSet } from 'ai';
-import type { Content } from '../core/content.js';
-import { textOf } from '../executor/calls/outcome.js';
-import type { PtcConfig } from '../executor/config.js';
-import { PtcExecutor } from '../executor/executor.js';
-import type { PtcContext } from '../executor/toolbox.js';
-import type { ModelTool, RunCodeArguments } from '../prompt/run-code-schema.js';
-import { RUN_CODE } from '../tools/define.js';
+import { type Content, textOf } from '../core/content.js';
+import { type ModelTool, type PtcConfig, type PtcContext, PtcExecutor, type RunCodeArguments } from '../index.js';
 import { type CallOptions, fromAiTool } from './ai-sdk-tools.js';
 
 export interface CodeToolOptions extends Omit<PtcContext, 'tools'> {
@@ -28,25 +22,18 @@ export async function createCodeTool(
 ): Promise<AiTool<RunCodeArguments, CodeToolOutput> & { executor: PtcExecutor }> {
   const unknown = concurrencySafe.find((name) => !Object.hasOwn(tools, name));
   if (unknown) throw new TypeError(`concurrencySafe names ${JSON.stringify(unknown)}, which is not among the tools.`);
-  const running = new Map<string, CallOptions>();
-  const optionsOf = (callId: string): CallOptions => running.get(callId.replace(/:ptc:\d+$/, '')) as CallOptions;
   const converted = Object.entries(tools).map(async ([name, tool]) => ({
-    ...(await fromAiTool(name, tool, optionsOf)),
+    ...(await fromAiTool(name, tool)),
     isConcurrencySafe: concurrencySafe.includes(name),
   }));
   const executor = new PtcExecutor({ ...ctx, tools: await Promise.all(converted) }, config);
   const prompt = executor.prompt();
-  const { description, parameters } = prompt.tools[0] as ModelTool;
+  const { name, description, parameters } = prompt.tools[0] as ModelTool;
 
   async function execute(input: RunCodeArguments, options: CallOptions): Promise<CodeToolOutput> {
-    // Two conversations may use one id at the same time, and must not get each other's context.
-    const id = running.has(options.toolCallId) ? `${options.toolCallId}-${randomUUID()}` : options.toolCallId;
-    running.set(id, options);
-    const calls = [{ id, name: RUN_CODE, arguments: input }];
+    const calls = [{ id: options.toolCallId, name, arguments: input }];
     const agent = ctx.ptcRuntime.retainsState ? undefined : {};
-    const { results } = await executor
-      .execute({ calls, agent, signal: options.abortSignal })
-      .finally(() => running.delete(id));
+    const { results } = await executor.execute({ calls, agent, locals: options, signal: options.abortSignal });
     const content = results.flatMap((result) => result.content);
     if (results[0]?.isError) throw new Error(textOf(content).replace(/^Error: /, ''));
     return content.every((part) => part.type === 'text') ? textOf(content) : content;

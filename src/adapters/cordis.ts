@@ -1,10 +1,6 @@
 import type { Context } from '@deepseek-ai/cordis';
 import type { PtcRuntime } from '../core/runtime.js';
-import type { PtcConfig } from '../executor/config.js';
-import { PtcExecutor } from '../executor/executor.js';
-import type { PtcContext } from '../executor/toolbox.js';
-import { createRuntime } from '../runtime/create.js';
-import type { RuntimeOptions } from '../runtime/options.js';
+import { createRuntime, type PtcConfig, type PtcContext, PtcExecutor, type RuntimeOptions } from '../index.js';
 
 declare module '@deepseek-ai/cordis' {
   interface Context {

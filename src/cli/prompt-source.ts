@@ -1,9 +1,9 @@
 import { messageOf } from '../core/errors.js';
 import { InputError } from '../core/files.js';
+import type { Tool } from '../index.js';
 import type { PromptSource } from '../prompt/assemble.js';
 import type { PromptOptions } from '../prompt/options.js';
 import { promptSource } from '../prompt/render.js';
-import type { Tool } from '../tools/define.js';
 import { requireSource, type SourceFlags, withTools } from './sources.js';
 
 export interface PromptFlags extends SourceFlags {

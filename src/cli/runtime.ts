@@ -2,10 +2,13 @@ import { ignore } from '../core/async.js';
 import { messageOf } from '../core/errors.js';
 import { InputError } from '../core/files.js';
 import type { SandboxMode } from '../core/runtime.js';
-import type { PtcContext } from '../executor/toolbox.js';
-import { type BuiltInRuntime, createRuntime } from '../runtime/create.js';
-import { type RuntimeOptions, resolveSettings } from '../runtime/options.js';
-import { resolveRequest } from '../runtime/resolve.js';
+import {
+  type BuiltInRuntime,
+  createRuntime,
+  type PtcContext,
+  type RuntimeOptions,
+  type ToolRegistry,
+} from '../index.js';
 import { type SourceFlags, withTools } from './sources.js';
 
 export interface RuntimeFlags extends SourceFlags {
@@ -18,7 +21,7 @@ export interface RuntimeFlags extends SourceFlags {
   network?: boolean;
 }
 
-export type Setup = PtcContext & { ptcRuntime: BuiltInRuntime };
+export type Setup = PtcContext & { ptcRuntime: BuiltInRuntime; tools: ToolRegistry };
 
 /** Starts a runtime and the tools side by side, for as long as `use` runs. */
 export async function withRuntime<T>(
@@ -35,18 +38,25 @@ export async function withRuntime<T>(
     timeoutMs,
     maxTimeoutMs: Math.max(600_000, timeoutMs ?? 0),
   };
-  try {
-    resolveRequest({ program: '', bindings: [], cwd: workspace }, resolveSettings(options));
-  } catch (error) {
-    throw new InputError(messageOf(error).replace(/^cwd/, '--workspace'));
-  }
   const starting = createRuntime(options);
   const started = starting.catch(ignore);
   try {
-    return await withTools(flags, async (tools) =>
-      use({ ptcRuntime: await starting, tools, workingDirectory: workspace, sandboxPolicy: { network } }),
-    );
+    return await withTools(flags, async (tools) => {
+      const ptcRuntime = await checked(starting, workspace);
+      return use({ ptcRuntime, tools, workingDirectory: workspace, sandboxPolicy: { network } });
+    });
   } finally {
     await (await started)?.dispose();
+  }
+}
+
+/** The library refuses a bad option with a TypeError, which on the command line is bad usage. */
+async function checked(starting: Promise<BuiltInRuntime>, workspace: string | undefined): Promise<BuiltInRuntime> {
+  try {
+    const runtime = await starting;
+    runtime.resolve({ program: '', bindings: [], cwd: workspace });
+    return runtime;
+  } catch (error) {
+    throw error instanceof TypeError ? new InputError(messageOf(error).replace(/^cwd/, '--workspace')) : error;
   }
 }

@@ -4,9 +4,8 @@ import { codeOf, messageOf } from '../core/errors.js';
 import { InputError, readText } from '../core/files.js';
 import { decodeJson } from '../core/json/codec.js';
 import { isRecord } from '../core/json/value.js';
+import { type Tool, ToolRegistry } from '../index.js';
 import { describeListed } from '../sources/mcp/tools.js';
-import type { Tool } from '../tools/define.js';
-import { ToolRegistry } from '../tools/registry.js';
 
 export interface SourceFlags {
   mcp?: string[];

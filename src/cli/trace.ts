@@ -1,6 +1,5 @@
-import { quote } from '../../renderers/kit/comments.js';
 import { shorten } from '../core/text.js';
-import type { PtcExecutor } from '../executor/executor.js';
+import { type PtcExecutor, quote } from '../index.js';
 import { paint } from './terminal.js';
 
 export interface TracedCall {

@@ -1,34 +1,62 @@
 import { ignore, onAbort } from '../core/async.js';
 import { messageOf } from '../core/errors.js';
-import type { PtcRuntime, SandboxMode } from '../core/runtime.js';
+import { Gate } from '../core/gate.js';
+import type { SandboxMode } from '../core/runtime.js';
 import type { PinnedPrompt } from '../prompt/pin.js';
 import type { AdditionalContext } from '../types.js';
 import { toContent } from './calls/outcome.js';
-import { AgentPrograms } from './toolbox.js';
+import type { Run, StopReason } from './run.js';
+import type { Toolbox } from './toolbox.js';
 
 /** A reset could not clean up. The agent's programs fail until a later reset succeeds. */
 export class CodeResetFailedError extends Error {
   override readonly name = 'CodeResetFailedError';
 }
 
-/** All that an executor keeps for one agent. */
-export class AgentState {
-  readonly programs: AgentPrograms;
+const RESET_NOTICE =
+  'The program environment was reset, so its variables are gone. The effects of completed tool calls remain.';
+
+/** All that an executor keeps for one agent. It does not hold the object that names the agent. */
+export class Agent {
+  /** Its programs take turns, and so does the clearing of their variables. */
+  readonly lock = new Gate(1);
+  lockHolder: Run | undefined;
+  readonly runs = new Set<Run>();
   readonly notices: AdditionalContext[] = [];
-  readonly cleanUps = new Set<() => Promise<void>>();
   pinned: PinnedPrompt | undefined;
+  /** What `setSandboxMode` chose. */
+  mode: SandboxMode | undefined;
+  resetFailed = false;
+  /** The `stateOwner` of its variables in each toolbox. No other executor knows these objects. */
+  readonly #owners = new Map<Toolbox, object>();
   readonly #batches = new Map<AbortController, Promise<unknown>>();
   #resetting: Promise<void> | undefined;
 
-  constructor(
-    owner: object,
-    private readonly runtime: PtcRuntime,
-  ) {
-    this.programs = new AgentPrograms(owner);
+  /** `name` is set for an agent that is a string. */
+  constructor(readonly name: string | undefined) {}
+
+  get isBusy(): boolean {
+    return this.#batches.size > 0;
   }
 
-  get needsDisposal(): boolean {
-    return this.runtime.retainsState || this.#batches.size + this.cleanUps.size > 0;
+  get hasVariables(): boolean {
+    return this.#owners.size > 0;
+  }
+
+  ownerIn(toolbox: Toolbox): object {
+    const owner = this.#owners.get(toolbox) ?? {};
+    this.#owners.set(toolbox, owner);
+    return owner;
+  }
+
+  addRun(run: Run): void {
+    this.runs.add(run);
+    run.toolbox.users.add(this);
+  }
+
+  removeRun(run: Run): void {
+    this.runs.delete(run);
+    this.#leaveIfDone(run.toolbox);
   }
 
   /** Runs a batch under a signal that the agent's disposal aborts too. */
@@ -43,59 +71,73 @@ export class AgentState {
     return running;
   }
 
-  async changeMode(mode: SandboxMode): Promise<void> {
-    this.programs.mode = mode;
-    const stopped = this.programs.stop('The sandbox mode changed.');
-    // Even an idle environment goes now: work left behind in it would keep the old mode's rights.
-    const clear = async (): Promise<void> => {
-      if (this.programs.hasState) this.#tellOfReset();
-      await this.#release();
-    };
-    await this.#holdPrograms(stopped.then(clear));
+  /** Even an idle environment goes: work left behind in it would keep the old mode's rights. */
+  changeMode(mode: SandboxMode): Promise<void> {
+    this.mode = mode;
+    return this.forgetVariables({ kind: 'cleared', message: 'The sandbox mode changed.' });
   }
 
-  reset(): Promise<void> {
-    this.#resetting ??= this.#holdPrograms(this.#reset()).finally(() => {
+  /** Stops its programs and clears their variables. If there were any, the model is told. */
+  forgetVariables(reason: StopReason): Promise<void> {
+    if (this.hasVariables) this.#tellOfReset();
+    return this.#interrupt(reason, () => this.#release());
+  }
+
+  reset(toolbox: Toolbox): Promise<void> {
+    this.ownerIn(toolbox);
+    this.#resetting ??= this.#interrupt({ kind: 'cleared', message: 'The environment was reset.' }, async () => {
+      this.resetFailed = true;
+      await this.#release().catch((cause) => {
+        throw new CodeResetFailedError(`The environment could not be reset: ${messageOf(cause)}`, { cause });
+      });
+      this.resetFailed = false;
+      this.#tellOfReset();
+    }).finally(() => {
       this.#resetting = undefined;
     });
     return this.#resetting;
   }
 
+  /** Cancels its programs in one toolbox, and releases its environment there. */
+  async leave(toolbox: Toolbox): Promise<void> {
+    const runs = [...this.runs].filter((run) => run.toolbox === toolbox);
+    await Promise.all(runs.map((run) => run.stop({ kind: 'cancelled' })));
+    await this.#release([toolbox]);
+  }
+
   async dispose(): Promise<void> {
     for (const stop of this.#batches.keys()) stop.abort();
     await Promise.all(this.#batches.values());
-    await Promise.all([this.#release(), ...Array.from(this.cleanUps, (cleanUp) => cleanUp())]);
+    await this.#interrupt({ kind: 'cancelled' }, () => this.#release());
   }
 
-  async #reset(): Promise<void> {
-    const stopped = this.programs.stop('The environment was reset.');
+  /** Stops every program, running or waiting, and does `work` ahead of any that comes later. */
+  async #interrupt(reason: StopReason, work: () => Promise<void>): Promise<void> {
+    const stopped = Promise.all(Array.from(this.runs, (run) => run.stop(reason)));
+    await this.lock.enter(new AbortController().signal);
     try {
-      await this.#release().finally(() => stopped);
-    } catch (cause) {
-      this.programs.refusal = 'the environment could not be reset. No program can run until the host resets it.';
-      throw new CodeResetFailedError(`The environment could not be reset: ${messageOf(cause)}`, { cause });
+      await stopped;
+      await work();
+    } finally {
+      this.lock.leave();
     }
-    this.programs.refusal = undefined;
-    this.#tellOfReset();
+  }
+
+  async #release(toolboxes = [...this.#owners.keys()]): Promise<void> {
+    for (const toolbox of toolboxes) {
+      const owner = this.#owners.get(toolbox);
+      if (owner) await toolbox.ctx.ptcRuntime.release(owner);
+      this.#owners.delete(toolbox);
+      this.#leaveIfDone(toolbox);
+    }
+  }
+
+  #leaveIfDone(toolbox: Toolbox): void {
+    if (this.#owners.has(toolbox) || [...this.runs].some((run) => run.toolbox === toolbox)) return;
+    toolbox.users.delete(this);
   }
 
   #tellOfReset(): void {
-    this.programs.hasState = false;
-    if (this.notices.length > 0) return;
-    this.notices.push({
-      source: 'reset',
-      content: toContent(
-        'The program environment was reset, so its variables are gone. The effects of completed tool calls remain.',
-      ),
-    });
-  }
-
-  async #release(): Promise<void> {
-    if (this.runtime.retainsState) await this.runtime.release(this.programs.owner);
-  }
-
-  #holdPrograms(work: Promise<void>): Promise<void> {
-    this.programs.cleanup = Promise.allSettled([this.programs.cleanup, work]).then(ignore);
-    return work;
+    if (this.notices.length === 0) this.notices.push({ source: 'reset', content: toContent(RESET_NOTICE) });
   }
 }

@@ -1,56 +1,69 @@
-import type { Renderer } from '../../renderers/kit/renderer.js';
+import { createHash } from 'node:crypto';
 import { encodeJson } from '../core/json/codec.js';
-import { shorten } from '../core/text.js';
+import { sliceText } from '../core/text.js';
 import { inferShape } from '../schema/infer.js';
-import { hasEffects } from './calls/group.js';
+import type { Shape } from '../schema/model.js';
+import { mayHaveEffects } from '../tools/define.js';
+import type { Call } from './calls/call.js';
 import type { Outcome } from './calls/outcome.js';
-import type { Invocation } from './calls/pipeline.js';
+import type { CallSummary } from './results.js';
 
-const HEADINGS = {
-  returned: 'Completed (do not repeat)',
-  threw: 'Failed',
-  started: 'Outcome unknown (check before repeating)',
-  'not started': 'Never started',
-};
-const MOST_CALLS = 6;
+export interface LoggedCall {
+  summary: CallSummary;
+  /** Whether its tool says that it has effects, says nothing, or has none. */
+  effects: 'declared' | 'possible' | 'none';
+  /** Whether `summary.arguments` is shortened text. */
+  isShortened: boolean;
+  /** The program cancelled it. */
+  isCancelled: boolean;
+  /** It belongs to a nested program that failed. */
+  isOrphaned: boolean;
+}
+
+const MAX_KEPT_BYTES = 8 * 2 ** 20;
+const SHORTENED_CHARS = 2000;
 const MOST_SHAPES = 5;
 
-type State = keyof typeof HEADINGS;
-
-/** What a model needs in order to retry a program safely. Its size does not grow with the calls. */
-export class Ledger {
-  readonly #effects = new Map<State, { count: number; calls: Invocation[] }>();
+/** The calls that a run has settled, with what a model needs in order to retry it safely. */
+export class CallLog {
+  readonly entries: LoggedCall[] = [];
   readonly #untyped = new Map<string, unknown>();
-  /** Whether a call with effects was cut short or dropped because the program ended. */
-  interrupted = false;
+  #keptBytes = 0;
 
-  record(invocation: Invocation, { error, value }: Outcome): void {
-    const { tool, body } = invocation;
+  record(call: Call, { error, value }: Outcome): LoggedCall {
+    const { tool, id, status, startedAt } = call;
     if (!error && tool.output === undefined) {
       this.#untyped.delete(tool.name);
       this.#untyped.set(tool.name, value);
       if (this.#untyped.size > MOST_SHAPES) this.#untyped.delete(this.#untyped.keys().next().value as string);
     }
-    if (!hasEffects(tool)) return;
-    this.interrupted ||= body === 'started' || error?.code === 'ABORTED_BEFORE_DISPATCH';
-    const entry = this.#effects.get(body) ?? { count: 0, calls: [] };
-    this.#effects.set(body, entry);
-    // The first few and the very last: the last is where a retry picks up.
-    entry.calls[Math.min(entry.count++, MOST_CALLS - 1)] = invocation;
+    for (const nested of call.programs) {
+      const failed = nested.summary === undefined || nested.summary.failure !== undefined;
+      for (const entry of nested.log.entries) this.entries.push({ ...entry, isOrphaned: entry.isOrphaned || failed });
+    }
+    const isShortened = call.argsBytes > SHORTENED_CHARS && this.#keptBytes + call.argsBytes > MAX_KEPT_BYTES;
+    if (!isShortened) this.#keptBytes += call.argsBytes;
+    const durationMs = startedAt === undefined ? 0 : performance.now() - startedAt;
+    const args = isShortened ? shortenJson(call.args) : call.args;
+    const summary: CallSummary = { id, name: tool.name, arguments: args, status, durationMs };
+    if (error) summary.errorCode = error.code;
+    const effects = tool.hasEffects ? 'declared' : mayHaveEffects(tool) ? 'possible' : 'none';
+    const entry: LoggedCall = { summary, effects, isShortened, isCancelled: false, isOrphaned: false };
+    this.entries.push(entry);
+    return entry;
   }
 
-  effects(): string[] {
-    const lines = (Object.keys(HEADINGS) as State[]).flatMap((state) => {
-      const { count, calls } = this.#effects.get(state) ?? { count: 0, calls: [] };
-      const shown = calls.map(({ tool, args }) => `${tool.name}(${shorten(encodeJson(args), 100)})`);
-      if (count > calls.length) shown.splice(-1, 0, `[${count - calls.length} more]`);
-      return count === 0 ? [] : `- ${HEADINGS[state]}, ${count}: ${shown.join(', ')}`;
-    });
-    return lines.length === 0 ? [] : ['Calls with effects:', ...lines];
+  /** Of what the last few tools with no `output` returned. */
+  shapes(): [name: string, shape: Shape][] {
+    return Array.from(this.#untyped, ([name, value]) => [name, inferShape([value])]);
   }
+}
 
-  shapes({ sketch }: Renderer): string[] {
-    if (sketch === undefined) return [];
-    return [...this.#untyped].map(([name, value]) => `${name} returned: ${shorten(sketch(inferShape([value])), 600)}`);
-  }
+/** The digest tells apart two arguments that differ only in the part that is left out. */
+function shortenJson(args: unknown): string {
+  const text = encodeJson(args);
+  const digest = createHash('sha256').update(text).digest('hex').slice(0, 8);
+  const half = SHORTENED_CHARS / 2;
+  // A slice would keep the whole text alive.
+  return structuredClone(`${sliceText(text, 0, half)}...${sliceText(text, text.length - half)} #${digest}`);
 }

@@ -1,17 +1,53 @@
 import * as z from 'zod';
 import { parseOptions } from '../core/options.js';
-import { PROMPT_OPTIONS } from '../prompt/options.js';
+import { PROMPT_OPTIONS, type PromptOptions } from '../prompt/options.js';
+
+/** An executor's limits, and how it lays out its prompt. */
+export interface PtcConfig extends Partial<PromptOptions> {
+  /**
+   * How many calls a program may attempt, for each minute of its timeout. One more ends it.
+   * @default 1024
+   */
+  maxSubCallsPerMinute?: number;
+  /**
+   * How many concurrency-safe calls of one program overlap. 1 is serial.
+   * @default 10
+   */
+  maxParallelSubCalls?: number;
+  /**
+   * Longer text in a result keeps its head and its tail, with a notice between them.
+   * @default 40_000
+   */
+  maxResultChars?: number;
+  /**
+   * How long a cancelled tool is waited for before its outcome is called unknown.
+   * @default 5000
+   */
+  cancelGraceMs?: number;
+  /**
+   * How long `approve` may take to answer before the call is denied.
+   * @default 600_000
+   */
+  approvalTimeoutMs?: number;
+  /**
+   * How many idle agents keep their pinned prompt and their variables. The least recently used loses them.
+   * @default 10_000
+   */
+  maxIdleAgents?: number;
+}
+
+export type Config = Readonly<Required<PtcConfig>>;
 
 const schema = z.strictObject({
   maxSubCallsPerMinute: z.int().positive().default(1024),
   maxParallelSubCalls: z.int().positive().default(10),
   maxResultChars: z.int().min(200).default(40_000),
   cancelGraceMs: z.int().positive().max(600_000).default(5000),
+  // setTimeout fires at once past this.
+  approvalTimeoutMs: z.int32().positive().default(600_000),
+  maxIdleAgents: z.int().positive().default(10_000),
   ...PROMPT_OPTIONS,
 });
-
-export type PtcConfig = z.input<typeof schema>;
-export type Config = Readonly<z.output<typeof schema>>;
 
 export function resolveConfig(config: PtcConfig): Config {
   return parseOptions('executor config', schema, config);

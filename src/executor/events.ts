@@ -1,80 +1,126 @@
 import { ignore } from '../core/async.js';
 import { checkJson } from '../core/json/check.js';
 import { deepFreeze, mapLeaves } from '../core/json/value.js';
-import type { PlainJson, PtcDispatchStartEvent, PtcEvents } from '../types.js';
+import type { PlainJson, PtcEvent, PtcEvents } from '../types.js';
+import type { Call } from './calls/call.js';
 import type { Outcome } from './calls/outcome.js';
-import type { Invocation } from './calls/pipeline.js';
-import type { Hooks } from './hooks.js';
+import type { RunSummary } from './results.js';
+import type { Run } from './run.js';
 
-type Listener<Name extends keyof PtcEvents> = (event: PtcEvents[Name]) => unknown;
+type Name = keyof PtcEvents;
+type Listener<N extends Name> = (event: PtcEvents[N]) => unknown;
 
-/** The log of nested calls. Nothing that happens in here changes a result. */
-export class DispatchLog {
-  readonly #listeners: { [Name in keyof PtcEvents]: Set<Listener<Name>> } = {
-    'tool/ptc-dispatch-start': new Set(),
-    'tool/ptc-dispatch': new Set(),
-  };
+/** What stands in for each event's data when `redactEvent` fails. */
+const BLANKS = {
+  'run/start': { arguments: null },
+  'run/output': { text: '' },
+  'run/end': {},
+  'tool/ptc-dispatch-start': { arguments: null },
+  'tool/ptc-dispatch': { arguments: null, content: [] },
+};
 
-  on<Name extends keyof PtcEvents>(name: Name, listener: Listener<Name>): () => void {
-    if (!Object.hasOwn(this.#listeners, name)) {
-      throw new TypeError(
-        `There is no event ${JSON.stringify(name)}. There are: ${Object.keys(this.#listeners).join(', ')}.`,
-      );
+/** An executor's listeners. Nothing that happens in here changes a result. */
+export class Events {
+  readonly #listeners = new Map(Object.keys(BLANKS).map((name) => [name, new Set<Listener<never>>()]));
+
+  on<N extends Name>(name: N, listener: Listener<N>): () => void {
+    const listeners = this.#listeners.get(name);
+    if (listeners === undefined) {
+      throw new TypeError(`There is no event ${JSON.stringify(name)}. There are: ${Object.keys(BLANKS).join(', ')}.`);
     }
-    this.#listeners[name].add(listener);
-    return () => void this.#listeners[name].delete(listener);
+    listeners.add(listener);
+    return () => void listeners.delete(listener);
   }
 
-  started(invocation: Invocation): void {
-    if (this.#listeners['tool/ptc-dispatch-start'].size === 0) return;
-    this.#emit('tool/ptc-dispatch-start', startEvent(invocation), invocation.hooks, {});
+  runStarted(run: Run): void {
+    if (!this.#hears('run/start')) return;
+    const parent = run.ancestors[0];
+    const facts = { callId: run.callId, ...(parent && { parentRunId: parent.id }) };
+    this.#emit('run/start', run, run.toolbox.name, facts, { arguments: toPlain(run.args) });
   }
 
-  settled(invocation: Invocation, outcome: Outcome): void {
-    if (this.#listeners['tool/ptc-dispatch'].size === 0) return;
+  runPrinted(run: Run, text: string): void {
+    if (!this.#hears('run/output') || hasOutputPolicy(run)) return;
+    this.#emit('run/output', run, run.toolbox.name, { callId: run.callId }, { text });
+  }
+
+  runEnded(run: Run, { durationMs, failure }: RunSummary): void {
+    if (!this.#hears('run/end')) return;
+    const facts = { callId: run.callId, durationMs, ...(failure && { failure: { kind: failure.kind, message: '' } }) };
+    this.#emit(
+      'run/end',
+      run,
+      run.toolbox.name,
+      facts,
+      failure && !hasOutputPolicy(run) ? { failure: { ...failure } } : {},
+    );
+  }
+
+  callStarted(run: Run, call: Call): void {
+    if (!this.#hears('tool/ptc-dispatch-start')) return;
+    const facts = { parentCallId: run.callId, subCallId: call.id };
+    this.#emit('tool/ptc-dispatch-start', run, call.tool.name, facts, { arguments: argumentsOf(call) });
+  }
+
+  callSettled(run: Run, call: Call, outcome: Outcome): void {
+    if (!this.#hears('tool/ptc-dispatch')) return;
     const { error } = outcome;
-    const event: PtcEvents['tool/ptc-dispatch'] = Object.assign(startEvent(invocation), {
-      isError: error !== undefined,
-      content: outcome.content(),
-    });
-    const meta = error ? undefined : metaOf(invocation, outcome);
-    if (error) event.error = error;
-    if (meta !== undefined) event.meta = meta;
-    this.#emit('tool/ptc-dispatch', event, invocation.hooks, { isError: event.isError, content: [] });
+    const durationMs = performance.now() - (call.startedAt as number);
+    const facts = { parentCallId: run.callId, subCallId: call.id, durationMs, isError: error !== undefined };
+    const data: Partial<PtcEvents['tool/ptc-dispatch']> = { arguments: argumentsOf(call), content: outcome.content() };
+    const meta = error ? undefined : metaOf(call, outcome);
+    if (error) data.error = error;
+    if (meta !== undefined) data.meta = meta;
+    this.#emit('tool/ptc-dispatch', run, call.tool.name, facts, data);
   }
 
-  #emit<Name extends keyof PtcEvents>(name: Name, full: PtcEvents[Name], hooks: readonly Hooks[], blank: object): void {
-    const { parentCallId, subCallId } = full;
-    let event = deepFreeze(full);
+  #hears(name: Name): boolean {
+    return this.#listeners.get(name)?.size !== 0;
+  }
+
+  /** `facts` say which run or call this is and how it went. `data` is what a hook may want to hide. */
+  #emit(name: Name, run: Run, toolName: string, facts: object, data: object): void {
+    const common: PtcEvent = { runId: run.id, time: Date.now(), name: toolName };
+    if (run.agent.name !== undefined) common.agent = run.agent.name;
+    let event = deepFreeze(Object.assign({}, common, facts, data));
     try {
-      for (const holder of hooks) {
-        if (holder.redactEvent) event = deepFreeze({ ...asEvent(holder.redactEvent(event)), parentCallId, subCallId });
+      for (const holder of run.caller.hooks) {
+        if (holder.redactEvent) event = deepFreeze(withIds(asEvent(holder.redactEvent(event, name)), event));
       }
     } catch {
-      event = { parentCallId, subCallId, name: full.name, arguments: null, ...blank } as PtcEvents[Name];
+      event = deepFreeze({ ...common, ...facts, ...BLANKS[name] });
     }
-    for (const listener of this.#listeners[name]) {
+    for (const listener of this.#listeners.get(name) ?? []) {
       try {
-        const result = listener(event);
+        const result = listener(event as never);
         if (result instanceof Promise) result.catch(ignore);
       } catch {}
     }
   }
 }
 
-/** Events are emitted in order and at once, so a hook that answers later has failed. */
-function asEvent<Event extends PtcDispatchStartEvent>(redacted: Event): Event {
+function hasOutputPolicy({ caller }: Run): boolean {
+  return caller.hooks.some((holder) => holder.outputPolicy !== undefined);
+}
+
+/** Events are emitted one after another and at once, so a hook that answers later has failed. */
+function asEvent(redacted: PtcEvent): PtcEvent {
   if (redacted instanceof Promise) redacted.catch(ignore);
   if (typeof redacted.name !== 'string') throw new TypeError('redactEvent must return an event.');
   return redacted;
 }
 
-function startEvent({ parentCallId, context, tool, args, hasBigNumbers }: Invocation): PtcDispatchStartEvent {
-  const plain = hasBigNumbers ? toPlain(args) : (args as PlainJson);
-  return { parentCallId: parentCallId as string, subCallId: context.callId, name: tool.name, arguments: plain };
+/** Listeners pair events by their ids, so a hook cannot change those. */
+function withIds(redacted: PtcEvent, original: PtcEvent): PtcEvent {
+  const kept = Object.entries(original).filter(([key]) => key.endsWith('Id') || key === 'time');
+  return { ...redacted, ...Object.fromEntries(kept) };
 }
 
-function metaOf({ tool, parsed }: Invocation, { value }: Outcome): PlainJson | undefined {
+function argumentsOf({ args, hasBigNumbers }: Call): PlainJson {
+  return hasBigNumbers ? toPlain(args) : (args as PlainJson);
+}
+
+function metaOf({ tool, parsed }: Call, { value }: Outcome): PlainJson | undefined {
   try {
     const meta = tool.meta?.(value, parsed);
     if (meta !== undefined) checkJson(meta);

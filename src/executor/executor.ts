@@ -1,73 +1,99 @@
+import type { AgentId } from '../core/agent-id.js';
 import type { Content } from '../core/content.js';
-import { SANDBOX_MODES, type SandboxMode } from '../core/runtime.js';
-import { assemblePrompt, PROMPT_SOURCE, type Prompt, type PromptSource, usesIndex } from '../prompt/assemble.js';
+import type { SandboxMode } from '../core/runtime.js';
+import { assemblePrompt, type Prompt, usesIndex } from '../prompt/assemble.js';
 import { PinnedPrompt } from '../prompt/pin.js';
-import { type RuntimeFacts, runCodeSchema } from '../prompt/run-code-schema.js';
+import type { RenderRequest } from '../prompt/render.js';
+import type { RunCodeArguments } from '../prompt/run-code-schema.js';
 import type { Sdk } from '../prompt/sdk.js';
 import type { SchemaWarning } from '../schema/model.js';
 import { RUN_CODE, type Tool } from '../tools/define.js';
 import type { AdditionalContext, PtcEvents } from '../types.js';
-import { AgentState } from './agent.js';
-import { type BatchResult, type ModelCall, runBatch } from './batch.js';
+import { Agents } from './agents.js';
+import { runBatch } from './batch.js';
+import { type Call, currentCall } from './calls/call.js';
 import { toContent } from './calls/outcome.js';
-import { type Config, type PtcConfig, resolveConfig } from './config.js';
-import { DispatchLog } from './events.js';
-import { ProgramRunner, type PtcContext } from './toolbox.js';
+import { type PtcConfig, resolveConfig } from './config.js';
+import { checkMode, type PtcContext } from './context.js';
+import { standingMode } from './escalation.js';
+import { Events } from './events.js';
+import type { BatchResult, ModelCall } from './results.js';
+import { Run } from './run.js';
+import { Toolbox } from './toolbox.js';
 
 export interface ExecuteRequest {
+  /** The model's calls of one turn. */
   calls: readonly ModelCall[];
+  /** Whose conversation this is. Calls without one all count as one agent. */
+  agent?: AgentId;
+  /** Any value, such as the user's token. Tools and hooks get it. No worker, event or store does. */
+  locals?: unknown;
+  /** Cancels the batch. */
   signal?: AbortSignal;
-  /** Any object, by identity. Calls without one all count as one agent. */
-  agent?: object;
 }
 
 /** Renders the prompt for a set of tools, and runs the model's calls against them. */
 export class PtcExecutor implements AsyncDisposable {
-  readonly #ctx: PtcContext;
-  readonly #config: Config;
-  readonly #runner: ProgramRunner;
-  readonly #facts: RuntimeFacts;
-  readonly #runCodeSchema: Tool['parameters'];
-  readonly #log = new DispatchLog();
-  readonly #agents = new WeakMap<object, AgentState>();
-  /** The agents that disposal has work to do for. */
-  readonly #busy = new Set<AgentState>();
+  readonly #toolbox: Toolbox;
+  readonly #agents: Agents;
+  readonly #runCode: Tool<RunCodeArguments, Content[]>;
+  readonly #events = new Events();
   readonly #prompts = new WeakMap<Sdk, Prompt>();
   #disposal: Promise<void> | undefined;
 
   constructor(ctx: PtcContext, config: PtcConfig = {}) {
-    this.#config = resolveConfig(config);
-    this.#runner = new ProgramRunner(RUN_CODE, ctx, this.#config);
-    this.#ctx = ctx;
-    const { executionInstructions, timeout } = ctx.ptcRuntime;
-    this.#facts = { executionInstructions, timeout, canEscalate: this.#runner.canEscalate };
-    this.#runCodeSchema = runCodeSchema(this.#runner.renderer, this.#facts);
+    const toolbox = new Toolbox(RUN_CODE, ctx, resolveConfig(config));
+    this.#toolbox = toolbox;
+    this.#agents = new Agents(toolbox.config.maxIdleAgents);
+    this.#runCode = {
+      name: RUN_CODE,
+      description: '',
+      parameters: toolbox.parameters,
+      direct: true,
+      execute: (args, context) => new Run(toolbox, currentCall(context) as Call, args, context).execute(),
+      renderContent: (content) => content,
+    };
   }
 
   /** The agent's prompt as it was first rendered. Later changes to its tools arrive as contexts. */
-  prompt(agent?: object): Prompt {
-    return this.#stateOf(agent).pinned?.prompt ?? this.repin(agent);
+  prompt(agent?: AgentId): Prompt {
+    return this.#agents.of(agent).pinned?.prompt ?? this.repin(agent);
   }
 
   /** Renders the agent's prompt from its tools as they are now, which costs the provider's cache. */
-  repin(agent?: object): Prompt {
-    const source = this[PROMPT_SOURCE](agent);
-    const { sdk } = source;
-    const prompt = this.#prompts.get(sdk) ?? assemblePrompt(source);
+  repin(agent?: AgentId): Prompt {
+    const { facts: runtime, config: options } = this.#toolbox;
+    const tools = this.#toolbox.visible(agent);
+    const sdk = this.#toolbox.sdkOf(tools);
+    const directNames = tools.flatMap((tool) => (tool.direct ? tool.name : []));
+    const prompt = this.#prompts.get(sdk) ?? assemblePrompt({ sdk, directNames, runtime, options });
     this.#prompts.set(sdk, prompt);
-    this.#stateOf(agent).pinned = new PinnedPrompt(prompt, sdk, usesIndex(sdk, this.#config));
+    this.#agents.of(agent).pinned = new PinnedPrompt(prompt, sdk, usesIndex(sdk, options));
     return prompt;
   }
 
+  /** What `renderPrompt` needs in order to give the agent's prompt, with its tools as they are now. */
+  renderRequest(agent?: AgentId): RenderRequest & { tools: readonly Tool[] } {
+    const { ctx, facts, config } = this.#toolbox;
+    return {
+      language: ctx.ptcRuntime.language,
+      tools: this.#toolbox.visible(agent),
+      ptcRuntime: ctx.ptcRuntime,
+      maxSandboxMode: facts.maxSandboxMode,
+      sdk: config.sdk,
+      maxSdkChars: config.maxSdkChars,
+    };
+  }
+
   /** The schema nodes of the agent's tools that had to be widened. */
-  warnings(agent?: object): readonly SchemaWarning[] {
-    return this.#runner.sdkFor(agent).reading.warnings;
+  warnings(agent?: AgentId): readonly SchemaWarning[] {
+    return this.#sdkOf(agent).reading.warnings;
   }
 
   /** Messages that are waiting for the model. `execute` delivers them too, whichever is first. */
-  takeContexts(agent?: object): AdditionalContext[] {
-    const { notices, pinned } = this.#stateOf(agent);
-    const change = pinned?.catchUp(this.#runner.sdkFor(agent));
+  takeContexts(agent?: AgentId): AdditionalContext[] {
+    const { notices, pinned } = this.#agents.of(agent);
+    const change = pinned?.catchUp(this.#sdkOf(agent));
     return [
       ...notices.splice(0),
       ...(change ? [{ source: 'tools-changed', content: toContent(change) } as const] : []),
@@ -75,73 +101,47 @@ export class PtcExecutor implements AsyncDisposable {
   }
 
   /** Runs one batch of the model's calls. A failed call is a result. */
-  async execute({ calls, signal, agent }: ExecuteRequest): Promise<BatchResult> {
+  async execute({ calls, agent: agentId, locals, signal }: ExecuteRequest): Promise<BatchResult> {
     if (this.#disposal) throw new Error('This executor is disposed. Create another.');
     if (!Array.isArray(calls)) throw new TypeError('execute needs calls: a list of { id, name, arguments }.');
-    const state = this.#stateOf(agent);
-    const { registry } = this.#runner;
-    const host = {
-      hooks: [this.#ctx],
-      log: this.#log,
-      onDispose: (cleanUp: () => Promise<void>) => void state.cleanUps.add(cleanUp),
-    };
-    const runCode: Tool<never, Content[]> = {
-      name: RUN_CODE,
-      description: '',
-      parameters: this.#runCodeSchema,
-      direct: true,
-      execute: (args, context) => this.#runner.run(state.programs, args, context, host),
-      renderContent: (content) => content,
-    };
-    const isVisible = (tool: Tool): boolean => registry.admits(tool.name, agent);
-    this.#busy.add(state);
-    const batch = await state.track(signal, (stop) =>
-      runBatch({
-        calls,
-        signal: stop,
-        agent,
-        runCode,
-        visible: registry.visible(agent),
-        isVisible,
-        host,
-        config: this.#config,
-      }),
+    const [toolbox, agent] = [this.#toolbox, this.#agents.of(agentId)];
+    const caller = { agentId, agent, locals, hooks: [toolbox.ctx], events: this.#events, config: toolbox.config };
+    const batch = await agent.track(signal, (stop) =>
+      runBatch({ calls, signal: stop, caller, toolbox, runCode: this.#runCode }),
     );
-    if (!state.needsDisposal) this.#busy.delete(state);
-    return { ...batch, additionalContexts: [...batch.additionalContexts, ...this.takeContexts(agent)] };
+    return { ...batch, additionalContexts: [...batch.additionalContexts, ...this.#contextsAfterBatch(agentId)] };
   }
 
   /** Returns what stops listening. A listener that throws changes no result. */
   on<Name extends keyof PtcEvents>(name: Name, listener: (event: PtcEvents[Name]) => unknown): () => void {
-    return this.#log.on(name, listener);
+    return this.#events.on(name, listener);
   }
 
   /** Changes the agent's standing mode now, and resolves when its cancelled programs have settled. */
-  setSandboxMode(mode: SandboxMode, agent?: object): Promise<void> {
-    if (!SANDBOX_MODES.includes(mode))
-      throw new TypeError(`The mode is ${JSON.stringify(mode)}. Pass one of ${SANDBOX_MODES.join(', ')}.`);
-    const state = this.#stateOf(agent);
-    return this.#runner.modeOf(state.programs) === mode ? Promise.resolve() : state.changeMode(mode);
+  setSandboxMode(mode: SandboxMode, agent?: AgentId): Promise<void> {
+    checkMode('The mode', mode);
+    const record = this.#agents.of(agent);
+    return standingMode({ agent: record, toolbox: this.#toolbox }) === mode
+      ? Promise.resolve()
+      : record.changeMode(mode);
   }
 
   /** Clears the agent's retained variables, and queues a notice that tells the model. */
-  async reset(agent?: object): Promise<void> {
-    if (!this.#ctx.ptcRuntime.retainsState)
+  async reset(agent?: AgentId): Promise<void> {
+    if (!this.#toolbox.ctx.ptcRuntime.retainsState) {
       throw new Error('There is nothing to reset: the runtime was created without retainState.');
-    await this.#stateOf(agent).reset();
+    }
+    await this.#agents.of(agent).reset(this.#toolbox);
   }
 
-  /** Cancels the agent's calls, releases its environment and forgets it. */
-  async disposeAgent(agent?: object): Promise<void> {
-    const state = this.#stateOf(agent);
-    await state.dispose();
-    this.#agents.delete(agent ?? this);
-    this.#busy.delete(state);
+  /** Cancels the agent's calls, releases its environment and forgets it. Its scope stays. */
+  disposeAgent(agent?: AgentId): Promise<void> {
+    return this.#agents.dispose(agent);
   }
 
   /** Cancels all calls, and releases every agent's environment. The runtime stays its owner's. */
   dispose(): Promise<void> {
-    this.#disposal ??= Promise.all([...this.#busy].map((state) => state.dispose())).then(() => this.#busy.clear());
+    this.#disposal ??= this.#agents.disposeAll();
     return this.#disposal;
   }
 
@@ -149,16 +149,16 @@ export class PtcExecutor implements AsyncDisposable {
     return this.dispose();
   }
 
-  [PROMPT_SOURCE](agent?: object): PromptSource {
-    const directNames = this.#runner.registry.visible(agent).flatMap((tool) => (tool.direct ? tool.name : []));
-    return { sdk: this.#runner.sdkFor(agent), directNames, runtime: this.#facts, options: this.#config };
+  #sdkOf(agent: AgentId | undefined): Sdk {
+    return this.#toolbox.sdkOf(this.#toolbox.visible(agent));
   }
 
-  #stateOf(agent: object | undefined): AgentState {
-    const owner = agent ?? this;
-    if (Object(owner) !== owner) throw new TypeError('An agent is any object. It is told from others by identity.');
-    const state = this.#agents.get(owner) ?? new AgentState(owner, this.#ctx.ptcRuntime);
-    this.#agents.set(owner, state);
-    return state;
+  /** If `ctx.scope` throws by now, the results are still owed, and the messages wait for the next batch. */
+  #contextsAfterBatch(agent: AgentId | undefined): AdditionalContext[] {
+    try {
+      return this.takeContexts(agent);
+    } catch {
+      return [];
+    }
   }
 }

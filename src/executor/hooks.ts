@@ -1,6 +1,8 @@
+import type { AgentId } from '../core/agent-id.js';
 import type { Content } from '../core/content.js';
 import type { SandboxMode } from '../core/runtime.js';
-import type { CallError, PtcDispatchStartEvent } from '../types.js';
+import type { ToolContext } from '../tools/define.js';
+import type { CallError, PtcEvent, PtcEvents } from '../types.js';
 
 type Awaitable<T> = T | PromiseLike<T>;
 
@@ -12,7 +14,10 @@ export interface ToolCall {
   readonly name: string;
   /** Validated and frozen. */
   readonly arguments: unknown;
-  readonly agent: object | undefined;
+  readonly agent: AgentId | undefined;
+  /** What the host passed to `execute` as `locals`. */
+  readonly locals: ToolContext['locals'];
+  /** Aborts when the hook's answer is no longer wanted. */
   readonly signal: AbortSignal;
 }
 
@@ -25,37 +30,32 @@ export interface ApprovalRequest extends ToolCall {
   readonly escalation?: SandboxMode;
 }
 
+/** Only `true` approves. The program is told the reason for a refusal. */
+export type Approval = boolean | { approved: boolean; reason?: string };
+
 export interface ToolOutput {
   readonly isError: boolean;
   /** Frozen. Absent on failure. */
   readonly value?: unknown;
   readonly content: readonly Content[];
   readonly error?: CallError;
+  /** The `data` of what the tool threw. The program gets it only if the policy changes nothing. */
+  readonly errorData?: unknown;
 }
 
 /** Whichever of `value` and `content` is replaced, the other is derived from it. */
 export type OutputDecision = { value?: unknown; content?: string | readonly Content[] } | { block: string };
 
-export function checkHooks(hooks: Hooks): void {
-  const { policy, approve, outputPolicy, redactEvent, guards = [] } = hooks;
-  for (const [name, hook] of Object.entries({ policy, approve, outputPolicy, redactEvent })) {
-    if (hook !== undefined && typeof hook !== 'function')
-      throw new TypeError(`ctx.${name} must be a function, or left out.`);
-  }
-  if (!Array.isArray(guards) || guards.some((guard) => typeof guard !== 'function')) {
-    throw new TypeError('ctx.guards must be a list of functions, or left out.');
-  }
-}
-
 /** A hook that throws refuses the call. */
 export interface Hooks {
+  /** Decides whether a call goes ahead, is refused, or needs approval. */
   policy?(call: ToolCall): Awaitable<Decision | { decision: Decision; reason?: string }>;
-  /** Only `true` approves. Without this hook, whatever needs approval is denied. */
-  approve?(request: ApprovalRequest): Awaitable<boolean>;
+  /** Asks a person. Without this hook, whatever needs approval is denied. */
+  approve?(request: ApprovalRequest): Awaitable<Approval>;
   /** Run after approval, just before the body. A returned text is the reason to refuse. */
   guards?: readonly ((call: ToolCall) => Awaitable<string | undefined>)[];
   /** Governs what the program, the model and the log get. Return nothing to pass it as it is. */
   outputPolicy?(call: ToolCall, output: ToolOutput): Awaitable<OutputDecision | undefined>;
   /** Gives the copy of an event that listeners get. If it throws, they get no arguments or content. */
-  redactEvent?<Event extends PtcDispatchStartEvent>(event: Event): Event;
+  redactEvent?<Event extends PtcEvent>(event: Event, name: keyof PtcEvents): Event;
 }

@@ -1,57 +1,78 @@
-import type { Renderer } from '../../renderers/kit/renderer.js';
 import type { Content } from '../core/content.js';
 import { encodeJson } from '../core/json/codec.js';
 import type { PtcRunResult } from '../core/runtime.js';
-import { sliceText } from '../core/text.js';
-import type { Ledger } from './call-log.js';
+import { shorten } from '../core/text.js';
+import type { RunError } from '../types.js';
 import { CallFailure } from './calls/outcome.js';
+import { doubtAbout, listEffects } from './effects.js';
+import { isWider, standingMode } from './escalation.js';
+import type { RunSummary } from './results.js';
+import type { Run } from './run.js';
 
-export interface ProgramEnd {
-  result: PtcRunResult;
-  ledger: Ledger;
-  renderer: Renderer;
-  /** Whether the caller cancelled. */
-  cancelled: boolean;
-  /** Why the executor itself stopped the program, if it did. */
-  stopped: string | undefined;
-  retainsState: boolean;
-  canEscalate: boolean;
-}
+const ESCALATE = 'If this needs a wider sandbox, ask for it with sandbox_permissions and a justification.';
 
-/** What the model reads of a program. Throws a CallFailure if it failed. */
-export function programContent(end: ProgramEnd): Content[] {
-  const { result, ledger, renderer, stopped } = end;
+/** The facts of a run that has ended. */
+export function summarize(run: Run, result: PtcRunResult, failure: RunError | undefined): RunSummary {
+  const { value, logs, sandbox } = result;
   const output = result.output.map(
     (part): Content => (part.type === 'text' ? { type: 'text', text: part.text.replace(/\n$/, '') } : part),
   );
-  const error = stopped === undefined ? result.error : { kind: 'abort', message: stopped };
-  if (error === undefined) {
-    const { value } = result;
-    const onlyNotes = output.length === 1 && result.logs.join('\n') === result.notes?.join('\n');
-    const silent = output.length === 0 || onlyNotes;
-    const showsValue = value !== undefined && (silent || (renderer.showsReturnValue === 'always' && value !== null));
-    const after = showsValue ? [typeof value === 'string' ? value : encodeJson(value)] : [];
-    const cut = ledger.interrupted ? ['The program ended before all of its calls did.', ...ledger.effects()] : [];
-    return joined([...output, ...texts([...after, ...cut])]);
-  }
-  if (error.kind === 'abort' && end.cancelled && stopped === undefined) {
-    const lines = ['Error: tool call aborted', ...(end.retainsState ? [error.message] : []), ...ledger.effects()];
-    throw new CallFailure('ABORTED', 'tool call aborted', joined(texts(lines)));
-  }
-  const message = `code run failed (${error.kind}): ${error.message}`;
-  const escalate =
-    result.sandbox?.denied && end.canEscalate
-      ? ['If this needs a wider sandbox, ask for it with sandbox_permissions and a justification.']
+  if (!failure && showsValue(run, result))
+    output.push(...texts([typeof value === 'string' ? value : encodeJson(value)]));
+  return {
+    id: run.id,
+    ...(failure && { failure }),
+    ...(!failure && value !== undefined && { value }),
+    output: joined(output),
+    logs,
+    notes: [...run.notes, ...(failure ? adviceAfter(failure, run, result) : doubtsAfterSuccess(run))],
+    calls: run.log.entries.map(({ summary }) => summary),
+    durationMs: performance.now() - run.submittedAt,
+    files: [],
+    ...(sandbox && { sandbox }),
+  };
+}
+
+function showsValue({ toolbox }: Run, { value, output, logs, notes }: PtcRunResult): boolean {
+  const silent = output.length === 0 || (output.length === 1 && logs.join('\n') === notes?.join('\n'));
+  return value !== undefined && (silent || (toolbox.renderer.showsReturnValue === 'always' && value !== null));
+}
+
+function doubtsAfterSuccess({ log }: Run): string[] {
+  const doubt = doubtAbout(log.entries);
+  return doubt ? [doubt, ...listEffects(log.entries)] : [];
+}
+
+function adviceAfter({ kind }: RunError, run: Run, { sandbox }: PtcRunResult): string[] {
+  const { renderer, facts } = run.toolbox;
+  const { sketch } = renderer;
+  const mayEscalate = sandbox?.denied && isWider(facts.maxSandboxMode, standingMode(run));
+  const shapes =
+    sketch && (kind === 'exception' || kind === 'invalid-output')
+      ? run.log.shapes().map(([name, shape]) => `${name} returned: ${shorten(sketch(shape), 600)}`)
       : [];
-  const shapes = error.kind === 'exception' || error.kind === 'invalid-output' ? ledger.shapes(renderer) : [];
-  const lines = [
-    `Error: ${message}`,
-    ...escalate,
-    ...shapes,
-    ...ledger.effects(),
-    ...(output.length > 0 ? ['Output so far:'] : []),
-  ];
-  throw new CallFailure('CODE_RUN_FAILED', message, joined([...texts(lines), ...output]));
+  return [...(mayEscalate ? [ESCALATE] : []), ...shapes, ...listEffects(run.log.entries)];
+}
+
+/** What the model reads of a run. Throws a CallFailure if it failed. */
+export function contentOf(run: Run, { failure, output, notes }: RunSummary): Content[] {
+  if (failure === undefined) {
+    const content = joined([...output, ...texts(notes)]);
+    return content.length > 0 ? content : texts(['(no output)']);
+  }
+  if (failure.kind === 'abort' && run.stopReason?.kind === 'cancelled') {
+    const state = run.toolbox.ctx.ptcRuntime.retainsState ? [failure.message] : [];
+    throw new CallFailure(
+      'ABORTED',
+      'tool call aborted',
+      joined(texts(['Error: tool call aborted', ...state, ...notes])),
+    );
+  }
+  const message = `code run failed${failure.kind === 'not-started' ? '' : ` (${failure.kind})`}: ${failure.message}`;
+  const lines = [`Error: ${message}`, ...notes, ...(output.length > 0 ? ['Output so far:'] : [])];
+  // A program that called this one gets only the message, and needs the effects as much as a model does.
+  const whole = run.call.group.run ? [message, ...notes].join('\n') : message;
+  throw new CallFailure('CODE_RUN_FAILED', whole, joined([...texts(lines), ...output]));
 }
 
 function texts(lines: string[]): Content[] {
@@ -66,30 +87,5 @@ function joined(parts: Content[]): Content[] {
     if (part.type === 'text' && last?.type === 'text') last.text += `\n${part.text}`;
     else content.push({ ...part });
   }
-  const filled = content.filter((part) => part.type !== 'text' || part.text.trim() !== '');
-  return filled.length > 0 ? filled : texts(['(no output)']);
-}
-
-/** Keeps the head and the tail of the text, and every image. */
-export function clipContent(content: readonly Content[], maxChars: number): Content[] {
-  const total = content.reduce((sum, part) => sum + (part.type === 'text' ? part.text.length : 0), 0);
-  const notice = (count: number): string =>
-    `\n[... ${count} characters left out. Show less: a summary, or a slice ...]\n`;
-  const kept = total <= maxChars ? total : maxChars - notice(total).length;
-  const headEnd = Math.ceil(kept / 2);
-  const tailStart = total - (kept - headEnd);
-  let offset = 0;
-  return content.flatMap((part): Content[] => {
-    if (part.type !== 'text') return [{ ...part }];
-    const [head, tail] = [headEnd - offset, tailStart - offset];
-    offset += part.text.length;
-    const gap = head >= 0 && head < part.text.length ? notice(total - kept) : '';
-    const text =
-      kept === total
-        ? part.text
-        : sliceText(part.text, 0, Math.max(0, head)) + gap + sliceText(part.text, Math.max(0, tail));
-    // Providers refuse half a surrogate pair, so it is shown as its escape.
-    const wellFormed = text.replace(/\p{Cs}/gu, (half) => `\\u${half.charCodeAt(0).toString(16)}`);
-    return text === '' && kept < total ? [] : [{ type: 'text', text: wellFormed }];
-  });
+  return content.filter((part) => part.type !== 'text' || part.text.trim() !== '');
 }

@@ -1,144 +1,178 @@
-import { onAbort } from '../core/async.js';
-import { BindingRejection } from '../core/binding-values.js';
+// A run is one program, from the call that holds it to its result. It waits for its agent's turn, asks
+// for a wider sandbox if the model did, hands the program to the runtime, and settles the program's calls.
+import { randomUUID } from 'node:crypto';
+import { deferred, onAbort } from '../core/async.js';
 import type { Content } from '../core/content.js';
 import { messageOf } from '../core/errors.js';
-import type { BindingFunction, BindingNamespace, PtcRunRequest, PtcRuntime } from '../core/runtime.js';
-import type { Sdk } from '../prompt/sdk.js';
-import { markNested } from '../runtime/nesting.js';
-import type { Tool, ToolContext } from '../tools/define.js';
-import { Ledger } from './call-log.js';
-import { CallGroup, type Host, insideOf } from './calls/group.js';
+import type { PtcRunResult, RunControl, RunObserver, SandboxMode } from '../core/runtime.js';
+import type { RunCodeArguments } from '../prompt/run-code-schema.js';
+import { RUN_CODE, type ToolContext } from '../tools/define.js';
+import type { RunError } from '../types.js';
+import type { Agent } from './agent.js';
+import { ProgramBindings } from './bindings.js';
+import { CallLog } from './call-log.js';
+import type { Call, Caller } from './calls/call.js';
+import type { CallGroup } from './calls/group.js';
 import { CallFailure } from './calls/outcome.js';
-import type { Config } from './config.js';
-import { lookupNamespace } from './lookup.js';
-import { programContent } from './report.js';
+import type { Denials } from './calls/permission.js';
+import { escalate, standingMode } from './escalation.js';
+import { contentOf, summarize } from './report.js';
+import type { RunSummary } from './results.js';
+import type { Toolbox } from './toolbox.js';
+import { takeTurn } from './turn.js';
 
-export interface ProgramRequest {
-  runtime: PtcRuntime;
-  request: Omit<PtcRunRequest, 'bindings' | 'signal'>;
-  tools: readonly Tool[];
-  sdk: Sdk;
-  isVisible(tool: Tool): boolean;
-  host: Host;
-  config: Config;
-  /** The context of the call that holds the program. */
-  context: ToolContext;
-  /** Aborts when the caller cancels, or with a reason as text when the executor stops the program. */
-  stop: AbortController;
-  canEscalate: boolean;
-}
+/** Why the executor stopped a run. Only `cancelled` lets a retained program keep its variables. */
+export type StopReason = { kind: 'cancelled' } | { kind: 'allowance' | 'cleared'; message: string };
 
 // A call with effects that outlives its program is better finished than left in doubt.
 const FINISH_EFFECTS_MS = 1000;
+const NO_VARIABLES = 'Note: a program that waits for this one is using the retained variables, so this one had none.';
 
-/** Runs one program on its allowance, and returns once all its calls have settled. */
-export async function runProgram(program: ProgramRequest): Promise<Content[]> {
-  const { runtime, sdk, config, context, stop } = program;
-  const ledger = new Ledger();
-  const calls = new CallGroup({
-    host: program.host,
-    agent: context.agent,
-    parentCallId: context.callId,
-    maxParallel: config.maxParallelSubCalls,
-    isVisible: program.isVisible,
-    usage: (tool) => sdk.usage(tool.name),
-    onSettled: (invocation, outcome) => ledger.record(invocation, outcome),
-  });
-  let allowance = Infinity;
-  let attempts = 0;
+export class Run {
+  readonly id = randomUUID();
+  readonly submittedAt = performance.now();
+  readonly callId: string;
+  readonly caller: Caller;
+  readonly agent: Agent;
+  /** The runs that wait for this one, nearest first. */
+  readonly ancestors: Run[] = [];
+  readonly log = new CallLog();
+  readonly denials: Denials;
+  /** Lines for the model, whatever the outcome. */
+  readonly notes: string[] = [];
+  stopReason: StopReason | undefined;
+  /** Set when it has ended. */
+  summary: RunSummary | undefined;
+  readonly #stop = new AbortController();
+  readonly #ended = deferred();
+  #control: RunControl | undefined;
+  #releaseClock: (() => void) | undefined;
 
-  function attempt(): number {
-    if (++attempts <= allowance) return attempts;
-    const message =
-      `run_code exceeded its limit of ${allowance} tool calls (${config.maxSubCallsPerMinute} per minute of its timeout); call ${allowance + 1} was not dispatched.` +
-      ' The program was ended. Look for an endless loop, or spread the work over several programs.';
-    stop.abort(message);
-    throw new Error(message);
+  constructor(
+    readonly toolbox: Toolbox,
+    /** The call that holds the program. */
+    readonly call: Call,
+    readonly args: RunCodeArguments,
+    private readonly context: ToolContext,
+  ) {
+    const { caller, run: parent } = call.group;
+    this.callId = context.callId;
+    this.caller = toolbox.name === RUN_CODE ? caller : { ...caller, hooks: [toolbox.ctx, ...caller.hooks] };
+    this.agent = caller.agent;
+    this.denials = parent?.denials ?? new Map();
+    for (let outer: Call | undefined = call; outer && !outer.isSettled; outer = outer.group.owner.outer) {
+      if (outer.group.run) this.ancestors.push(outer.group.run);
+    }
   }
 
-  function bind(tool: Tool): BindingFunction {
-    return (args) =>
-      calls.submit(tool, `${context.callId}:ptc:${attempt()}`, args).then(({ error, value }) => {
-        if (error) throw new BindingRejection(tool.name, error.message);
-        return value;
-      });
+  get signal(): AbortSignal {
+    return this.#stop.signal;
   }
 
-  const bindings = [toolsNamespace(program, bind, attempt), lookupNamespace(sdk, attempt)];
-  const spec = resolveSpec(runtime, { ...program.request, bindings, signal: stop.signal });
-  if (spec.timeoutMs !== null) allowance = Math.floor((spec.timeoutMs * config.maxSubCallsPerMinute) / 60_000);
-  onAbort(stop.signal, () => calls.cancel());
-  if (insideOf(context)?.nested) markNested(stop.signal);
-  let deadline: NodeJS.Timeout | undefined;
-  try {
-    const running = runtime.run(spec);
-    // A run that times out ends only once its process has, and no queued call may start meanwhile.
-    if (spec.timeoutMs !== null) deadline = setTimeout(() => calls.close(), spec.timeoutMs);
-    const result = await running.catch((error) => {
-      throw runFailed(error);
+  /** Resolves to what the model reads, or rejects with a CallFailure. */
+  async execute(): Promise<Content[]> {
+    const { agent, caller, call } = this;
+    call.programs.push(this);
+    agent.addRun(this);
+    caller.events.runStarted(this);
+    const stopListening = onAbort(this.context.signal, () => this.stop({ kind: 'cancelled' }));
+    let refusal: unknown;
+    const summary = await this.#runInTurn().catch((error) => {
+      refusal = error;
+      return summarize(this, { output: [], logs: [] }, this.#neverStarted(error));
     });
-    const overspent = attempts > allowance;
-    if (overspent && spec.stateOwner && runtime.retainsState) await runtime.release(spec.stateOwner);
-    calls.close();
-    if (result.error?.kind !== 'timeout') await calls.drained(FINISH_EFFECTS_MS);
-    await calls.finish(config.cancelGraceMs);
-    const own = typeof stop.signal.reason === 'string' && (overspent || result.error?.kind === 'abort');
-    const stopped = own
-      ? `${stop.signal.reason}${runtime.retainsState && spec.stateOwner ? '\nRetained variables were cleared.' : ''}`
-      : undefined;
-    const { retainsState } = runtime;
-    return programContent({
-      result,
-      ledger,
-      renderer: sdk.renderer,
-      cancelled: context.signal.aborted,
-      stopped,
-      retainsState,
-      canEscalate: program.canEscalate,
+    this.summary = summary;
+    stopListening();
+    agent.removeRun(this);
+    caller.events.runEnded(this, summary);
+    this.#ended.resolve();
+    if (refusal instanceof CallFailure && this.stopReason === undefined) throw refusal;
+    return contentOf(this, summary);
+  }
+
+  /** The first reason wins. Resolves when the run has ended and its calls have settled. */
+  stop(reason: StopReason): Promise<void> {
+    this.stopReason ??= reason;
+    this.#stop.abort();
+    return this.#ended.promise;
+  }
+
+  /** While the program only waits for a person, its deadline stands still. */
+  holdClock(held: boolean): void {
+    this.#releaseClock?.();
+    this.#releaseClock = held ? this.#control?.holdClock() : undefined;
+  }
+
+  async #runInTurn(): Promise<RunSummary> {
+    const endTurn = await takeTurn(this);
+    try {
+      if (this.agent.resetFailed) {
+        throw new Error('the environment could not be reset. No program can run until the host resets it.');
+      }
+      const escalation = await escalate(this);
+      this.signal.throwIfAborted();
+      const retains = this.toolbox.ctx.ptcRuntime.retainsState && escalation === undefined;
+      if (retains && !endTurn) this.notes.push(NO_VARIABLES);
+      const owner = retains && endTurn ? this.agent.ownerIn(this.toolbox) : undefined;
+      return await this.#runProgram(escalation ?? standingMode(this), owner);
+    } finally {
+      endTurn?.();
+    }
+  }
+
+  async #runProgram(mode: SandboxMode | undefined, stateOwner: object | undefined): Promise<RunSummary> {
+    const { ptcRuntime, workingDirectory, sandboxPolicy } = this.toolbox.ctx;
+    const bindings = new ProgramBindings(this);
+    const { group } = bindings;
+    const spec = ptcRuntime.resolve({
+      program: this.args.code,
+      bindings: bindings.namespaces,
+      cwd: typeof workingDirectory === 'function' ? workingDirectory(this.caller.agentId) : workingDirectory,
+      timeoutMs: this.args.timeoutMs,
+      sandboxPolicy: mode && { ...sandboxPolicy, mode },
+      stateOwner,
+      signal: this.signal,
     });
-  } finally {
-    clearTimeout(deadline);
-    await calls.finish(config.cancelGraceMs);
-    passUp(calls, context);
+    bindings.setAllowance(spec.timeoutMs);
+    onAbort(this.signal, () => group.abort());
+    const observer: RunObserver = {
+      started: (control) => {
+        this.#control = control;
+      },
+      output: (text) => this.caller.events.runPrinted(this, text),
+      cancelled: (callNumber) => bindings.cancel(callNumber),
+      stopped: () => group.close(),
+    };
+    let result: PtcRunResult;
+    try {
+      result = await ptcRuntime.run(spec, observer);
+      if (this.stopReason?.kind === 'allowance' && stateOwner) await ptcRuntime.release(stateOwner);
+      group.close();
+      if (result.error?.kind !== 'timeout') await group.drained(FINISH_EFFECTS_MS);
+    } finally {
+      await group.finish(this.toolbox.config.cancelGraceMs);
+      this.#passUp(group);
+    }
+    return summarize(this, result, this.#failureOf(result, stateOwner !== undefined));
   }
-}
 
-function toolsNamespace(
-  { tools, sdk }: ProgramRequest,
-  bind: (tool: Tool) => BindingFunction,
-  attempt: () => number,
-): BindingNamespace {
-  const functions: Record<string, BindingFunction> = Object.create(null);
-  for (const tool of tools) functions[tool.name] = bind(tool);
-  for (const [alias, name] of sdk.aliases) functions[alias] ??= functions[name] as BindingFunction;
-  return {
-    global: 'tools',
-    functions,
-    errorClass: { name: 'ToolCallError', memberNameProperty: 'toolName' },
-    usage(name) {
-      attempt();
-      return sdk.usage(sdk.aliases.get(name) ?? name);
-    },
-  };
-}
-
-function resolveSpec(runtime: PtcRuntime, request: PtcRunRequest) {
-  try {
-    return runtime.resolve(request);
-  } catch (error) {
-    throw runFailed(error);
+  #passUp({ contexts, concluded }: CallGroup): void {
+    const { group } = this.call;
+    for (const context of contexts) group.defer(this.call, context);
+    group.concluded ||= concluded;
   }
-}
 
-export function runFailed(cause: unknown): CallFailure {
-  return new CallFailure('CODE_RUN_FAILED', `code run failed: ${messageOf(cause)}`);
-}
-
-function passUp(calls: CallGroup, context: ToolContext): void {
-  const inside = insideOf(context);
-  for (const deferred of calls.contexts) {
-    if (inside) inside.forward(deferred);
-    else context.deferContext(deferred.content);
+  #failureOf({ error }: PtcRunResult, retained: boolean): RunError | undefined {
+    const reason = this.stopReason;
+    if (reason === undefined || reason.kind === 'cancelled') return error;
+    if (reason.kind === 'cleared' && error?.kind !== 'abort') return error;
+    return { kind: 'abort', message: `${reason.message}${retained ? '\nRetained variables were cleared.' : ''}` };
   }
-  if (calls.concluded) context.concludeTurn();
+
+  #neverStarted(error: unknown): RunError {
+    const reason = this.stopReason;
+    if (reason === undefined) return { kind: 'not-started', message: messageOf(error) };
+    const why = reason.kind === 'cancelled' ? 'The run was cancelled.' : reason.message;
+    return { kind: 'abort', message: `${why} The program did not start.` };
+  }
 }

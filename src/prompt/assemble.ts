@@ -31,9 +31,6 @@ export interface PromptSource {
   options: PromptOptions;
 }
 
-/** The key of the method by which an executor gives golden checks an agent's PromptSource. */
-export const PROMPT_SOURCE = Symbol('prompt source');
-
 const INDEX_SUMMARY_CHARS = 48;
 
 export function usesIndex(sdk: Sdk, options: PromptOptions): boolean {

@@ -3,11 +3,18 @@ import * as z from 'zod';
 /** The options that prompt bytes depend on. */
 export const PROMPT_OPTIONS = {
   sdk: z.enum(['auto', 'full', 'index']).default('auto'),
-  /** With `sdk: 'auto'`, longer declarations give way to an index. */
   maxSdkChars: z.int().positive().default(80_000),
 };
 
 export interface PromptOptions {
+  /**
+   * Whether the prompt holds the tools' declarations, or an index of them. `auto` goes by `maxSdkChars`.
+   * @default 'auto'
+   */
   sdk: 'auto' | 'full' | 'index';
+  /**
+   * With `sdk: 'auto'`, longer declarations give way to an index.
+   * @default 80_000
+   */
   maxSdkChars: number;
 }

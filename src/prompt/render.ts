@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { renderers } from '../../renderers/registry.js';
 import { parseOptions } from '../core/options.js';
+import type { PtcRuntime, SandboxMode } from '../core/runtime.js';
 import { executionInstructions } from '../runtime/instructions.js';
 import { resolveSettings } from '../runtime/options.js';
 import type { ToolSchema } from '../schema/catalog.js';
@@ -16,11 +17,16 @@ export interface RenderRequest extends Partial<PromptOptions> {
   language: string;
   /** Tools, or the entries of a `tools/list` result. */
   tools: readonly (Tool | ToolSchema)[] | ToolRegistry;
+  /** As in `RuntimeOptions`. */
   retainState?: boolean;
+  /** As in `RuntimeOptions`. */
   timeoutMs?: number;
+  /** As in `RuntimeOptions`. */
   maxTimeoutMs?: number;
-  /** Whether the executor has an `approve` hook. */
-  canEscalate?: boolean;
+  /** A runtime to describe, in place of those three options. */
+  ptcRuntime?: Pick<PtcRuntime, 'executionInstructions' | 'timeout'>;
+  /** The widest sandbox that a program may ask for. By default it cannot ask. */
+  maxSandboxMode?: SandboxMode;
 }
 
 const optionsSchema = z.strictObject(PROMPT_OPTIONS);
@@ -31,7 +37,7 @@ export function renderPrompt(request: RenderRequest): Prompt {
 }
 
 export function promptSource(request: RenderRequest): PromptSource {
-  const { language, tools, retainState, timeoutMs, maxTimeoutMs, canEscalate = false, ...rest } = request;
+  const { language, tools, retainState, timeoutMs, maxTimeoutMs, ptcRuntime, maxSandboxMode, ...rest } = request;
   const renderer = renderers.get(language);
   const list = tools instanceof ToolRegistry ? tools.visible() : tools;
   const sdk = new Sdk(
@@ -46,9 +52,9 @@ export function promptSource(request: RenderRequest): PromptSource {
     sdk,
     directNames: list.flatMap((tool) => ('direct' in tool && tool.direct ? tool.name : [])),
     runtime: {
-      executionInstructions: builtIn ? executionInstructions(settings) : '',
-      timeout: { defaultMs: settings.timeoutMs, maxMs: settings.maxTimeoutMs },
-      canEscalate,
+      executionInstructions: ptcRuntime?.executionInstructions ?? (builtIn ? executionInstructions(settings) : ''),
+      timeout: ptcRuntime ? ptcRuntime.timeout : { defaultMs: settings.timeoutMs, maxMs: settings.maxTimeoutMs },
+      maxSandboxMode,
     },
     options: parseOptions('prompt options', optionsSchema, rest),
   };

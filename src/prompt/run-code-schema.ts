@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Renderer } from '../../renderers/kit/renderer.js';
-import { type PtcRuntime, SANDBOX_MODES } from '../core/runtime.js';
+import { type PtcRuntime, SANDBOX_MODES, type SandboxMode } from '../core/runtime.js';
 import type { Schema } from '../tools/define.js';
 
 /** A tool as a model's API takes it. */
@@ -12,7 +12,10 @@ export interface ModelTool {
 }
 
 /** All that the `run_code` schema knows of its runtime. */
-export type RuntimeFacts = Pick<PtcRuntime, 'executionInstructions' | 'timeout'> & { canEscalate: boolean };
+export type RuntimeFacts = Pick<PtcRuntime, 'executionInstructions' | 'timeout'> & {
+  /** The widest sandbox that a program may ask for. */
+  maxSandboxMode?: SandboxMode;
+};
 
 const validator = z.object({
   code: z.string(),
@@ -24,17 +27,21 @@ const validator = z.object({
 
 export type RunCodeArguments = z.output<typeof validator>;
 
-export function runCodeParameters(renderer: Renderer, { timeout, canEscalate }: RuntimeFacts): ModelTool['parameters'] {
+export function runCodeParameters(
+  renderer: Renderer,
+  { timeout, maxSandboxMode }: RuntimeFacts,
+): ModelTool['parameters'] {
+  const wider = SANDBOX_MODES.slice(1, SANDBOX_MODES.indexOf(maxSandboxMode ?? 'read-only') + 1);
   const timing = timeout && {
     timeoutMs: {
       type: 'number',
       description: `The time limit in milliseconds, tool calls included. Default ${timeout.defaultMs}, at most ${timeout.maxMs}.`,
     },
   };
-  const escalation = canEscalate && {
+  const escalation = wider.length > 0 && {
     sandbox_permissions: {
       type: 'string',
-      enum: SANDBOX_MODES.slice(1),
+      enum: wider,
       description:
         "A wider sandbox for this one program's own file, network and process access. The user must approve it. Tool calls never need it.",
     },

@@ -1,16 +1,11 @@
 import { Server, type ServerContext } from '@modelcontextprotocol/server';
 import { ignore } from '../core/async.js';
 import { packageVersion } from '../core/package.js';
-import type { PtcExecutor } from '../executor/executor.js';
-import { PROMPT_SOURCE } from '../prompt/assemble.js';
-import type { ToolRegistry } from '../tools/registry.js';
+import type { PtcExecutor } from '../index.js';
 import { listRunCode } from './run-code-listing.js';
 
 export interface Served {
   executor: PtcExecutor;
-  tools: ToolRegistry;
-  /** The connection. Its scope decides what is served, and it owns the retained state. */
-  agent: object;
   /** Whether a program by itself can change and reach nothing. */
   sealed: boolean;
 }
@@ -20,20 +15,20 @@ const PROGRESS_MS = 100;
 const HEARTBEAT_MS = 5000;
 
 /** An MCP server with one tool, `run_code`. The SDK's high-level server would validate and list it in its own way. */
-export function runCodeServer({ executor, tools, agent, sealed }: Served): Server {
+export function runCodeServer({ executor, sealed }: Served): Server {
   const server = new Server(
     { name: 'polyptc', version: packageVersion() },
-    { capabilities: { tools: { listChanged: true } }, instructions: executor.prompt(agent).sections.at(-1)?.text },
+    { capabilities: { tools: { listChanged: true } }, instructions: executor.prompt().sections.at(-1)?.text },
   );
   server.setRequestHandler('tools/list', () => ({
-    tools: [listRunCode(executor[PROMPT_SOURCE](agent), tools.visible(agent), sealed)],
+    tools: [listRunCode(executor.renderRequest(), sealed)],
   }));
   server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
     const id = `mcp-${mcpReq.id}`;
     const stopReporting = reportProgress(executor, id, mcpReq);
     const calls = [{ id, name: params.name, arguments: { description: '', ...params.arguments } }];
     const { results, additionalContexts } = await executor
-      .execute({ calls, agent, signal: mcpReq.signal })
+      .execute({ calls, signal: mcpReq.signal })
       .finally(stopReporting);
     const content = [...results, ...additionalContexts].flatMap((each) => each.content);
     return { content, isError: results.some(({ isError }) => isError) };

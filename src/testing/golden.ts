@@ -1,8 +1,9 @@
+import type { AgentId } from '../core/agent-id.js';
 import { PtcExecutor } from '../executor/executor.js';
 import { findChange, findInstability } from '../golden/check.js';
 import { takeSnapshot } from '../golden/snapshot.js';
 import { writeGolden } from '../golden/store.js';
-import { PROMPT_SOURCE, type PromptSource } from '../prompt/assemble.js';
+import type { PromptSource } from '../prompt/assemble.js';
 import { promptSource, type RenderRequest } from '../prompt/render.js';
 
 /** An executor, or what `renderPrompt` takes. */
@@ -10,11 +11,11 @@ export type GoldenSubject = PtcExecutor | RenderRequest;
 
 export interface GoldenOptions {
   /** Whose prompt to take from an executor. */
-  agent?: object;
+  agent?: AgentId;
 }
 
 function sourceOf(subject: GoldenSubject, { agent }: GoldenOptions): PromptSource {
-  return subject instanceof PtcExecutor ? subject[PROMPT_SOURCE](agent) : promptSource(subject);
+  return promptSource(subject instanceof PtcExecutor ? subject.renderRequest(agent) : subject);
 }
 
 /** A matcher for `expect.extend`, in Vitest or Jest. It compares bytes, and never writes. */

@@ -1,9 +1,11 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import type { FromSchema, JSONSchema } from 'json-schema-to-ts';
 import * as z from 'zod';
+import type { AgentId } from '../core/agent-id.js';
 import { isToolImage, type ToolImage } from '../core/binding-values.js';
 import type { Content } from '../core/content.js';
 import { isRecord, type JsonValue } from '../core/json/value.js';
+import { isStandardSchema } from '../core/standard-schema.js';
 import { IMAGE_KEYWORD } from '../schema/read.js';
 
 /** zod, any other Standard Schema that yields JSON Schema, or plain JSON Schema. */
@@ -19,14 +21,17 @@ type Accepted<S> = S extends undefined
     ? StandardSchemaV1.InferInput<S>
     : FromJson<S>;
 
+/** The second argument of a tool's `execute`. */
 export interface ToolContext {
   readonly callId: string;
   /** Aborts when nobody waits for this call any more. */
   readonly signal: AbortSignal;
-  readonly agent: object | undefined;
+  readonly agent: AgentId | undefined;
+  /** What the host passed to `execute` as `locals`. */
+  readonly locals: Untyped;
   /** Sends the model something after the batch's results, whatever the program does. */
   deferContext(content: string | readonly Content[]): void;
-  /** Marks the batch as the end of the model's turn. */
+  /** Marks the batch as the end of the model's turn, provided that this call then succeeds. */
   concludeTurn(): void;
 }
 
@@ -37,7 +42,10 @@ export interface Tool<Args = Untyped, Result = Untyped> {
   readonly output?: Schema;
   /** Whether calls may overlap other such calls. Otherwise each runs alone, in order. */
   readonly isConcurrencySafe?: boolean;
-  /** Whether a failed program's result lists its calls. By default, unless it is concurrency-safe. */
+  /**
+   * With `true`, a failed program's result tells the model not to repeat its calls. With `false`, they
+   * are not listed. Left out, they are listed as having run, unless the tool is concurrency-safe.
+   */
   readonly hasEffects?: boolean;
   /** Whether the model may also call it directly, beside `run_code`. */
   readonly direct?: boolean;
@@ -51,6 +59,10 @@ export interface Tool<Args = Untyped, Result = Untyped> {
 }
 
 export const RUN_CODE = 'run_code';
+
+export function mayHaveEffects(tool: Tool): boolean {
+  return tool.hasEffects ?? !tool.isConcurrencySafe;
+}
 
 /** The zod schema of a `ToolImage`, for use in a tool's `output`. */
 export function imageSchema(): z.ZodType<ToolImage, ToolImage> {
@@ -91,17 +103,4 @@ function schemaFault(option: string, schema: unknown): string | undefined {
   }
   const isJson = typeof schema === 'boolean' || (isRecord(schema) && !Object.values(schema).some(isStandardSchema));
   return isJson ? undefined : `needs a schema for ${option}: z.object({...}), or JSON Schema`;
-}
-
-export function isStandardSchema(schema: unknown): schema is StandardSchemaV1 & StandardJSONSchemaV1 {
-  return Object(schema) === schema && '~standard' in (schema as object) && !isExportedJson(schema as object);
-}
-
-/** zod hides `~standard` on the JSON Schema that it exports, which its owner may since have edited. */
-function isExportedJson(schema: object): boolean {
-  return (
-    Object.getPrototypeOf(schema) === Object.prototype &&
-    Object.getOwnPropertyDescriptor(schema, '~standard')?.enumerable === false &&
-    '$schema' in schema
-  );
 }

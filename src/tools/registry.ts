@@ -1,22 +1,16 @@
+import { type AgentId, AgentMap } from '../core/agent-id.js';
+import { RecentCache } from '../core/recent-cache.js';
 import { compareText } from '../core/text.js';
 import { checkTool, type Tool } from './define.js';
+import { checkScope, scopeAdmits, scopeKey, type ToolScope } from './scope.js';
 
-/** Tool names, or patterns of them. With `allow`, only those are visible. `deny` wins. */
-export interface ToolScope {
-  allow?: readonly (string | RegExp)[];
-  deny?: readonly (string | RegExp)[];
-}
-
-interface Scope {
-  admits(name: string): boolean;
-  cache?: { from: readonly Tool[]; visible: readonly Tool[] };
-}
+const MOST_CACHED_LISTS = 256;
 
 /** A set of tools that can change, with a scope for each agent. */
 export class ToolRegistry {
   readonly #tools = new Map<string, Tool>();
-  readonly #scopes = new WeakMap<object, Scope>();
-  #sorted: readonly Tool[] | undefined;
+  readonly #scopes = new AgentMap<ToolScope>();
+  readonly #lists = new RecentCache<string, readonly Tool[]>(MOST_CACHED_LISTS);
 
   constructor(tools: Iterable<Tool> = []) {
     for (const tool of tools) this.register(tool);
@@ -27,44 +21,43 @@ export class ToolRegistry {
     checkTool(tool);
     if (this.#tools.has(tool.name)) throw new Error(`Two tools are named ${JSON.stringify(tool.name)}. Rename one.`);
     this.#tools.set(tool.name, tool);
-    this.#sorted = undefined;
+    this.#lists.clear();
     return () => {
       if (this.#tools.get(tool.name) !== tool) return;
       this.#tools.delete(tool.name);
-      this.#sorted = undefined;
+      this.#lists.clear();
     };
   }
 
-  /** Decides the agent's SDK and what the host dispatches for it, in running programs too. */
-  setScope(agent: object, scope: ToolScope): void {
-    for (const [key, names] of Object.entries(scope)) {
-      if ((key !== 'allow' && key !== 'deny') || (names !== undefined && !Array.isArray(names))) {
-        throw new TypeError(`A scope has "allow" and "deny", each a list of tool names. Check ${JSON.stringify(key)}.`);
-      }
-    }
-    const [allows, denies] = [scope.allow && matcher(scope.allow), matcher(scope.deny ?? [])];
-    this.#scopes.set(agent, { admits: (name) => !denies(name) && (allows?.(name) ?? true) });
+  /**
+   * Decides the agent's SDK and what the host dispatches for it, in running programs too.
+   * A string agent's scope is kept until you set it to `{}`. For many agents, use `ctx.scope`.
+   */
+  setScope(agent: AgentId, scope: ToolScope): void {
+    const { allow, deny } = checkScope(scope);
+    if (allow || deny) this.#scopes.set(agent, { allow: allow?.slice(), deny: deny?.slice() });
+    else this.#scopes.delete(agent);
   }
 
-  admits(name: string, agent?: object): boolean {
-    return (agent && this.#scopes.get(agent))?.admits(name) ?? true;
+  /** Whether the agent's scope admits a name, and `narrower` does too. */
+  admits(name: string, agent?: AgentId, narrower?: ToolScope): boolean {
+    return this.#inForce(agent, narrower).every((scope) => scopeAdmits(scope, name));
   }
 
-  /** In name order. It is the same array for as long as nothing changes. */
-  visible(agent?: object): readonly Tool[] {
-    this.#sorted ??= [...this.#tools.values()].sort((a, b) => compareText(a.name, b.name));
-    const scope = agent && this.#scopes.get(agent);
-    if (!scope) return this.#sorted;
-    if (scope.cache?.from !== this.#sorted)
-      scope.cache = { from: this.#sorted, visible: this.#sorted.filter(({ name }) => scope.admits(name)) };
-    return scope.cache.visible;
+  /** Sorted by name. Agents with equal scopes get the same array, for as long as no tool changes. */
+  visible(agent?: AgentId, narrower?: ToolScope): readonly Tool[] {
+    const scopes = this.#inForce(agent, narrower);
+    return this.#lists.get(scopeKey(scopes), () =>
+      [...this.#tools.values()]
+        .filter(({ name }) => scopes.every((scope) => scopeAdmits(scope, name)))
+        .sort((a, b) => compareText(a.name, b.name)),
+    );
   }
-}
 
-function matcher(entries: readonly (string | RegExp)[]): (name: string) => boolean {
-  const [names, patterns] = [new Set(entries), entries.filter((entry) => entry instanceof RegExp)];
-  // Not `test`, which a pattern with the g flag answers differently each time.
-  return (name) => names.has(name) || patterns.some((pattern) => name.search(pattern) >= 0);
+  #inForce(agent: AgentId | undefined, narrower: ToolScope | undefined): ToolScope[] {
+    const own = agent === undefined ? undefined : this.#scopes.get(agent);
+    return [own, narrower].filter((scope) => scope !== undefined);
+  }
 }
 
 export type Tools = readonly Tool[] | ToolRegistry;

@@ -1,5 +1,6 @@
+import { isStandardSchema } from '../core/standard-schema.js';
 import type { ToolSchema } from '../schema/catalog.js';
-import { isStandardSchema, type Schema, type Tool } from './define.js';
+import type { Schema, Tool } from './define.js';
 
 const cache = new WeakMap<Tool, ToolSchema>();
 

@@ -1,6 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { mapLeaves } from '../core/json/value.js';
-import { isStandardSchema, type Schema, type Tool } from './define.js';
+import { isStandardSchema } from '../core/standard-schema.js';
+import type { Schema, Tool } from './define.js';
 import { jsonValidator } from './json-validator.js';
 import { schemaOf } from './schemas.js';
 import { strayKeys } from './stray-keys.js';

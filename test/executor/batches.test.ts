@@ -22,7 +22,14 @@ describe.each(languages)('$name', async (backend) => {
     const code = python ? 'print(await tools.add(a=1, b=2))' : 'inspect(await tools.add({ a: 1, b: 2 }))';
     const calls = [{ id: 'c1', name: 'run_code', arguments: JSON.stringify({ code, description: 'Add' }) }];
     expect(await harness(runtime, [add]).executor.execute({ calls })).toStrictEqual({
-      results: [{ callId: 'c1', isError: false, content: [{ type: 'text', text: '3' }] }],
+      results: [
+        {
+          callId: 'c1',
+          isError: false,
+          content: [{ type: 'text', text: '3' }],
+          run: expect.objectContaining({ logs: ['3'] }),
+        },
+      ],
       additionalContexts: [],
       concluded: false,
     });

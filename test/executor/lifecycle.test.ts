@@ -10,16 +10,19 @@ import { folderWith, isRunning } from '../support/system.js';
 const SET = ['x = 41', 'const x = 41'];
 const GET = ['return globals().get("x", "gone")', 'return typeof x === "undefined" ? "gone" : x'];
 const WRITE = ['open("new", "w").close()', 'require("fs").writeFileSync("new", "")'];
+const maxSandboxMode = 'workspace-write';
 const WIDER = { sandbox_permissions: 'workspace-write', justification: 'To save the report.' };
 
 describe.each(languages)('$name', async (backend) => {
   const { runtime } = await sharedRuntime(backend, { retainState: true });
 
   describe('escalation', () => {
-    test('is offered only where someone can approve', () => {
+    test('is offered only where someone can approve, and the host has named the widest mode', () => {
       const keys = (ctx) => Object.keys(harness(runtime, [], ctx).executor.prompt().tools[0].parameters.properties);
       expect(keys({})).toEqual(['code', 'description', 'timeoutMs']);
-      expect(keys({ approve: () => true })).toEqual([
+      expect(keys({ approve: () => true })).toEqual(keys({}));
+      expect(keys({ maxSandboxMode })).toEqual(keys({}));
+      expect(keys({ approve: () => true, maxSandboxMode })).toEqual([
         'code',
         'description',
         'timeoutMs',
@@ -28,9 +31,23 @@ describe.each(languages)('$name', async (backend) => {
       ]);
     });
 
+    test.each([undefined, 'read-only', 'workspace-write'])(
+      'past a maxSandboxMode of %s asks nobody',
+      async (widest) => {
+        const asked = [];
+        const { run, executor } = harness(runtime, [], {
+          maxSandboxMode: widest,
+          approve: (call) => asked.push(call) > 0,
+        });
+        const { error } = await run('return 1', { args: { ...WIDER, sandbox_permissions: 'danger-full-access' } });
+        expect([error.code, asked]).toEqual(['DENIED', []]);
+        expect(JSON.stringify(executor.prompt())).not.toContain('danger');
+      },
+    );
+
     test('needs a justification and approval before the program starts', async () => {
       const workingDirectory = folderWith();
-      const { run } = harness(runtime, [], { workingDirectory, approve: () => false });
+      const { run } = harness(runtime, [], { workingDirectory, maxSandboxMode, approve: () => false });
       expect((await run(WRITE, { args: { ...WIDER, justification: ' ' } })).error.code).toBe('INVALID_ARGS');
       expect((await run(WRITE, { args: WIDER })).error.code).toBe('DENIED');
       expect((await run(WRITE)).text).toContain('sandbox_permissions');
@@ -42,6 +59,7 @@ describe.each(languages)('$name', async (backend) => {
       const approve = ({ escalation, reason }) => asked.push([escalation, reason]) && escalation !== undefined;
       const { run } = harness(runtime, [tool('t', () => 1, { needsApproval: () => true })], {
         workingDirectory,
+        maxSandboxMode,
         approve,
       });
       await run(SET);
@@ -65,7 +83,7 @@ describe.each(languages)('$name', async (backend) => {
         executor.setSandboxMode('danger-full-access');
         return true;
       };
-      const { run, executor } = harness(runtime, [], { workingDirectory, approve });
+      const { run, executor } = harness(runtime, [], { workingDirectory, maxSandboxMode, approve });
       expect((await run(WRITE, { args: WIDER })).text).toContain('The program did not start.');
       expect(existsSync(join(workingDirectory, 'new'))).toBe(false);
     });

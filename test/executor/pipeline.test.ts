@@ -145,10 +145,24 @@ describe.each(languages)('$name', async (backend) => {
     executor.on('tool/ptc-dispatch', () => JSON.parse('{'));
     executor.on('tool/ptc-dispatch-start', () => Promise.reject(new Error('late')));
     expect((await run(['return await tools.t(n=2**60)', 'return tools.t({ n: 2n ** 60n })'])).text).toBe('{"a":1}');
-    const start = { parentCallId: 'c', subCallId: 'c:ptc:1', name: 't', arguments: { n: '1152921504606846976' } };
+    const ids = { runId: events[0].runId, time: expect.any(Number) };
+    const start = {
+      ...ids,
+      parentCallId: 'c',
+      subCallId: 'c:ptc:1',
+      name: 't',
+      arguments: { n: '1152921504606846976' },
+    };
     expect(JSON.parse(JSON.stringify(events))).toStrictEqual([
       { type: 'start', ...start },
-      { type: 'settle', ...start, isError: false, content: [{ type: 'text', text: '{"a":1}' }], meta: { keys: ['a'] } },
+      {
+        type: 'settle',
+        ...start,
+        durationMs: expect.any(Number),
+        isError: false,
+        content: [{ type: 'text', text: '{"a":1}' }],
+        meta: { keys: ['a'] },
+      },
     ]);
     expect(Object.isFrozen(events[1].meta.keys)).toBe(true);
   });
@@ -165,7 +179,10 @@ describe.each(languages)('$name', async (backend) => {
   });
 
   test('a failed program lists its calls with effects, and the shapes of untyped results', async () => {
-    const send = tool('send', ({ to }) => (to === 20 ? Promise.reject(new Error('bounced')) : null), { output: true });
+    const send = tool('send', ({ to }) => (to === 25 ? Promise.reject(new Error('bounced')) : null), {
+      output: true,
+      hasEffects: true,
+    });
     const list = tool(
       'list',
       () => [
@@ -179,6 +196,7 @@ describe.each(languages)('$name', async (backend) => {
       'await tools.list(); for (let to = 0; to < 30; to++) await tools.send({ to })',
     ];
     const { text } = await harness(runtime, [send, list]).run(source);
+    const sends = (...all) => all.map((to) => `send({"to":${to}})`);
     const shape =
       runtime.language === 'python'
         ? 'list[{id: int, title: str, by?: dict[str, float]}]'
@@ -186,8 +204,9 @@ describe.each(languages)('$name', async (backend) => {
     expect(text.split('\n').slice(-4)).toEqual([
       `list returned: ${shape}`,
       'Calls with effects:',
-      '- Completed (do not repeat), 20: send({"to":0}), send({"to":1}), send({"to":2}), send({"to":3}), send({"to":4}), [14 more], send({"to":19})',
-      '- Failed, 1: send({"to":20})',
+      '- Completed (do not repeat), 25: ' +
+        [...sends(0, 1, 2, 3), '[13 more]', ...sends(17, 18, 19, 20, 21, 22, 23, 24)].join(', '),
+      '- Failed, 1: send({"to":25})',
     ]);
   });
 });

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { CallGroup } from '../../src/executor/calls/group.js';
-import { DispatchLog } from '../../src/executor/events.js';
 import { languages, sharedRuntime } from '../support/backends.js';
 import { deferred, harness, readTool, together, tool, untilCancelled } from '../support/executor.js';
 
@@ -92,22 +91,21 @@ test('for any calls, delays, failures and cancel: the cap and barriers hold, and
       const wait = async (ticks) => {
         for (let tick = 0; tick < ticks * 3; tick++) await null;
       };
-      const [log, open, started, settled, faults] = [new DispatchLog(), new Set(), [], [], []];
-      log.on('tool/ptc-dispatch-start', ({ subCallId }) => {
-        open.add(Number(subCallId));
-        started.push(Number(subCallId));
-        if (open.size > cap || (open.size > 1 && [...open].some((index) => !calls[index].safe))) faults.push([...open]);
-      });
-      log.on('tool/ptc-dispatch', ({ subCallId }) => open.delete(Number(subCallId)) + settled.push(Number(subCallId)));
-      const group = new CallGroup({
-        host: { hooks: [], log },
-        parentCallId: 'p',
-        maxParallel: cap,
-        isVisible: () => true,
-      });
+      const [open, started, settled, faults] = [new Set(), [], [], []];
+      const events = {
+        callStarted(_, { index }) {
+          open.add(index);
+          started.push(index);
+          if (open.size > cap || (open.size > 1 && [...open].some((each) => !calls[each].safe))) faults.push([...open]);
+        },
+        callSettled: (_, { index }) => open.delete(index) + settled.push(index),
+      };
+      const group = new CallGroup({ caller: { hooks: [], events }, run: {}, maxParallel: cap, admits: () => true });
       const outcomes = calls.map(({ safe, ticks, fails }, index) => {
         const body = () => wait(ticks).then(() => (fails ? Promise.reject(new Error('no')) : index));
-        return group.submit(tool('t', body, { isConcurrencySafe: safe }), String(index), {});
+        return new Promise((resolve) =>
+          group.submit(tool('t', body, { isConcurrencySafe: safe }), `${index}`, {}, resolve),
+        );
       });
       await wait(cancelAt);
       await group.finish(5000);

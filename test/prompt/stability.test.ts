@@ -129,11 +129,13 @@ describe('renderer authors', async () => {
   });
 
   test('the built-in renderers import only what the main entry exports', () => {
-    const files = readdirSync(join(root, 'renderers'), { recursive: true }).filter((file) => file.endsWith('.ts'));
+    const files = readdirSync(join(root, 'renderers'), { recursive: true }).filter((file) =>
+      /^(python|typescript).*\.ts$/.test(file),
+    );
     const imports = files.flatMap((file) =>
       [...readFileSync(join(root, 'renderers', file), 'utf8').matchAll(/from '([^']+)';/g)].map((match) => match[1]),
     );
-    expect(new Set(imports.filter((path) => !path.startsWith('./')))).toEqual(new Set(['../../src/prompt/kit.js']));
-    expect(readFileSync(join(root, 'src/index.ts'), 'utf8')).toContain("export * from './prompt/kit.js'");
+    expect(new Set(imports.filter((path) => !path.startsWith('./')))).toEqual(new Set(['../kit/index.js']));
+    expect(readFileSync(join(root, 'src/index.ts'), 'utf8')).toContain("export * from '../renderers/kit/index.js'");
   });
 });

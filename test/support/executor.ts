@@ -8,6 +8,8 @@ export const tool = (name, execute, extra = {}) =>
   defineTool({ name, description: `The ${name} tool.`, parameters: { type: 'object' }, execute, ...extra });
 export const readTool = (name, execute, extra = {}) => tool(name, execute, { isConcurrencySafe: true, ...extra });
 
+export const effectTool = (name, execute, extra = {}) => tool(name, execute, { hasEffects: true, ...extra });
+
 export const textOf = (result) => result.content.map((part) => part.text ?? '<image>').join('|');
 
 export const untilCancelled = (signal) =>

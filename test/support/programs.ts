@@ -17,6 +17,7 @@ export async function runAsModel(ptcRuntime, code, extra = {}) {
     defineTool({
       name: 'send',
       description: 'Send mail.',
+      hasEffects: true,
       parameters: z.object({ to: z.number() }),
       execute: ({ to }) => {
         if (to < 0) throw new Error('no such address');

@@ -1,7 +1,6 @@
 import { messageOf } from '../../core/errors.js';
 import { packageVersion } from '../../core/package.js';
-import { createRuntime } from '../../runtime/create.js';
-import type { RuntimeOptions } from '../../runtime/options.js';
+import { createRuntime, type RuntimeOptions } from '../../index.js';
 import { paint } from '../terminal.js';
 
 interface Finding {

@@ -1,7 +1,6 @@
-import { quote } from '../../../renderers/kit/comments.js';
 import { encodeJson } from '../../core/json/codec.js';
+import { quote, type SchemaWarning } from '../../index.js';
 import { assemblePrompt, listing, type PromptSource, usesIndex } from '../../prompt/assemble.js';
-import type { SchemaWarning } from '../../schema/model.js';
 import { type PromptFlags, readTools, sourceFor } from '../prompt-source.js';
 import { write } from '../terminal.js';
 

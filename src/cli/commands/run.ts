@@ -1,11 +1,9 @@
 import { extname } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { textOf } from '../../core/content.js';
 import { decodeText, InputError, readText } from '../../core/files.js';
 import { encodeJson } from '../../core/json/codec.js';
-import type { PtcRunResult, PtcRunSpec } from '../../core/runtime.js';
-import { textOf } from '../../executor/calls/outcome.js';
-import { PtcExecutor } from '../../executor/executor.js';
-import { toRegistry } from '../../tools/registry.js';
+import { type BatchResult, type CallResult, PtcExecutor, type RunSummary } from '../../index.js';
 import { type RuntimeFlags, type Setup, withRuntime } from '../runtime.js';
 import { interruption, write } from '../terminal.js';
 import { showProgress, traceCalls, waterfall } from '../trace.js';
@@ -35,51 +33,35 @@ function languageOf(file: string, { backend }: RunFlags): 'python' | 'typescript
 }
 
 async function runCode(code: string, setup: Setup, flags: RunFlags, signal: AbortSignal): Promise<number> {
-  let ran: PtcRunResult = { logs: [], output: [] };
-  // A failed program's output goes to standard output, apart from the diagnostic.
-  async function runAndKeep(spec: PtcRunSpec): Promise<PtcRunResult> {
-    ran = await setup.ptcRuntime.run(spec);
-    return ran.error && !flags.json ? { ...ran, output: [] } : ran;
-  }
-  const executor = new PtcExecutor(
-    { ...setup, ptcRuntime: { ...setup.ptcRuntime, run: runAndKeep } },
-    { maxResultChars: Number.MAX_SAFE_INTEGER },
-  );
+  const executor = new PtcExecutor(setup, { maxResultChars: Number.MAX_SAFE_INTEGER });
   const calls = flags.trace || process.stderr.isTTY ? traceCalls(executor) : [];
   const hideProgress = showProgress(calls);
-  const { results, additionalContexts } = await executor.execute({
+  const batch = await executor.execute({
     calls: [{ id: 'run', name: 'run_code', arguments: { code, description: 'polyptc run' } }],
     signal,
   });
   hideProgress();
-  const [{ isError, content, error }] = results as [(typeof results)[number]];
-
-  if (flags.json) {
-    const { value, logs, sandbox } = ran;
-    const report = {
-      isError,
-      content,
-      error: error && { ...error, kind: ran.error?.kind },
-      value,
-      logs,
-      sandbox,
-      additionalContexts,
-      calls: flags.trace ? calls : undefined,
-    };
-    process.stdout.write(`${encodeJson(report)}\n`);
-  } else {
-    const silent = ran.output.length === 0 && ran.value === undefined;
-    write(process.stdout, textOf(isError ? ran.output : silent ? [] : content));
-    if (isError || (silent && textOf(content) !== '(no output)')) write(process.stderr, textOf(content));
-    for (const context of additionalContexts) write(process.stderr, textOf(context.content));
-    const images = ran.output.filter((part) => part.type === 'image').length;
-    if (images > 0) write(process.stderr, `The program showed ${images} image(s). --json holds their data.`);
-  }
-  const overlapping = new Set(
-    toRegistry(setup.tools)
-      .visible()
-      .flatMap((tool) => (tool.isConcurrencySafe ? tool.name : [])),
-  );
+  const result = batch.results[0] as CallResult;
+  if (flags.json) printJson(result, batch, flags.trace ? calls : undefined);
+  else printText(result, batch);
+  const overlapping = new Set(setup.tools.visible().flatMap((tool) => (tool.isConcurrencySafe ? tool.name : [])));
   if (flags.trace) process.stderr.write(waterfall(calls, (name) => overlapping.has(name)));
-  return signal.aborted ? 130 : Number(isError);
+  return signal.aborted ? 130 : Number(result.isError);
+}
+
+function printJson({ isError, content, error, run }: CallResult, batch: BatchResult, calls: unknown): void {
+  const { value, logs = [], sandbox, failure }: Partial<RunSummary> = run ?? {};
+  const { additionalContexts } = batch;
+  const report = { isError, content, error: error && { ...error, kind: failure?.kind }, value, logs, sandbox };
+  process.stdout.write(`${encodeJson({ ...report, additionalContexts, calls })}\n`);
+}
+
+/** What the program showed goes to standard output, even if it failed. All else goes to standard error. */
+function printText({ error, run }: CallResult, { additionalContexts }: BatchResult): void {
+  const { output = [], notes = [] }: Partial<RunSummary> = run ?? {};
+  write(process.stdout, textOf(output));
+  write(process.stderr, [...(error ? [`Error: ${error.message}`] : []), ...notes].join('\n'));
+  for (const context of additionalContexts) write(process.stderr, textOf(context.content));
+  const images = output.filter((part) => part.type === 'image').length;
+  if (images > 0) write(process.stderr, `The program showed ${images} image(s). --json holds their data.`);
 }

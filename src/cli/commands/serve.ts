@@ -4,9 +4,8 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { ignore, untilAborted } from '../../core/async.js';
 import { InputError } from '../../core/files.js';
 import { nearest } from '../../core/nearest.js';
-import { PtcExecutor } from '../../executor/executor.js';
+import { PtcExecutor, type ToolRegistry } from '../../index.js';
 import { runCodeServer } from '../../serve/server.js';
-import { type ToolRegistry, toRegistry } from '../../tools/registry.js';
 import { type RuntimeFlags, withRuntime } from '../runtime.js';
 import { requireSource } from '../sources.js';
 import { interruption } from '../terminal.js';
@@ -25,15 +24,14 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const onChange = (): void => void server?.sendToolListChanged().catch(ignore);
 
   await withRuntime({ ...flags, onChange }, { language, retainState }, async (setup) => {
-    const [tools, agent] = [toRegistry(setup.tools), {}];
-    tools.setScope(agent, {
-      allow: patterns('--allow', flags.allow, tools),
-      deny: patterns('--deny', flags.deny, tools),
-    });
-    const executor = new PtcExecutor(setup);
+    const scope = {
+      allow: patterns('--allow', flags.allow, setup.tools),
+      deny: patterns('--deny', flags.deny, setup.tools),
+    };
+    const executor = new PtcExecutor({ ...setup, scope: () => scope });
     const sealed = setup.ptcRuntime.sandboxMode === 'read-only' && !flags.network;
     const connection = serveStdio(() => {
-      server = runCodeServer({ executor, tools, agent, sealed });
+      server = runCodeServer({ executor, sealed });
       return server;
     });
     await untilAborted(finished(process.stdin), signal).catch(ignore);

@@ -1,109 +1,114 @@
-import { setMaxListeners } from 'node:events';
 import { atMost, type Deferred, deferred } from '../../core/async.js';
-import { messageOf } from '../../core/errors.js';
-import { checkJson } from '../../core/json/check.js';
-import { deepFreeze } from '../../core/json/value.js';
-import type { Tool, ToolContext } from '../../tools/define.js';
+import type { Tool } from '../../tools/define.js';
 import type { AdditionalContext } from '../../types.js';
-import type { DispatchLog } from '../events.js';
-import type { Hooks } from '../hooks.js';
-import { failure, type Outcome, toContent } from './outcome.js';
-import { notDispatched } from './permission.js';
-import { type Invocation, runPipeline } from './pipeline.js';
-import { Scheduler } from './scheduler.js';
+import type { Run } from '../run.js';
+import { Call, type Caller } from './call.js';
+import { failure, failureFrom, NOT_DISPATCHED, type Outcome } from './outcome.js';
+import { runPipeline } from './pipeline.js';
+import { type Job, Scheduler } from './scheduler.js';
 
-/** What calls inherit from the executor above them, at any depth. */
-export interface Host {
-  hooks: readonly Hooks[];
-  log: DispatchLog;
-  /** Runs `cleanUp` when the calling agent, or the executor, is disposed. */
-  onDispose(cleanUp: () => Promise<void>): void;
-}
-
-const INSIDE = Symbol('polyptc');
-
-/** A tool's context as a program tool needs it. */
-export interface InnerContext extends ToolContext {
-  [INSIDE]?: { host: Host; nested: boolean; forward(context: AdditionalContext): void };
-}
-
-export function insideOf(context: ToolContext): InnerContext[typeof INSIDE] {
-  return (context as InnerContext)[INSIDE];
-}
-
-export interface GroupOptions {
-  host: Host;
-  agent: object | undefined;
-  /** Set for a program's calls, which are the ones that are logged. */
-  parentCallId?: string;
+/** The batch or the run whose calls these are. */
+export interface GroupOwner {
+  caller: Caller;
+  /** Set for a program's calls, which are the ones that emit events. */
+  run?: Run;
+  /** The call that waits for these. */
+  outer: Call | undefined;
   maxParallel: number;
-  isVisible(tool: Tool): boolean;
+  admits(tool: Tool): boolean;
+  /** How to call a tool, for the error of a call that got it wrong. */
   usage(tool: Tool): string;
-  onSettled?(invocation: Invocation, outcome: Outcome): void;
-}
-
-export function hasEffects(tool: Tool): boolean {
-  return tool.hasEffects ?? !tool.isConcurrencySafe;
 }
 
 /** The calls of one batch or of one program: scheduled, each settled once, and all awaited. */
 export class CallGroup {
+  readonly caller: Caller;
+  readonly run: Run | undefined;
+  /** Whether a call ended the model's turn. */
   concluded = false;
   readonly #scheduler: Scheduler;
-  readonly #closed = new AbortController();
-  readonly #cancelled = new AbortController();
-  readonly #running = new Set<(outcome: Outcome) => void>();
-  readonly #contexts: { order: number; context: AdditionalContext }[] = [];
+  readonly #queued = new Map<Call, Job>();
+  readonly #running = new Map<Call, (outcome: Outcome) => void>();
+  readonly #contexts: { index: number; context: AdditionalContext }[] = [];
   #drained: Deferred<void> | undefined;
   #submitted = 0;
+  #asking = 0;
+  #waitsForPerson = false;
 
-  constructor(private readonly options: GroupOptions) {
-    this.#scheduler = new Scheduler(options.maxParallel);
-    setMaxListeners(0, this.#closed.signal, this.#cancelled.signal);
+  constructor(readonly owner: GroupOwner) {
+    this.caller = owner.caller;
+    this.run = owner.run;
+    this.#scheduler = new Scheduler(owner.maxParallel);
   }
 
-  /** Deferred context, in the order that its calls were submitted. */
+  /** Deferred context, sorted as its calls were submitted. */
   get contexts(): AdditionalContext[] {
-    return this.#contexts.toSorted((a, b) => a.order - b.order).map(({ context }) => context);
+    return this.#contexts.toSorted((a, b) => a.index - b.index).map(({ context }) => context);
   }
 
-  submit(tool: Tool, callId: string, args: unknown): Promise<Outcome> {
-    const { host, parentCallId, onSettled } = this.options;
-    const invocation = this.#invocation(tool, callId, args);
-    const logs = parentCallId !== undefined;
-    return new Promise((resolve) => {
-      const report = (outcome: Outcome): void => {
-        onSettled?.(invocation, outcome);
-        resolve(outcome);
-      };
-      this.#scheduler.submit({
-        overlaps: tool.isConcurrencySafe === true,
-        drop: () => report(failure('ABORTED_BEFORE_DISPATCH', notDispatched().message)),
-        start: (done) => {
-          const settle = (outcome: Outcome): void => {
-            if (!this.#running.delete(settle)) return;
-            if (logs) host.log.settled(invocation, outcome);
-            report(outcome);
-            done();
-            if (this.#running.size === 0) this.#drained?.resolve();
-          };
-          this.#running.add(settle);
-          if (logs) host.log.started(invocation);
-          runPipeline(invocation).then(settle, (error) => settle(failure('TOOL_FAILED', messageOf(error))));
-        },
-      });
-    });
+  defer({ index }: Call, context: AdditionalContext): void {
+    this.#contexts.push({ index, context });
   }
 
-  /** No further body starts, and running calls without effects are cancelled. */
+  /** Queues a call. `onSettled` is called once, and at once if the group is closed. */
+  submit(tool: Tool, id: string, args: unknown, onSettled: (outcome: Outcome, call: Call) => void): Call {
+    const call = new Call(this, tool, id, this.#submitted++, args);
+    const job: Job = {
+      overlaps: tool.isConcurrencySafe === true,
+      drop: () => {
+        this.#queued.delete(call);
+        call.isSettled = true;
+        onSettled(failureFrom(NOT_DISPATCHED), call);
+      },
+      start: (done) => {
+        const settle = (outcome: Outcome): void => {
+          if (!this.#running.delete(call)) return;
+          call.isSettled = true;
+          if (call.approvals > 0) this.#asking--;
+          this.concluded ||= call.concludes && outcome.error === undefined;
+          if (this.run) this.caller.events.callSettled(this.run, call, outcome);
+          onSettled(outcome, call);
+          done();
+          this.#reviewWait();
+          if (this.#running.size === 0) this.#drained?.resolve();
+        };
+        this.#queued.delete(call);
+        this.#running.set(call, settle);
+        this.#reviewWait();
+        call.startedAt = performance.now();
+        if (this.run) this.caller.events.callStarted(this.run, call);
+        runPipeline(call).then(settle, (error) => settle(failureFrom(error)));
+      },
+    };
+    this.#queued.set(call, job);
+    this.#scheduler.submit(job);
+    return call;
+  }
+
+  /** If the call's tool has not started, it never will. */
+  withdraw(call: Call): void {
+    const job = this.#queued.get(call);
+    call.stop();
+    if (job) this.#scheduler.withdraw(job);
+  }
+
+  /** Counts an approval that a running call starts to wait for, or with -1, has stopped waiting for. */
+  countApproval(call: Call, change: 1 | -1): void {
+    if (call.isSettled) return;
+    this.#asking += Math.sign(call.approvals + change) - Math.sign(call.approvals);
+    call.approvals += change;
+    this.#reviewWait();
+  }
+
+  /** No further tool starts, and running calls without effects are aborted. */
   close(): void {
     this.#scheduler.close();
-    this.#closed.abort();
+    for (const call of this.#running.keys()) call.stop();
   }
 
-  cancel(): void {
-    this.close();
-    this.#cancelled.abort();
+  abort(): void {
+    this.#scheduler.close();
+    for (const call of this.#running.keys()) call.abort();
   }
 
   /** Resolves when no call is running, or after `ms`. */
@@ -113,46 +118,21 @@ export class CallGroup {
     await atMost(ms, this.#drained.promise);
   }
 
-  /** Cancels everything, and gives up on whatever has not settled within the grace. */
+  /** Aborts everything, and gives up on whatever has not settled within the grace. */
   async finish(graceMs: number): Promise<void> {
-    if (this.#running.size === 0) return this.#scheduler.close();
-    this.cancel();
+    this.abort();
     await this.drained(graceMs);
-    const unknown = failure(
-      'OUTCOME_UNKNOWN',
-      `The call did not settle within ${graceMs} ms of being cancelled. It may yet take effect.`,
-    );
-    for (const settle of this.#running) settle(unknown);
+    const message = `Outcome unknown: the call did not settle within ${graceMs} ms of being cancelled. It may yet take effect.`;
+    for (const settle of this.#running.values()) settle(failure('OUTCOME_UNKNOWN', message));
   }
 
-  #invocation(tool: Tool, callId: string, args: unknown): Invocation {
-    const { host, agent, parentCallId, isVisible, usage } = this.options;
-    const order = this.#submitted++;
-    const forward = (context: AdditionalContext): void => void this.#contexts.push({ order, context });
-    const context: InnerContext = {
-      callId,
-      agent,
-      signal: (hasEffects(tool) ? this.#cancelled : this.#closed).signal,
-      deferContext: (content) => forward({ source: 'tool', toolName: tool.name, content: toContent(content) }),
-      concludeTurn: this.#conclude,
-      [INSIDE]: { host, forward, nested: parentCallId !== undefined },
-    };
-    const admission = this.#closed.signal;
-    return {
-      tool,
-      args: deepFreeze(args),
-      hasBigNumbers: checkJson(args).hasBigNumbers,
-      parentCallId,
-      context,
-      hooks: host.hooks,
-      admission,
-      body: 'not started',
-      isVisible: () => isVisible(tool),
-      usage: () => usage(tool),
-    };
+  /** While every running call waits for a person, so does the program, and so does the call that holds it. */
+  #reviewWait(): void {
+    const waits = this.#asking > 0 && this.#asking === this.#running.size;
+    if (waits === this.#waitsForPerson) return;
+    this.#waitsForPerson = waits;
+    const { outer } = this.owner;
+    this.run?.holdClock(waits);
+    outer?.group.countApproval(outer, waits ? 1 : -1);
   }
-
-  readonly #conclude = (): void => {
-    this.concluded = true;
-  };
 }

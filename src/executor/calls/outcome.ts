@@ -1,14 +1,17 @@
 import { isToolImage } from '../../core/binding-values.js';
 import type { Content } from '../../core/content.js';
+import { messageOf } from '../../core/errors.js';
 import { checkJson } from '../../core/json/check.js';
-import { writeChecked } from '../../core/json/codec.js';
-import { mapLeaves } from '../../core/json/value.js';
+import { decodeJson, encodeJson, writeChecked } from '../../core/json/codec.js';
+import { type JsonValue, mapLeaves } from '../../core/json/value.js';
 import type { CallError, ErrorCode } from '../../types.js';
 
 /** How a call ended. Content is rendered only when someone asks for it. */
 export interface Outcome {
   value?: unknown;
   error?: CallError;
+  /** The `data` of what the tool threw. */
+  errorData?: JsonValue;
   content(): readonly Content[];
 }
 
@@ -27,6 +30,30 @@ export function failure(code: ErrorCode, message: string, content?: readonly Con
   return { error: { code, message }, content: () => content ?? toContent(`Error: ${message}`) };
 }
 
+export const NOT_DISPATCHED = new CallFailure('ABORTED_BEFORE_DISPATCH', 'tool call aborted before dispatch');
+
+/** How a call ends when its tool or a hook throws. */
+export function failureFrom(thrown: unknown): Outcome {
+  if (thrown instanceof CallFailure) return failure(thrown.code, thrown.message, thrown.content);
+  const outcome = isOutcomeUnknown(thrown)
+    ? failure('OUTCOME_UNKNOWN', `Outcome unknown (check before repeating): ${messageOf(thrown)}`)
+    : failure('TOOL_FAILED', messageOf(thrown));
+  return { ...outcome, errorData: dataOf(thrown) };
+}
+
+function isOutcomeUnknown(thrown: unknown): boolean {
+  // By name, since a tools module may have a copy of polyptc of its own.
+  return thrown instanceof Error && thrown.name === 'OutcomeUnknownError';
+}
+
+function dataOf(thrown: unknown): JsonValue | undefined {
+  try {
+    return decodeJson(encodeJson((thrown as { data?: unknown }).data));
+  } catch {
+    return undefined;
+  }
+}
+
 export function toContent(given: string | readonly Content[]): Content[] {
   if (typeof given === 'string') return [{ type: 'text', text: given }];
   return given.map((part): Content => {
@@ -35,10 +62,6 @@ export function toContent(given: string | readonly Content[]): Content[] {
       return { type: 'image', mimeType: part.mimeType, data: part.data };
     throw new TypeError("Content is a list of { type: 'text', text } and { type: 'image', mimeType, data }.");
   });
-}
-
-export function textOf(content: readonly Content[]): string {
-  return content.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
 }
 
 /** Text as it is, anything else as JSON, and then the images that it holds. */

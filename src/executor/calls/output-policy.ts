@@ -1,10 +1,10 @@
 import { isToolImage, ToolImage } from '../../core/binding-values.js';
-import type { Content } from '../../core/content.js';
+import { type Content, textOf } from '../../core/content.js';
 import { checkJson } from '../../core/json/check.js';
 import { decodeJson } from '../../core/json/codec.js';
 import { deepFreeze } from '../../core/json/value.js';
 import type { Hooks, ToolCall } from '../hooks.js';
-import { failure, type Outcome, textOf, toContent } from './outcome.js';
+import { failure, type Outcome, toContent } from './outcome.js';
 
 /** What is left of an outcome once the policy has ruled. Nothing of a replaced part survives. */
 export async function applyOutputPolicy(
@@ -13,11 +13,17 @@ export async function applyOutputPolicy(
   outcome: Outcome,
   succeed: (value: unknown) => Outcome,
 ): Promise<Outcome> {
-  const { error, value } = outcome;
+  const { error, value, errorData } = outcome;
   const content = deepFreeze(outcome.content());
   const decision = await policy(
     call,
-    Object.freeze({ isError: error !== undefined, value: deepFreeze(value), content, error }),
+    Object.freeze({
+      isError: error !== undefined,
+      value: deepFreeze(value),
+      content,
+      error,
+      errorData: deepFreeze(errorData),
+    }),
   );
   if (decision === undefined) return outcome;
   if (!['value', 'content', 'block'].some((key) => key in Object(decision)))

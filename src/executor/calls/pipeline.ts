@@ -1,109 +1,87 @@
+import { within } from '../../core/async-context.js';
 import { isToolImage } from '../../core/binding-values.js';
 import type { Content } from '../../core/content.js';
 import { messageOf } from '../../core/errors.js';
 import { checkJson } from '../../core/json/check.js';
 import { deepFreeze, isRecord, mapLeaves } from '../../core/json/value.js';
-import type { Tool, ToolContext } from '../../tools/define.js';
-import { strayArguments, validate } from '../../tools/validate.js';
+import { mayHaveEffects, type ToolContext } from '../../tools/define.js';
+import { strayArguments, type Validated, validate } from '../../tools/validate.js';
 import { listViolations } from '../../tools/violations.js';
-import type { Hooks, ToolCall } from '../hooks.js';
-import { CallFailure, failure, type Outcome, renderValue, toContent } from './outcome.js';
+import type { Call } from './call.js';
+import { CallFailure, failure, failureFrom, NOT_DISPATCHED, type Outcome, renderValue, toContent } from './outcome.js';
 import { applyOutputPolicy } from './output-policy.js';
-import { notDispatched, seekPermission } from './permission.js';
+import { needsPermission, seekPermission } from './permission.js';
 
-/** One call on its way through the pipeline. */
-export interface Invocation {
-  tool: Tool;
-  /** Lossless JSON, frozen, that nobody else holds. */
-  args: unknown;
-  hasBigNumbers: boolean;
-  parentCallId: string | undefined;
-  context: ToolContext;
-  hooks: readonly Hooks[];
-  /** Once this aborts, the body will not start. `context.signal` may let a started one finish. */
-  admission: AbortSignal;
-  /** How far it got, which is what a retry needs to know. */
-  body: 'not started' | 'started' | 'returned' | 'threw';
-  /** The validated arguments. */
-  parsed?: unknown;
-  isVisible(): boolean;
-  usage(): string;
-}
-
-/** The same steps for direct and nested calls. It never rejects. */
-export async function runPipeline(invocation: Invocation): Promise<Outcome> {
-  const { tool, args, context, hooks, admission } = invocation;
-  let call: ToolCall;
+/** The same steps for direct and nested calls: arguments, permission, scope, the tool, output policy. */
+export async function runPipeline(call: Call): Promise<Outcome> {
+  const { tool, group } = call;
+  const context = call.forTool();
   try {
-    let checked = validate(tool.parameters, args, invocation.hasBigNumbers);
-    // Awaiting only what is asynchronous lets plain calls start in the order they came.
-    if (checked instanceof Promise) checked = await checked;
-    const violations = isRecord(args)
-      ? [...checked.violations, ...strayArguments(tool, args, checked.value)]
-      : [{ path: [], message: 'must be an object of named arguments' }];
-    if (violations.length > 0) {
-      return failure(
-        'INVALID_ARGS',
-        `Invalid arguments for ${tool.name}:\n${listViolations(violations)}\n${invocation.usage()}`.trim(),
-      );
-    }
-    invocation.parsed = deepFreeze(checked.value);
-    const { callId, agent } = context;
-    call = {
-      callId,
-      parentCallId: invocation.parentCallId,
-      name: tool.name,
-      arguments: invocation.parsed,
-      agent,
-      signal: admission,
-    };
-    if (tool.needsApproval || hooks.some(({ policy, guards }) => policy || guards)) {
-      const asks =
-        typeof tool.needsApproval === 'function'
-          ? await tool.needsApproval(call.arguments, context)
-          : tool.needsApproval;
-      await seekPermission(Object.freeze(call), hooks, Boolean(asks));
-    }
-    if (admission.aborted) throw notDispatched();
-    if (!invocation.isVisible()) return failure('UNKNOWN_TOOL', `${tool.name} is not available to this agent.`);
+    const checked = validate(tool.parameters, call.args, call.hasBigNumbers);
+    // Awaiting only what is asynchronous lets plain calls start as they came.
+    acceptArguments(call, checked instanceof Promise ? await checked : checked);
+    if (needsPermission(call)) await seekPermission(call, context);
+    if (call.isStopped) throw NOT_DISPATCHED;
+    if (!group.owner.admits(tool)) return failure('UNKNOWN_TOOL', `${tool.name} is not available to this agent.`);
   } catch (error) {
     return failureFrom(error);
   }
 
-  let outcome = await runBody(invocation);
-  for (const holder of hooks) {
+  const original = await runTool(call, context);
+  let outcome = original;
+  for (const holder of group.caller.hooks) {
     if (holder.outputPolicy === undefined) continue;
-    outcome = await applyOutputPolicy(holder.outputPolicy.bind(holder), call, outcome, (value) =>
-      success(invocation, snapshot(value).value),
+    outcome = await applyOutputPolicy(holder.outputPolicy.bind(holder), call.forHooks(), outcome, (value) =>
+      success(call, snapshot(value).value),
     ).catch((error) =>
       failure('OUTPUT_BLOCKED', `${tool.name} ran, but the output policy failed: ${messageOf(error)}`),
     );
   }
+  call.isRedacted = outcome !== original;
   return outcome;
 }
 
-async function runBody(invocation: Invocation): Promise<Outcome> {
-  const { tool, context } = invocation;
+function acceptArguments(call: Call, checked: Validated): void {
+  const { tool, args, group } = call;
+  const violations = isRecord(args)
+    ? [...checked.violations, ...strayArguments(tool, args, checked.value)]
+    : [{ path: [], message: 'must be an object of named arguments' }];
+  if (violations.length > 0) {
+    const message = `Invalid arguments for ${tool.name}:\n${listViolations(violations)}\n${group.owner.usage(tool)}`;
+    throw new CallFailure('INVALID_ARGS', message.trim());
+  }
+  call.parsed = deepFreeze(checked.value);
+}
+
+async function runTool(call: Call, context: ToolContext): Promise<Outcome> {
+  const { tool } = call;
   let returned: unknown;
   try {
-    invocation.body = 'started';
-    returned = await tool.execute(invocation.parsed, context);
-    invocation.body = 'returned';
+    call.status = 'unknown';
+    returned = await within(call, () => tool.execute(call.parsed, context));
+    call.status = 'completed';
   } catch (error) {
-    if (context.signal.aborted && !(error instanceof CallFailure)) return failure('ABORTED', 'tool call aborted');
-    invocation.body = 'threw';
-    return failureFrom(error);
+    if (call.isAborted && !(error instanceof CallFailure)) return aborted(call);
+    const outcome = failureFrom(error);
+    if (outcome.error?.code !== 'OUTCOME_UNKNOWN') call.status = 'failed';
+    return outcome;
   }
   try {
     const { value, hasBigNumbers } = snapshot(returned);
-    if (tool.output === undefined) return success(invocation, value);
+    if (tool.output === undefined) return success(call, value);
     let checked = validate(tool.output, value, hasBigNumbers);
     if (checked instanceof Promise) checked = await checked;
     if (checked.violations.length > 0) throw new Error(`\n${listViolations(checked.violations)}`);
-    return success(invocation, checked.value ?? null);
+    return success(call, checked.value ?? null);
   } catch (error) {
     return failure('INVALID_TOOL_OUTPUT', `${tool.name} ran, but its result is invalid: ${messageOf(error)}`);
   }
+}
+
+/** A tool that throws once it is aborted may have had its effect by then. */
+function aborted({ tool }: Call): Outcome {
+  const doubt = mayHaveEffects(tool) ? '\nOutcome unknown (check before repeating): it had started.' : '';
+  return failure('ABORTED', 'tool call aborted', toContent(`Error: tool call aborted${doubt}`));
 }
 
 /** A copy, because a later call may change the object that this one returned. */
@@ -112,7 +90,7 @@ function snapshot(returned: unknown): { value: unknown; hasBigNumbers: boolean }
   return { value: mapLeaves(returned ?? null, (leaf) => leaf), hasBigNumbers };
 }
 
-function success({ tool, parsed }: Invocation, value: unknown): Outcome {
+function success({ tool, parsed }: Call, value: unknown): Outcome {
   let rendered: Content[] | undefined;
   function render(): Content[] {
     try {
@@ -128,10 +106,4 @@ function success({ tool, parsed }: Invocation, value: unknown): Outcome {
       return rendered;
     },
   };
-}
-
-function failureFrom(error: unknown): Outcome {
-  return error instanceof CallFailure
-    ? failure(error.code, error.message, error.content)
-    : failure('TOOL_FAILED', messageOf(error));
 }

@@ -5,6 +5,8 @@ export interface Job {
   start(done: () => void): void;
   /** Called in place of `start`. */
   drop(): void;
+  /** Set by `withdraw`. */
+  withdrawn?: boolean;
 }
 
 /** Starts jobs in the order that they came, under a cap, and keeps barriers. */
@@ -25,12 +27,19 @@ export class Scheduler {
     }
   }
 
+  /** Drops one job that has not started. */
+  withdraw(job: Job): void {
+    job.withdrawn = true;
+    job.drop();
+    this.#advance();
+  }
+
   /** Drops what has not started, and whatever comes later. */
   close(): void {
     const waiting = this.#queue.slice(this.#next);
     this.#closed = true;
     this.#queue = [];
-    for (const job of waiting) job?.drop();
+    for (const job of waiting) if (!job?.withdrawn) job?.drop();
   }
 
   readonly #done = (): void => {
@@ -41,8 +50,9 @@ export class Scheduler {
 
   #advance(): void {
     for (let job = this.#queue[this.#next]; job !== undefined; job = this.#queue[this.#next]) {
-      if (this.#barrier || this.#running >= (job.overlaps ? this.cap : 1)) return;
+      if (!job.withdrawn && (this.#barrier || this.#running >= (job.overlaps ? this.cap : 1))) return;
       this.#queue[this.#next++] = undefined;
+      if (job.withdrawn) continue;
       this.#running++;
       this.#barrier = !job.overlaps;
       job.start(this.#done);

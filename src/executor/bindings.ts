@@ -1,0 +1,92 @@
+import { BindingRejection } from '../core/binding-values.js';
+import type { BindingFunction, BindingNamespace } from '../core/runtime.js';
+import type { Sdk } from '../prompt/sdk.js';
+import type { Tool } from '../tools/define.js';
+import type { LoggedCall } from './call-log.js';
+import type { Call } from './calls/call.js';
+import { CallGroup } from './calls/group.js';
+import { lookupNamespace } from './lookup.js';
+import type { Run } from './run.js';
+
+/** A program's side of its tools: the namespaces that it calls, and the allowance that those calls spend. */
+export class ProgramBindings {
+  readonly group: CallGroup;
+  readonly namespaces: BindingNamespace[];
+  #allowance = Infinity;
+  #attempts = 0;
+  /** By the runtime's number. A settled call is known only by its entry in the log, which holds less. */
+  readonly #open = new Map<number | undefined, Call>();
+  readonly #settled = new Map<number | undefined, LoggedCall>();
+  readonly #cancelled = new Set<number | undefined>();
+
+  constructor(private readonly run: Run) {
+    const { caller, toolbox } = run;
+    const tools = toolbox.visible(caller.agentId);
+    const sdk = toolbox.sdkOf(tools);
+    this.group = new CallGroup({
+      caller,
+      run,
+      outer: run.call,
+      maxParallel: toolbox.config.maxParallelSubCalls,
+      admits: (tool) => toolbox.admits(tool, caller.agentId),
+      usage: (tool) => sdk.usage(tool.name),
+    });
+    this.namespaces = [this.#toolsNamespace(tools, sdk), lookupNamespace(sdk, () => this.#attempt())];
+  }
+
+  /** With no deadline there is no allowance. */
+  setAllowance(timeoutMs: number | null): void {
+    const { maxSubCallsPerMinute } = this.run.toolbox.config;
+    if (timeoutMs !== null) this.#allowance = Math.floor((timeoutMs * maxSubCallsPerMinute) / 60_000);
+  }
+
+  /** The program cancelled a call, which may have settled already. */
+  cancel(callNumber: number): void {
+    const [call, entry] = [this.#open.get(callNumber), this.#settled.get(callNumber)];
+    if (entry) entry.isCancelled = true;
+    if (call === undefined) return;
+    this.#cancelled.add(callNumber);
+    this.group.withdraw(call);
+  }
+
+  #toolsNamespace(tools: readonly Tool[], sdk: Sdk): BindingNamespace {
+    const functions: Record<string, BindingFunction> = Object.create(null);
+    for (const tool of tools) functions[tool.name] = (args, callNumber) => this.#call(tool, args, callNumber);
+    for (const [alias, name] of sdk.aliases) functions[alias] ??= functions[name] as BindingFunction;
+    return {
+      global: 'tools',
+      functions,
+      errorClass: { name: 'ToolCallError', memberNameProperty: 'toolName' },
+      usage: (name) => {
+        this.#attempt();
+        return sdk.usage(sdk.aliases.get(name) ?? name);
+      },
+    };
+  }
+
+  #call(tool: Tool, args: unknown, callNumber: number | undefined): Promise<unknown> {
+    const id = `${this.run.callId}:ptc:${this.#attempt()}`;
+    return new Promise((resolve, reject) => {
+      const call = this.group.submit(tool, id, args, (outcome, settled) => {
+        const { error, errorData: data, value } = outcome;
+        const entry = this.run.log.record(settled, outcome);
+        entry.isCancelled = this.#cancelled.delete(callNumber);
+        this.#open.delete(callNumber);
+        this.#settled.set(callNumber, entry);
+        if (error) reject(new BindingRejection(tool.name, error.message, { code: error.code, data }));
+        else resolve(value);
+      });
+      if (!call.isSettled) this.#open.set(callNumber, call);
+    });
+  }
+
+  #attempt(): number {
+    const allowance = this.#allowance;
+    if (++this.#attempts <= allowance) return this.#attempts;
+    const message =
+      `run_code exceeded its limit of ${allowance} tool calls (${this.run.toolbox.config.maxSubCallsPerMinute} per minute of its timeout); call ${allowance + 1} was not dispatched.` +
+      ' The program was ended. Look for an endless loop, or spread the work over several programs.';
+    this.run.stop({ kind: 'allowance', message });
+    throw new Error(message);
+  }
+}

@@ -1,0 +1,151 @@
+import { setMaxListeners } from 'node:events';
+import type { AgentId } from '../../core/agent-id.js';
+import { enclosing } from '../../core/async-context.js';
+import { checkJson } from '../../core/json/check.js';
+import { deepFreeze } from '../../core/json/value.js';
+import { mayHaveEffects, type Tool, type ToolContext } from '../../tools/define.js';
+import type { Agent } from '../agent.js';
+import type { Config } from '../config.js';
+import type { Events } from '../events.js';
+import type { Hooks, ToolCall } from '../hooks.js';
+import type { CallStatus } from '../results.js';
+import type { Run } from '../run.js';
+import type { CallGroup } from './group.js';
+import { toContent } from './outcome.js';
+
+/** Who made an `execute`, and under which rules. Calls at any depth inherit it. */
+export interface Caller {
+  agentId: AgentId | undefined;
+  agent: Agent;
+  locals: unknown;
+  /** A program tool puts its own ahead of the executor's. */
+  hooks: readonly Hooks[];
+  events: Events;
+  config: Config;
+}
+
+/** One call of a tool, by the model or by a program. */
+export class Call {
+  /** Lossless JSON, frozen, that nobody else holds. */
+  readonly args: unknown;
+  readonly argsBytes: number;
+  readonly hasBigNumbers: boolean;
+  /** The validated arguments. */
+  parsed: unknown;
+  /** How far its tool got, which is what a retry needs to know. */
+  status: CallStatus = 'never-started';
+  startedAt: number | undefined;
+  isSettled = false;
+  /** Once set, its tool will not start. */
+  isStopped = false;
+  /** Whether its tool called `concludeTurn`. */
+  concludes = false;
+  /** Whether an output policy changed or withheld its result. */
+  isRedacted = false;
+  /** How many approvals it waits for, those inside its programs included. */
+  approvals = 0;
+  /** The programs that its tool ran. */
+  readonly programs: Run[] = [];
+  #abort: AbortController | undefined;
+  #isAborted = false;
+
+  constructor(
+    readonly group: CallGroup,
+    readonly tool: Tool,
+    readonly id: string,
+    /** Its position among its group's calls. */
+    readonly index: number,
+    args: unknown,
+  ) {
+    const { hasBigNumbers, minBytes } = checkJson(args);
+    this.args = deepFreeze(args);
+    this.argsBytes = minBytes;
+    this.hasBigNumbers = hasBigNumbers;
+  }
+
+  get isAborted(): boolean {
+    return this.#isAborted;
+  }
+
+  /** Made on first use, since most tools never look at it. */
+  get signal(): AbortSignal {
+    if (this.#abort === undefined) {
+      this.#abort = new AbortController();
+      setMaxListeners(0, this.#abort.signal);
+      if (this.#isAborted) this.#abort.abort();
+    }
+    return this.#abort.signal;
+  }
+
+  /** Keeps its tool from starting. A started one is aborted, unless it may have effects, which are better finished. */
+  stop(): void {
+    this.isStopped = true;
+    if (this.status === 'never-started' || !mayHaveEffects(this.tool)) this.abort();
+  }
+
+  abort(): void {
+    this.isStopped = this.#isAborted = true;
+    this.#abort?.abort();
+  }
+
+  forTool(): ToolContext {
+    return new Context(this);
+  }
+
+  forHooks(): ToolCall {
+    const { caller, run } = this.group;
+    const signal = (): AbortSignal => this.signal;
+    return Object.freeze({
+      callId: this.id,
+      parentCallId: run?.callId,
+      name: this.tool.name,
+      arguments: this.parsed,
+      agent: caller.agentId,
+      locals: caller.locals,
+      get signal() {
+        return signal();
+      },
+    });
+  }
+}
+
+class Context implements ToolContext {
+  /** An own property, so that a copy of the context has it too. */
+  static readonly #signal = {
+    enumerable: true,
+    get(this: Context): AbortSignal {
+      return this.#call.signal;
+    },
+  };
+
+  declare readonly signal: AbortSignal;
+  readonly callId: string;
+  readonly agent: AgentId | undefined;
+  readonly locals: unknown;
+  readonly #call: Call;
+
+  constructor(call: Call) {
+    this.#call = call;
+    this.callId = call.id;
+    this.agent = call.group.caller.agentId;
+    this.locals = call.group.caller.locals;
+    Object.defineProperty(this, 'signal', Context.#signal);
+  }
+
+  readonly deferContext: ToolContext['deferContext'] = (content) =>
+    this.#call.group.defer(this.#call, { source: 'tool', toolName: this.#call.tool.name, content: toContent(content) });
+
+  readonly concludeTurn = (): void => {
+    this.#call.concludes = true;
+  };
+
+  static callOf(context: ToolContext): Call | undefined {
+    return #call in context ? context.#call : undefined;
+  }
+}
+
+/** The unsettled call that a tool's context belongs to, or else the one whose tool led to the calling code. */
+export function currentCall(context?: ToolContext): Call | undefined {
+  const call = (context && Context.callOf(context)) ?? enclosing(Call).at(-1);
+  return call?.isSettled ? undefined : call;
+}

@@ -1,0 +1,26 @@
+import type { Content } from '../core/content.js';
+import { sliceText } from '../core/text.js';
+
+/** Keeps the head and the tail of the text, and every image. */
+export function clipContent(content: readonly Content[], maxChars: number): Content[] {
+  const total = content.reduce((sum, part) => sum + (part.type === 'text' ? part.text.length : 0), 0);
+  const notice = (count: number): string =>
+    `\n[... ${count} characters left out. Show less: a summary, or a slice ...]\n`;
+  const kept = total <= maxChars ? total : maxChars - notice(total).length;
+  const headEnd = Math.ceil(kept / 2);
+  const tailStart = total - (kept - headEnd);
+  let offset = 0;
+  return content.flatMap((part): Content[] => {
+    if (part.type !== 'text') return [{ ...part }];
+    const [head, tail] = [headEnd - offset, tailStart - offset];
+    offset += part.text.length;
+    const gap = head >= 0 && head < part.text.length ? notice(total - kept) : '';
+    const text =
+      kept === total
+        ? part.text
+        : sliceText(part.text, 0, Math.max(0, head)) + gap + sliceText(part.text, Math.max(0, tail));
+    // Providers refuse half a surrogate pair, so it is shown as its escape.
+    const wellFormed = text.replace(/\p{Cs}/gu, (half) => `\\u${half.charCodeAt(0).toString(16)}`);
+    return text === '' && kept < total ? [] : [{ type: 'text', text: wellFormed }];
+  });
+}

@@ -1,0 +1,41 @@
+import { SANDBOX_MODES, type SandboxMode } from '../core/runtime.js';
+import { RUN_CODE } from '../tools/define.js';
+import { CallFailure } from './calls/outcome.js';
+import { seekApproval } from './calls/permission.js';
+import type { Run } from './run.js';
+
+/** The mode in which a run's agent starts its programs. `setSandboxMode` does not reach program tools. */
+export function standingMode({ agent, toolbox }: Pick<Run, 'agent' | 'toolbox'>): SandboxMode | undefined {
+  const { sandboxPolicy, ptcRuntime } = toolbox.ctx;
+  return (toolbox.name === RUN_CODE ? agent.mode : undefined) ?? sandboxPolicy?.mode ?? ptcRuntime.sandboxMode;
+}
+
+export function isWider(mode: SandboxMode | undefined, than: SandboxMode | undefined): boolean {
+  return SANDBOX_MODES.indexOf(mode ?? 'read-only') > SANDBOX_MODES.indexOf(than ?? 'read-only');
+}
+
+/** Resolves to the wider mode that was approved, or to nothing if none was asked for. */
+export async function escalate(run: Run): Promise<SandboxMode | undefined> {
+  const { args, call, caller, toolbox, signal } = run;
+  const { sandbox_permissions: wanted, justification: reason } = args;
+  const { maxSandboxMode } = toolbox.facts;
+  const standing = standingMode(run);
+  if (wanted === undefined) return undefined;
+  if (standing === undefined) {
+    throw new CallFailure('INVALID_ARGS', 'This runtime has no sandbox. Leave sandbox_permissions out.');
+  }
+  if (!isWider(wanted, standing)) return undefined;
+  if (isWider(wanted, maxSandboxMode)) {
+    const fix = isWider(maxSandboxMode, standing) ? `The widest is ${maxSandboxMode}` : 'Leave sandbox_permissions out';
+    throw new CallFailure('DENIED', `${toolbox.name} was denied: the ${wanted} sandbox is not offered. ${fix}.`);
+  }
+  if (!reason?.trim()) {
+    throw new CallFailure(
+      'INVALID_ARGS',
+      `sandbox_permissions ${wanted} needs a justification: say why, in one sentence.`,
+    );
+  }
+  const request = { ...call.forHooks(), name: toolbox.name, arguments: args, signal, reason, escalation: wanted };
+  await seekApproval(call, request, caller.hooks);
+  return wanted;
+}
