@@ -25,12 +25,11 @@ export interface SandboxPolicy {
 }
 
 /**
- * Gets the one argument of a call, and the number by which a `RunObserver` hears of that call, which
- * counts from 1 in each run. It is called in the async context of `run`.
+ * Gets the one argument of a call, in the async context of `run`.
  * It may return any lossless JSON, with `ToolImage`s inside.
  */
 // biome-ignore lint/suspicious/noExplicitAny: a host function names its own argument type
-export type BindingFunction = (argument: any, callNumber?: number) => unknown;
+export type BindingFunction = (argument: any) => unknown;
 
 /** Host functions that a program sees as the members of one global. */
 export interface BindingNamespace {
@@ -133,6 +132,8 @@ export interface RunObserver {
   started?(control: RunControl): void;
   /** Text as it is printed, in whole characters. The result's `output` holds it too. */
   output?(text: string): void;
+  /** A binding is about to be called. Calls are numbered from 1 in each run. */
+  calling?(callNumber: number): void;
   /** The program cancelled this call, and will not read its reply. The call may have settled already. */
   cancelled?(callNumber: number): void;
   /** The program has ended or is being ended, and no binding is called from now on. */

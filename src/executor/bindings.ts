@@ -12,6 +12,8 @@ import type { Run } from './run.js';
 export class ProgramBindings {
   readonly group: CallGroup;
   readonly namespaces: BindingNamespace[];
+  /** The runtime's number for the call that it is making now, if it says. */
+  callNumber: number | undefined;
   #allowance = Infinity;
   #attempts = 0;
   /** By the runtime's number. A settled call is known only by its entry in the log, which holds less. */
@@ -51,7 +53,7 @@ export class ProgramBindings {
 
   #toolsNamespace(tools: readonly Tool[], sdk: Sdk): BindingNamespace {
     const functions: Record<string, BindingFunction> = Object.create(null);
-    for (const tool of tools) functions[tool.name] = (args, callNumber) => this.#call(tool, args, callNumber);
+    for (const tool of tools) functions[tool.name] = (args) => this.#call(tool, args, this.callNumber);
     for (const [alias, name] of sdk.aliases) functions[alias] ??= functions[name] as BindingFunction;
     return {
       global: 'tools',

@@ -140,6 +140,9 @@ export class Run {
         this.#control = control;
       },
       output: (text) => this.caller.events.runPrinted(this, text),
+      calling: (callNumber) => {
+        bindings.callNumber = callNumber;
+      },
       cancelled: (callNumber) => bindings.cancel(callNumber),
       stopped: () => group.close(),
     };

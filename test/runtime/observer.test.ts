@@ -10,10 +10,14 @@ describe.each(backends)('$name', async (backend) => {
 
   test('it hears the start, then calls by number, then the stop', async () => {
     const heard = [];
-    const observer = { started: () => heard.push('started'), stopped: () => heard.push('stopped') };
-    const tools = { note: (_, number) => heard.push(number) };
+    const observer = {
+      started: () => heard.push('started'),
+      calling: (number) => heard.push(number),
+      stopped: () => heard.push('stopped'),
+    };
+    const tools = { note: (...args) => heard.push(args) };
     await run('await tools.note()\nawait tools.note()', { tools, observer });
-    expect(heard).toEqual(['started', 1, 2, 'stopped']);
+    expect(heard).toEqual(['started', 1, [{}], 2, [{}], 'stopped']);
   });
 
   test('output arrives while the program runs, in whole characters and once', async () => {

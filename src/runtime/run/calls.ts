@@ -62,8 +62,9 @@ export class CallRouter {
           const message = [argument, namespace.usage?.(name)].join('\n').trim();
           throw new BindingRejection(name, message, { code: 'INVALID_ARGS' });
         }
+        this.run.caller.observer?.calling?.(callNumber);
         // A lazy query starts when its `then` is called, so that has to happen in the context too.
-        return Promise.resolve(namespace.functions[name]?.(argument, callNumber));
+        return Promise.resolve(namespace.functions[name]?.(argument));
       });
       result.then((value) => this.#reply(bytes, () => this.#result(id, name, value)), reject);
     } catch (error) {
