@@ -36,7 +36,7 @@ export function tapWire() {
     },
     /** Resolves when the worker says that it is idle. */
     probe() {
-      worker.send(packFrame(Kind.probe, ++lastProbe));
+      worker.channel.send(packFrame(Kind.probe, ++lastProbe));
       return new Promise((resolve) => answers.set(lastProbe, resolve));
     },
     /** Resolves when the reply has been written. */
