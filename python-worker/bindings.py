@@ -106,9 +106,9 @@ class Bindings:
             # Arguments are read now: the program may change them before it awaits.
             request = _request(label, args, kwargs, run.request["maxMessageBytes"])
             ticket = object()
-            run.unstarted[ticket] = label
             coroutine: Any = self._call(run, ticket, space, name, request)
             coroutine.__qualname__ = qualified
+            run.unstarted[ticket] = coroutine
             return coroutine
 
         call.__name__ = call.__qualname__ = name

@@ -4,13 +4,14 @@ import asyncio
 import os
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
 
 from . import frames
+from .calls import Call, Reply, group_cancels
 from .link import Link
 from .loop import Loop
 
-Reply = tuple[int, bytearray]
 _BATCH_FRAMES = 128
 
 
@@ -22,9 +23,12 @@ class Channel:
         self._loop = loop
         self._on_command = on_command
         self._reader = frames.FrameReader(self._on_frame)
-        self._outgoing: list[bytes] = []
-        self._waiting: dict[int, asyncio.Future[Reply]] = {}
+        self._unsent: dict[Call, tuple[int, int, bytes]] = {}
+        self._waiting: dict[int, Call] = {}
+        self._cancels: list[bytes] | None = None
         self._last_id = 0
+        # Calls up to this number were made by runs that have ended.
+        self._earlier_id = 0
         self._in_run = False
         self._probes: list[int] = []
         # Threads of the program may call tools from event loops of their own.
@@ -33,6 +37,7 @@ class Channel:
         self._other_loops: weakref.WeakSet[asyncio.AbstractEventLoop] = weakref.WeakSet()
         loop.add_reader(link.descriptor, self.pump)
         loop.before_waiting = self._answer_probes
+        group_cancels(self._one_write)
 
     def pump(self, wait: bool = False) -> None:
         with self._reading:
@@ -42,30 +47,38 @@ class Channel:
             elif chunk is not None:
                 os._exit(0)
 
-    def send(self, frame: bytes) -> None:
+    def send(self, last: bytes = b"") -> None:
+        """Sends the calls that are queued, and then these frames."""
         with self._writing:
-            self._outgoing.append(frame)
-            self._flush()
+            data: list[bytes] = []
+            for call, (kind, target, payload) in self._unsent.items():
+                call.number = self._last_id = self._last_id + 1
+                self._waiting[call.number] = call
+                data.append(frames.pack(kind, call.number, target, payload))
+            self._unsent.clear()
+            if data or last:
+                self._link.send(b"".join(data) + last)
 
     def end_run(self, last_frames: bytes) -> None:
         with self._writing:
             self._in_run = False
             self._probes.clear()
             self.send(last_frames)
+            self._earlier_id = self._last_id
 
-    def request(self, kind: int, target: int, payload: bytes) -> "asyncio.Future[Reply]":
+    def request(self, kind: int, target: int, payload: bytes) -> Call:
         loop = asyncio.get_running_loop()
-        reply: asyncio.Future[Reply] = asyncio.Future(loop=loop)
-        alone = loop is self._loop and not self._waiting and self._loop.is_idle()
+        reply = Call(loop=loop)
+        reply.on_cancel = self._cancel
         with self._writing:
-            self._last_id += 1
-            self._waiting[self._last_id] = reply
-            self._outgoing.append(frames.pack(kind, self._last_id, target, payload))
+            first = not (self._waiting or self._unsent)
+            alone = first and loop is self._loop and self._loop.is_idle()
+            self._unsent[reply] = (kind, target, payload)
             # A lone call goes at once; the rest of a burst goes in batches.
-            if len(self._waiting) == 1 or len(self._outgoing) == _BATCH_FRAMES:
-                self._flush()
-            elif len(self._outgoing) == 1 or loop is not self._loop:
-                loop.call_soon(self._flush)
+            if first or len(self._unsent) == _BATCH_FRAMES:
+                self.send()
+            elif len(self._unsent) == 1 or loop is not self._loop:
+                loop.call_soon(self.send)
         if alone:
             # With nothing else to run, waiting here saves two passes of the event loop.
             while not reply.done():
@@ -77,15 +90,37 @@ class Channel:
         return reply
 
     def abandon_calls(self) -> None:
+        """Cancels every open call as the worker's own clean-up, which the host is not told of."""
+        self.end_run(b"")
         for ident in list(self._waiting):
             self._settle(ident, None)
 
-    def _flush(self) -> None:
+    def _cancel(self, call: Call) -> None:
         with self._writing:
-            if self._outgoing:
-                data = b"".join(self._outgoing)
-                self._outgoing.clear()
-                self._link.send(data)
+            if self._unsent.pop(call, None) or not self._in_run or call.number <= self._earlier_id:
+                return
+            self._waiting.pop(call.number, None)
+            frame = frames.pack(frames.CANCEL_CALL, call.number)
+            if self._cancels is not None:
+                self._cancels.append(frame)
+            else:
+                # Not left to the event loop: the program may block next, and the call would start.
+                self._link.send(frame)
+
+    @contextmanager
+    def _one_write(self) -> Generator[None, None, None]:
+        """Sent apart, the cancel of a running call could let the next in the queue start."""
+        with self._writing:
+            if self._cancels is not None:
+                yield
+                return
+            cancels = self._cancels = []
+            try:
+                yield
+            finally:
+                self._cancels = None
+                if cancels:
+                    self._link.send(b"".join(cancels))
 
     def _on_frame(self, kind: int, ident: int, payload: bytearray) -> None:
         if frames.RESULT <= kind <= frames.IMAGE_RESULT:
@@ -124,13 +159,6 @@ class Channel:
             return
         loop = future.get_loop()
         if loop is asyncio._get_running_loop():
-            _resolve(future, reply)
+            future.resolve(reply)
         elif not loop.is_closed():
-            loop.call_soon_threadsafe(_resolve, future, reply)
-
-
-def _resolve(future: "asyncio.Future[Reply]", reply: Reply | None) -> None:
-    if reply is None:
-        future.cancel()
-    elif not future.done():
-        future.set_result(reply)
+            loop.call_soon_threadsafe(future.resolve, reply)

@@ -57,6 +57,21 @@ class Loop(BaseSelectorEventLoop):
             or len(self._watched) > self._own_descriptors
         )
 
+    def run_ready_except(self, tasks: set[Any]) -> bool:
+        """Runs the ready callbacks that are not steps of `tasks`, and says if there were any."""
+        ran = False
+        for _ in range(len(self._ready)):
+            if not self._ready:
+                break
+            handle = self._ready.popleft()
+            owner = getattr(handle._callback, "__self__", None)
+            if isinstance(owner, asyncio.Task) and owner in tasks:
+                self._ready.append(handle)
+            elif not handle.cancelled():
+                handle._run()
+                ran = True
+        return ran
+
     def run_until(self, finished: Callable[[], bool]) -> None:
         outer = asyncio.current_task(self)
         if outer is not None:

@@ -15,8 +15,8 @@ class Run:
         self.showed = False
         # Each namespace's functions by name, with the number that the host knows each by.
         self.targets: dict[str, dict[str, int]] = {}
-        # Calls that were made but not awaited yet.
-        self.unstarted: dict[object, str] = {}
+        # Calls that were made but not awaited yet, as their coroutines.
+        self.unstarted: dict[object, Any] = {}
 
 
 # Tasks and callbacks inherit this, so work left behind stays tied to its finished run.

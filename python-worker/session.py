@@ -18,7 +18,7 @@ from .faults import NotJsonError, TooLargeError
 from .link import Link
 from .loop import Loop, adopt
 from .output import Image, Output
-from .program import compiler, leftovers, report
+from .program import abandoned, compiler, leftovers, report
 from .run import Run, current
 
 _UNWIND_PASSES = 100
@@ -39,6 +39,7 @@ class Session:
         sys.path.append(os.getcwd())
         self._output.install()
         adopt(self._loop)
+        abandoned.follow_races()
         atexit._clear()  # Those of preloaded modules are their parent's to run.
         # Programs so often use these two without an import that their meaning is plain.
         builtins.__dict__.update(
@@ -102,7 +103,7 @@ class Session:
                 raise
             ending = frames.pack(frames.RETURN, run.number)
         notes += leftovers.uncalled_functions(program, run, not isinstance(result, compiler.End))
-        notes += leftovers.unfinished_work(program, self._loop, earlier_threads)
+        notes += leftovers.unfinished_work(run, self._loop, earlier_threads)
         return ending
 
     async def _start(self, program: compiler.Program) -> Any:

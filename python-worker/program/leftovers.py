@@ -12,6 +12,7 @@ from typing import Any
 from ..bindings import CALL_PREFIX
 from ..loop import Loop
 from ..run import Run
+from . import abandoned
 from .compiler import Program
 from .report import Facts, message_of
 
@@ -21,7 +22,13 @@ _MOST_NAMES = 50
 def unawaited_calls(run: Run) -> list[Facts]:
     if not run.unstarted:
         return []
-    return [{"kind": "unawaited-calls", "counts": _count(run.unstarted.values())}]
+    cancelled = {t.get_coro() for t in asyncio.all_tasks() if abandoned.is_being_cancelled(t)}
+    names = [
+        call.__qualname__.removeprefix(CALL_PREFIX)
+        for call in run.unstarted.values()
+        if _is_unstarted_call(call) and call not in cancelled
+    ]
+    return [{"kind": "unawaited-calls", "counts": _count(names)}] if names else []
 
 
 def uncalled_functions(program: Program, run: Run, returned: bool) -> list[Facts]:
@@ -42,7 +49,8 @@ def uncalled_functions(program: Program, run: Run, returned: bool) -> list[Facts
     return [{"kind": "uncalled-functions", "functions": functions}] if functions else []
 
 
-def unfinished_work(program: Program, loop: Loop, earlier: set[threading.Thread]) -> list[Facts]:
+def unfinished_work(run: Run, loop: Loop, earlier: set[threading.Thread]) -> list[Facts]:
+    abandoned.unwind_cancelled(loop)
     notes: list[Facts] = [
         {"kind": "failed-task", "type": type(error).__name__, "message": message_of(error)[:1000]}
         for error in loop.take_lost_errors()[:1]
@@ -50,8 +58,8 @@ def unfinished_work(program: Program, loop: Loop, earlier: set[threading.Thread]
     if running_threads() - earlier:
         notes.append({"kind": "unfinished-threads"})
     tasks = [task for task in asyncio.all_tasks(loop) if not _is_unstarted_call(task.get_coro())]
-    # The losers of a race are left behind on purpose.
-    if tasks and {"wait", "as_completed", "cancel"}.isdisjoint(program.names_read()):
+    losers = abandoned.spent_losers(run.targets) if tasks else ()
+    if tasks := [task for task in tasks if task not in losers]:
         names = (getattr(task.get_coro(), "__qualname__", "a task") for task in tasks)
         counts = _count(sorted(name.removeprefix(CALL_PREFIX) for name in names))
         notes.append({"kind": "unfinished-tasks", "counts": counts})
