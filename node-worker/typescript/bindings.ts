@@ -8,6 +8,7 @@ import { shorten } from '../../src/core/text.js';
 import { CallError } from './call-error.js';
 import type { Channel } from './channel.js';
 import { Image } from './output.js';
+import { NativePromise } from './promises.js';
 import { liveRun, type Run } from './run.js';
 import { framesOf } from './stack.js';
 
@@ -89,7 +90,7 @@ export class Bindings {
   #function(space: string, name: string): HostFunction {
     const call: HostFunction = (...args) => {
       const site = new Error();
-      return new Promise((resolve, reject) => {
+      const promise: Promise<unknown> = new NativePromise((resolve, reject) => {
         const run = liveRun();
         if (run === undefined) return;
         const fail = (rejection: RejectMessage): void => reject(this.#failure(space, rejection, site));
@@ -112,8 +113,9 @@ export class Bindings {
           if (reply.kind === Kind.imageResult) return resolve(withImages(value as never));
           fail(value as RejectMessage);
         };
-        this.channel.request(kind, target, payload, { settle });
+        this.channel.request(kind, target, payload, { settle, promise: () => promise });
       });
+      return promise;
     };
     return Object.defineProperty(call, 'name', { value: name });
   }

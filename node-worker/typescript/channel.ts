@@ -15,8 +15,8 @@ const POLL_MS = 0.2;
 export interface OpenCall {
   /** Gets nothing if its run ends first. */
   settle(reply: Frame | undefined): void;
-  /** It lost a race, so the run does not wait for it. */
-  spare?: boolean;
+  /** What the program was given for it. */
+  promise(): Promise<unknown>;
 }
 
 /** The control channel: sends calls, and pairs the host's replies with them. */
@@ -26,6 +26,7 @@ export class Channel {
   #outgoing: Buffer[] = [];
   #lastId = 0;
   #mayIdle = false;
+  #waitsForCalls = true;
   #answeredAt = 0;
   #pollUntil = 0;
   #polling = false;
@@ -52,6 +53,12 @@ export class Channel {
   /** Whether the event loop may run dry once no call is awaited, which ends a run. */
   allowIdle(allowed: boolean): void {
     this.#mayIdle = allowed;
+    this.#holdIfWaiting();
+  }
+
+  /** Whether open calls hold the run open. They do not once all have lost a race. */
+  waitForCalls(waits: boolean): void {
+    this.#waitsForCalls = waits;
     this.#holdIfWaiting();
   }
 
@@ -90,12 +97,7 @@ export class Channel {
   }
 
   #holdIfWaiting(): void {
-    let held = !this.#mayIdle;
-    for (const call of this.open.values()) {
-      held ||= !call.spare;
-      if (held) break;
-    }
-    if (held) this.socket.ref();
+    if (!this.#mayIdle || (this.#waitsForCalls && this.open.size > 0)) this.socket.ref();
     else this.socket.unref();
   }
 }

@@ -1,7 +1,7 @@
 import { messageOf } from '../../src/core/errors.js';
 import { TooLargeError } from '../../src/core/json/check.js';
 import { encodeJson } from '../../src/core/json/codec.js';
-import type { FailMessage, NoteMessage } from '../../src/core/protocol/facts.js';
+import type { DroppedWork, FailMessage, NoteMessage } from '../../src/core/protocol/facts.js';
 import { Kind, packFrame } from '../../src/core/protocol/frames.js';
 import { findCause } from './causes.js';
 import { chainFacts } from './report.js';
@@ -37,4 +37,9 @@ export function noteFrames({ request: { compiled, keep }, showed }: Run, returne
   // Awaiting a call does no harm in JavaScript, whatever the function returns.
   const functions = names.slice(0, MOST_NAMES).map((name) => ({ name, isAsync: true }));
   return [packFrame(Kind.note, 0, 0, encodeJson({ kind: 'uncalled-functions', functions } satisfies NoteMessage))];
+}
+
+export function droppedFrames(work: DroppedWork[]): Buffer[] {
+  if (work.length === 0) return [];
+  return [packFrame(Kind.note, 0, 0, encodeJson({ kind: 'dropped-work', work } satisfies NoteMessage))];
 }

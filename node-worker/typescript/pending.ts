@@ -1,92 +1,89 @@
 import process from 'node:process';
 import timers from 'node:timers';
-import timerPromises from 'node:timers/promises';
+import type { DroppedWork } from '../../src/core/protocol/facts.js';
 import type { Channel } from './channel.js';
-import { liveRun } from './run.js';
+import { followPromisesFor } from './promises.js';
+import { Timers } from './timers.js';
+import { fateOf, Linked } from './waiters.js';
+
+// Taken before they are replaced with ones that follow runs.
+const { setInterval, clearInterval } = timers;
+const REVIEW_MS = 10;
 
 /** Decides which of a program's timers and calls its run still waits for after the last line. */
 export class PendingWork {
-  /** Each timer that is set, and whether it repeats. */
-  readonly #timers = new Map<NodeJS.Timeout, boolean>();
-  /** The unsettled entrants of races. Those of a pool, which races only to wait for a free place, are still wanted. */
-  readonly #entrants = new Map<unknown, 'racing' | 'lost' | 'pooled'>();
-  #ended: AbortController | undefined;
+  readonly #timers = new Timers();
+  /** Timers that no longer hold the run open, because they lost a race. */
+  readonly #released = new Set<NodeJS.Timeout>();
+  #reviews: NodeJS.Timeout | undefined;
+  #mayRace = false;
+  #followsSignals = false;
 
-  constructor(private readonly channel: Channel) {
-    this.#followTimers();
-    this.#followRaces();
+  constructor(private readonly channel: Channel) {}
+
+  /** Call this with a program's code before it runs. */
+  prepare(code: string): void {
+    this.#mayRace = followPromisesFor(code);
+    if (this.#followsSignals || !code.includes('AbortSignal')) return;
+    this.#followsSignals = true;
+    this.#timers.followSignals();
   }
 
-  /** Intervals at a `return` are left on purpose, as are the losers of a race. */
+  /** An interval would never let the run end, so a `return` leaves it. */
   reachEnd(returned: boolean): void {
-    this.#forgetFinishedTimers();
-    if (returned) for (const [timer, repeats] of this.#timers) if (repeats) timer.unref();
-    const [calls, set] = [[...this.channel.open.values()], [...this.#timers.keys()].filter((timer) => timer.hasRef())];
-    // No promise tells what it waits for, so work is given up only if the losers account for all of it.
-    if ([...this.#entrants.values()].filter((state) => state === 'lost').length >= calls.length + set.length) {
-      for (const call of calls) call.spare = true;
-      for (const timer of set) timer.unref();
-    }
+    if (returned) for (const [timer, { repeats }] of this.#timers.pending()) if (repeats) timer.unref();
     this.channel.allowIdle(true);
+    if (!this.#mayRace) return;
+    // Work that goes on after the last line may finish, start races of its own, or come to need a loser.
+    this.#reviews = setInterval(() => this.isOver(), REVIEW_MS).unref();
+    this.isOver();
+  }
+
+  /** Whether only the losers of races are left. They hold the run open for as long as anything else is. */
+  isOver(): boolean {
+    const over = this.#onlyLosersLeft();
+    this.channel.waitForCalls(!over);
+    if (over) {
+      for (const [timer] of this.#timers.pending()) if (timer.hasRef()) this.#released.add(timer.unref());
+    } else {
+      for (const timer of this.#released) timer.ref();
+      this.#released.clear();
+    }
+    return over;
+  }
+
+  /** What could still have made a call, if the run ends now. */
+  dropped(): DroppedWork[] {
+    const kinds = new Set<DroppedWork>();
+    for (const [, { repeats, waiter }] of this.#timers.pending())
+      if (fateOf(waiter, 'timer') === 'needed') kinds.add(repeats ? 'interval' : 'timer');
+    if (this.#timers.signalWaiters().some((waiter) => fateOf(waiter, 'timer') === 'needed'))
+      kinds.add('abort-listener');
+    if (!this.#allCallsLost()) kinds.add('call');
+    return [...kinds];
   }
 
   /** So that nothing of a finished run holds up a later one. */
   abandon(): void {
-    for (const timer of this.#timers.keys()) clearTimeout(timer);
+    clearInterval(this.#reviews);
+    this.#released.clear();
     this.#timers.clear();
-    this.#entrants.clear();
-    this.#ended?.abort();
-    this.#ended = undefined;
     this.channel.abandonCalls();
     const handles = (process as unknown as { _getActiveHandles(): { unref?(): void }[] })._getActiveHandles();
     for (const handle of handles) handle.unref?.();
     this.channel.allowIdle(false);
+    this.channel.waitForCalls(true);
   }
 
-  #followTimers(): void {
-    for (const name of ['setTimeout', 'setInterval', 'setImmediate'] as const) {
-      const plain = timers[name] as typeof setTimeout;
-      const followed = (...args: Parameters<typeof setTimeout>): NodeJS.Timeout => {
-        const timer = plain(...args);
-        if (liveRun() === undefined) timer[Symbol.dispose]();
-        else if (name !== 'setImmediate') this.#timers.set(timer, name === 'setInterval');
-        if (this.#timers.size % 4096 === 4095) this.#forgetFinishedTimers();
-        return timer;
-      };
-      Object.defineProperties(followed, Object.getOwnPropertyDescriptors(plain));
-      for (const holder of [globalThis, timers]) Reflect.set(holder, name, followed);
-    }
-    const [plain, { setTimeout: followed }] = [timerPromises.setTimeout, timers];
-    timerPromises.setTimeout = ((ms, value, options) => {
-      if (options === undefined) return new Promise<unknown>((resolve) => followed(resolve, ms, value));
-      this.#ended ??= new AbortController();
-      return plain(ms, value, {
-        ...options,
-        signal: AbortSignal.any([this.#ended.signal, options.signal ?? []].flat()),
-      });
-    }) as typeof plain;
+  #onlyLosersLeft(): boolean {
+    for (const [timer, { waiter }] of this.#timers.pending())
+      if ((timer.hasRef() || this.#released.has(timer)) && fateOf(waiter, 'timer') !== 'lost') return false;
+    return this.#allCallsLost();
   }
 
-  #forgetFinishedTimers(): void {
-    for (const timer of this.#timers.keys()) if (Reflect.get(timer, '_destroyed')) this.#timers.delete(timer);
-  }
-
-  #followRaces(): void {
-    const entrants = this.#entrants;
-    for (const name of ['race', 'any'] as const) {
-      const plain: (values: Iterable<unknown>) => Promise<unknown> = Promise[name];
-      Reflect.set(Promise, name, function (this: unknown, values: Iterable<unknown>) {
-        const field = [...values];
-        const isPool = values instanceof Set || field.some((entrant) => entrants.has(entrant));
-        for (const entrant of field.filter((each) => each instanceof Promise)) {
-          const leave = (): void => void entrants.delete(entrant);
-          if (!entrants.has(entrant)) entrant.then(leave, leave);
-          entrants.set(entrant, isPool ? 'pooled' : 'racing');
-        }
-        return plain.call(this, field).finally(() => {
-          for (const entrant of field) if (entrants.get(entrant) === 'racing') entrants.set(entrant, 'lost');
-        });
-      });
-    }
+  #allCallsLost(): boolean {
+    for (const call of this.channel.open.values())
+      if (fateOf({ next: Linked.of(call.promise()) }, 'call') !== 'lost') return false;
+    return true;
   }
 }

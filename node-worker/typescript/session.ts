@@ -8,7 +8,7 @@ import { writeToOutputs } from '../descriptors.js';
 import { Bindings } from './bindings.js';
 import { CallError } from './call-error.js';
 import { Channel } from './channel.js';
-import { exceptionFrame, noteFrames, returnFrame } from './ending.js';
+import { droppedFrames, exceptionFrame, noteFrames, returnFrame } from './ending.js';
 import { installGlobals } from './globals.js';
 import { Helper } from './helper.js';
 import { inspect, mark } from './output.js';
@@ -41,6 +41,7 @@ export function serve(): void {
     const { name, program, compiled } = run.request;
     const helper = new Helper(bindings);
     bindings.install(run);
+    pending.prepare(compiled?.code ?? '');
     sources.set(`<${name}>`, program);
     let value = await runInThisContext(compiled?.code ?? '', `<${name}>`)(helper);
     let returned = value !== helper;
@@ -61,7 +62,8 @@ export function serve(): void {
       mark(Mark.lastExpression, run.number);
       inspect(value);
     }
-    finish(run, ...noteFrames(run, returned), returnFrame(run, returned ? value : undefined));
+    const notes = [...noteFrames(run, returned), ...droppedFrames(pending.dropped())];
+    finish(run, ...notes, returnFrame(run, returned ? value : undefined));
   }
 
   function fail(run: Run, thrown: unknown): void {
@@ -70,7 +72,7 @@ export function serve(): void {
   }
 
   function exit(run: Run, code: unknown): void {
-    if (Number(code ?? 0) === 0) finish(run, returnFrame(run, undefined));
+    if (Number(code ?? 0) === 0) finish(run, ...droppedFrames(pending.dropped()), returnFrame(run, undefined));
     else fail(run, new Exit(code));
   }
 
@@ -126,7 +128,7 @@ export function serve(): void {
   });
   process.on('beforeExit', () => {
     if (active && unclaimed.size > 0) fail(active, unclaimed.values().next().value);
-    else conclude?.();
+    else if (conclude && pending.isOver()) conclude();
   });
   channel.send(packFrame(Kind.ready, PROTOCOL_VERSION));
 }

@@ -61,9 +61,13 @@ export interface ErrorFacts {
 export type FailMessage =
   { kind: 'exception'; chain: ErrorFacts[] } | { kind: 'invalid-output'; fault: string } | { kind: 'output-limit' };
 
+/** Something that could still have made a call when a TypeScript run ended. */
+export type DroppedWork = 'interval' | 'timer' | 'abort-listener' | 'call';
+
 /** The payload of a `note` frame: something that a program set up and never did. */
 export type NoteMessage =
   | { kind: 'uncalled-functions'; functions: { name: string; isAsync: boolean }[] }
   | { kind: 'unawaited-calls' | 'unfinished-tasks'; counts: [name: string, count: number][] }
   | { kind: 'failed-task'; type: string; message: string }
+  | { kind: 'dropped-work'; work: DroppedWork[] }
   | { kind: 'unfinished-threads' };

@@ -1,6 +1,12 @@
-import type { NoteMessage } from '../../core/protocol/facts.js';
+import type { DroppedWork, NoteMessage } from '../../core/protocol/facts.js';
 
 const MOST_NAMES = 5;
+const WORK_NAMES: Record<DroppedWork, string> = {
+  interval: 'an interval',
+  timer: 'a timer',
+  'abort-listener': 'a listener of AbortSignal.timeout',
+  call: 'a call',
+};
 
 /** A line for the output about something that a program set up and never did, so that it does not succeed in silence. */
 export function describeNote(note: NoteMessage): string {
@@ -17,6 +23,10 @@ export function describeNote(note: NoteMessage): string {
       return `Note: the program ended before ${listCounts(note.counts)} finished. Await every task.`;
     case 'failed-task':
       return `Note: a task failed, and nothing awaited it: ${note.type}: ${note.message}`;
+    case 'dropped-work': {
+      const work = note.work.map((kind) => WORK_NAMES[kind]).join(' and ');
+      return `Note: the program ended with ${work} still pending, and what was to follow did not run. Await work that must finish.`;
+    }
     case 'unfinished-threads':
       return 'Note: the program ended before its threads finished. Join them.';
   }

@@ -89,6 +89,10 @@ function buildSchemas(): { fail: z.ZodType<FailMessage>; note: z.ZodType<NoteMes
         counts: list(z.tuple([name, count]), MOST_NAMES, 1),
       }),
       z.object({ kind: z.literal('failed-task'), type: name, message: name }),
+      z.object({
+        kind: z.literal('dropped-work'),
+        work: list(z.enum(['interval', 'timer', 'abort-listener', 'call']), 4, 1),
+      }),
       z.object({ kind: z.literal('unfinished-threads') }),
     ]),
   };

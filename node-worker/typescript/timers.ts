@@ -1,0 +1,114 @@
+import { getEventListeners } from 'node:events';
+import timers from 'node:timers';
+import timerPromises from 'node:timers/promises';
+import { NativePromise, waiterFor } from './promises.js';
+import { liveRun } from './run.js';
+import { Linked, type Waiter } from './waiters.js';
+
+export interface Timer {
+  repeats: boolean;
+  waiter: Waiter;
+}
+
+/** Keeps the timers that a run's program has set, each with what waits for it. */
+export class Timers {
+  readonly #set = new Map<NodeJS.Timeout, Timer>();
+  readonly #listeners: { signal: AbortSignal; listener: unknown; waiter: Waiter }[] = [];
+  #sweepAt = 4096;
+  #ended: AbortController | undefined;
+
+  constructor() {
+    this.#followCallbacks();
+    this.#followPromises();
+  }
+
+  /** Those that have neither finished nor been cleared. */
+  *pending(): Generator<[NodeJS.Timeout, Timer]> {
+    for (const entry of this.#set) {
+      if (Reflect.get(entry[0], '_destroyed')) this.#set.delete(entry[0]);
+      else yield entry;
+    }
+  }
+
+  /** What still listens to an `AbortSignal.timeout`, whose timer Node never waits for. */
+  signalWaiters(): Waiter[] {
+    return this.#listeners
+      .filter(
+        ({ signal, listener }) => !signal.aborted && getEventListeners(signal, 'abort').includes(listener as never),
+      )
+      .map(({ waiter }) => waiter);
+  }
+
+  /** Apart from the constructor, because the first use of `AbortSignal` loads code. */
+  followSignals(): void {
+    const plain = AbortSignal.timeout;
+    const listeners = this.#listeners;
+    function addEventListener(this: AbortSignal, ...args: Parameters<EventTarget['addEventListener']>): void {
+      const [, listener, options] = args;
+      // Node's own listeners, such as that of `fetch`, have symbols among their options.
+      if (liveRun() && Object.getOwnPropertySymbols(options ?? {}).length === 0)
+        listeners.push({ signal: this, listener, waiter: waiterFor(listener) });
+      EventTarget.prototype.addEventListener.apply(this, args);
+    }
+    AbortSignal.timeout = (ms) =>
+      Object.defineProperty(plain(ms), 'addEventListener', {
+        value: addEventListener,
+        writable: true,
+        configurable: true,
+      });
+  }
+
+  clear(): void {
+    for (const timer of this.#set.keys()) clearTimeout(timer);
+    this.#set.clear();
+    this.#listeners.length = 0;
+    this.#ended?.abort();
+    this.#ended = undefined;
+  }
+
+  #add(timer: NodeJS.Timeout, repeats: boolean, waiter: Waiter): void {
+    this.#set.set(timer, { repeats, waiter });
+    if (waiter.maker) waiter.maker.links.isTimer = true;
+    if (this.#set.size >= this.#sweepAt) this.#sweepAt = 4096 + 2 * [...this.pending()].length;
+  }
+
+  #followCallbacks(): void {
+    for (const name of ['setTimeout', 'setInterval', 'setImmediate'] as const) {
+      const plain = timers[name] as typeof setTimeout;
+      const followed = (...args: Parameters<typeof setTimeout>): NodeJS.Timeout => {
+        const timer = plain(...args);
+        if (liveRun() === undefined) timer[Symbol.dispose]();
+        else if (name !== 'setImmediate') this.#add(timer, name === 'setInterval', waiterFor(args[0]));
+        return timer;
+      };
+      Object.defineProperties(followed, Object.getOwnPropertyDescriptors(plain));
+      for (const holder of [globalThis, timers]) Reflect.set(holder, name, followed);
+    }
+  }
+
+  #followPromises(): void {
+    const [plain, { setTimeout: followed }] = [timerPromises.setTimeout, timers];
+    const link = (timer: NodeJS.Timeout, promise: Promise<unknown>): Promise<unknown> => {
+      const next = Object.assign(Linked.of(promise), { isTimer: true });
+      if (this.#set.has(timer)) this.#add(timer, false, { next });
+      return promise;
+    };
+    timerPromises.setTimeout = ((ms, value, options) => {
+      if (options === undefined) {
+        let timer!: NodeJS.Timeout;
+        const promise = new NativePromise<unknown>((resolve) => {
+          timer = followed(resolve, ms, value);
+        });
+        return link(timer, promise);
+      }
+      this.#ended ??= new AbortController();
+      const signal = AbortSignal.any([this.#ended.signal, options.signal ?? []].flat());
+      const promise = plain(ms, value, { ...options, signal, ref: false });
+      if (signal.aborted) return promise;
+      // Node does not hand out its own timer, so this one holds the run open in its place.
+      const timer = followed(() => {}, ms);
+      signal.addEventListener('abort', () => clearTimeout(timer));
+      return link(options.ref === false ? timer.unref() : timer, promise);
+    }) as typeof plain;
+  }
+}
