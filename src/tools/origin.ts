@@ -1,0 +1,9 @@
+/** Where a tool comes from. All the tools of one source share one such object. */
+export interface ToolOrigin {
+  /** The server's or the API's name. */
+  readonly name: string;
+  /** Shown to the model once, with the source's tools. */
+  readonly notes?: string;
+  /** Hides the source's credentials in text that the model or a listener is shown. Programs get data as it is. */
+  mask?(text: string): string;
+}
