@@ -68,7 +68,8 @@ class Bindings:
 
         def function(name: str) -> Callable[..., Any]:
             if name not in made:
-                made[name] = self._function(space, name)
+                made[name] = self._function(space, name, 0)
+                vars(made[name])["raw"] = self._function(space, name, frames.RAW_TARGET)
             return made[name]
 
         class Namespace:
@@ -95,7 +96,7 @@ class Bindings:
 
         return Namespace()
 
-    def _function(self, space: str, name: str) -> Callable[..., Any]:
+    def _function(self, space: str, name: str, offset: int) -> Callable[..., Any]:
         label = spell(space, name)
         qualified = CALL_PREFIX + label
 
@@ -106,7 +107,7 @@ class Bindings:
             # Arguments are read now: the program may change them before it awaits.
             request = _request(label, args, kwargs, run.request["maxMessageBytes"])
             ticket = object()
-            coroutine: Any = self._call(run, ticket, space, name, request)
+            coroutine: Any = self._call(run, ticket, space, name, request, offset)
             coroutine.__qualname__ = qualified
             run.unstarted[ticket] = coroutine
             return coroutine
@@ -115,7 +116,13 @@ class Bindings:
         return call
 
     async def _call(
-        self, run: Run, ticket: object, space: str, name: str, request: tuple[int, bytes]
+        self,
+        run: Run,
+        ticket: object,
+        space: str,
+        name: str,
+        request: tuple[int, bytes],
+        offset: int,
     ) -> Any:
         if not run.live:
             if current.get() is run:
@@ -126,7 +133,7 @@ class Bindings:
         if target is None:
             message = missing_function(space, name, run.targets.get(space, {}))
             raise self._failure(space, name, message, "UNKNOWN_TOOL")
-        kind, payload = await self._channel.request(request[0], target, request[1])
+        kind, payload = await self._channel.request(request[0], target + offset, request[1])
         reply = codec.decode(payload)
         if kind == frames.RESULT:
             return reply

@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import { messageOf } from '../../src/core/errors.js';
 import { missingFunction, spell } from '../../src/core/function-names.js';
 import { decodeJson, encodeJson } from '../../src/core/json/codec.js';
-import { type Frame, Kind } from '../../src/core/protocol/frames.js';
+import { type Frame, Kind, RAW_TARGET } from '../../src/core/protocol/frames.js';
 import type { ErrorClass, ImageFacts, RejectMessage } from '../../src/core/protocol/messages.js';
 import { shorten } from '../../src/core/text.js';
 import { CallError } from './call-error.js';
@@ -65,7 +65,13 @@ export class Bindings {
       const run = liveRun();
       // Work that a finished run left behind finds any function, and its call never settles.
       if (typeof name === 'symbol' || (run && !run.targets.get(space)?.has(name))) return undefined;
-      if (!made.has(name)) made.set(name, this.#function(space, name));
+      if (!made.has(name))
+        made.set(
+          name,
+          Object.defineProperty(this.#function(space, name, 0), 'raw', {
+            value: this.#function(space, name, RAW_TARGET),
+          }),
+        );
       return made.get(name);
     };
     const miss = (name: string | symbol): undefined => {
@@ -87,7 +93,7 @@ export class Bindings {
     return namespace;
   }
 
-  #function(space: string, name: string): HostFunction {
+  #function(space: string, name: string, offset: number): HostFunction {
     const call: HostFunction = (...args) => {
       const site = new Error();
       const promise: Promise<unknown> = new NativePromise((resolve, reject) => {
@@ -113,7 +119,7 @@ export class Bindings {
           if (reply.kind === Kind.imageResult) return resolve(withImages(value as never));
           fail(value as RejectMessage);
         };
-        this.channel.request(kind, target, payload, { settle, promise: () => promise });
+        this.channel.request(kind, target + offset, payload, { settle, promise: () => promise });
       });
       return promise;
     };

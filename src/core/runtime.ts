@@ -37,6 +37,8 @@ export interface BindingNamespace {
   global: string;
   /** By the name that the program calls. Any string is a name. */
   functions: Readonly<Record<string, BindingFunction>>;
+  /** Answers `global.name.raw(argument)`, for any of the functions. Without it, such a call is rejected. */
+  raw?(name: string, argument: unknown): unknown;
   /** A rejected call raises an instance of this class. */
   errorClass?: ErrorClass;
   /** How a function is called. It is added to the error of a call with several arguments. */

@@ -58,6 +58,14 @@ export class ProgramBindings {
     return {
       global: 'tools',
       functions,
+      raw: (called, args) => {
+        const name = sdk.byName.has(called) ? called : sdk.aliases.get(called);
+        const tool = tools.find((each) => each.name === name) as Tool;
+        if (tool.executeRaw) return this.#call(tool, args, this.callNumber, true);
+        this.#attempt();
+        const message = `${tool.name} has no raw form: its ordinary result is whole. Call it without .raw.`;
+        throw new BindingRejection(tool.name, message, { code: 'UNKNOWN_TOOL' });
+      },
       errorClass: { name: 'ToolCallError', memberNameProperty: 'toolName' },
       usage: (name) => {
         this.#attempt();
@@ -66,18 +74,24 @@ export class ProgramBindings {
     };
   }
 
-  #call(tool: Tool, args: unknown, callNumber: number | undefined): Promise<unknown> {
+  #call(tool: Tool, args: unknown, callNumber: number | undefined, isRaw = false): Promise<unknown> {
     const id = `${this.run.callId}:ptc:${this.#attempt()}`;
     return new Promise((resolve, reject) => {
-      const call = this.group.submit(tool, id, args, (outcome, settled) => {
-        const { error, errorData: data, value } = outcome;
-        const entry = this.run.log.record(settled, outcome);
-        entry.isCancelled = this.#cancelled.delete(callNumber);
-        this.#open.delete(callNumber);
-        this.#settled.set(callNumber, entry);
-        if (error) reject(new BindingRejection(tool.name, error.message, { code: error.code, data }));
-        else resolve(value);
-      });
+      const call = this.group.submit(
+        tool,
+        id,
+        args,
+        (outcome, settled) => {
+          const { error, errorData: data, value } = outcome;
+          const entry = this.run.log.record(settled, outcome);
+          entry.isCancelled = this.#cancelled.delete(callNumber);
+          this.#open.delete(callNumber);
+          this.#settled.set(callNumber, entry);
+          if (error) reject(new BindingRejection(tool.name, error.message, { code: error.code, data }));
+          else resolve(value);
+        },
+        isRaw,
+      );
       if (!call.isSettled) this.#open.set(callNumber, call);
     });
   }

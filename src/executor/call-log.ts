@@ -32,7 +32,7 @@ export class CallLog {
 
   record(call: Call, { error, value }: Outcome): LoggedCall {
     const { tool, id, status, startedAt } = call;
-    if (!error && tool.output === undefined) {
+    if (!error && !call.isRaw && tool.output === undefined) {
       this.#untyped.delete(tool.name);
       this.#untyped.set(tool.name, value);
       if (this.#untyped.size > MOST_SHAPES) this.#untyped.delete(this.#untyped.keys().next().value as string);

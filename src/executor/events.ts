@@ -68,7 +68,7 @@ export class Events {
     const durationMs = performance.now() - (call.startedAt as number);
     const facts = { parentCallId: run.callId, subCallId: call.id, durationMs, isError: error !== undefined };
     const data: Partial<PtcEvents['tool/ptc-dispatch']> = { arguments: argumentsOf(call), content: outcome.content() };
-    const meta = error ? undefined : metaOf(call, outcome);
+    const meta = error || call.isRaw ? undefined : metaOf(call, outcome);
     if (error) data.error = error;
     if (meta !== undefined) data.meta = meta;
     this.#emit('tool/ptc-dispatch', run, call.tool.name, facts, data);

@@ -38,6 +38,8 @@ export interface ToolOutput {
   /** Frozen. Absent on failure. */
   readonly value?: unknown;
   readonly content: readonly Content[];
+  /** Set when this is the raw form of a result that the policy has just passed in its ordinary form. */
+  readonly isRaw?: boolean;
   readonly error?: CallError;
   /** The `data` of what the tool threw. The program gets it only if the policy changes nothing. */
   readonly errorData?: unknown;

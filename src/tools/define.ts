@@ -7,6 +7,8 @@ import type { Content } from '../core/content.js';
 import { isRecord, type JsonValue } from '../core/json/value.js';
 import { isStandardSchema } from '../core/standard-schema.js';
 import { IMAGE_KEYWORD } from '../schema/read.js';
+import type { ToolOrigin } from './origin.js';
+import type { RawResult } from './raw.js';
 
 /** zod, any other Standard Schema that yields JSON Schema, or plain JSON Schema. */
 export type Schema = (StandardSchemaV1 & StandardJSONSchemaV1) | Readonly<Record<string, unknown>> | boolean;
@@ -52,6 +54,10 @@ export interface Tool<Args = Untyped, Result = Untyped> {
   /** Whether a call needs approval even where policy allows it. */
   readonly needsApproval?: boolean | { ask(args: Args, context: ToolContext): boolean | PromiseLike<boolean> }['ask'];
   execute(args: Args, context: ToolContext): Result | PromiseLike<Result>;
+  /** Called in place of `execute` for `tools.name.raw(...)`, which a tool without it does not offer. */
+  executeRaw?(args: Args, context: ToolContext): RawResult<Result> | PromiseLike<RawResult<Result>>;
+  /** Set by a source of tools, such as an MCP server. */
+  readonly origin?: ToolOrigin;
   /** What the model and the log see of a result. By default its text or JSON, then its images. */
   renderContent?(value: Result, args: Args): string | readonly Content[];
   /** Presentation metadata for the settle event. It reaches neither program nor model. */

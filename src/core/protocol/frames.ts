@@ -23,6 +23,9 @@ export const Kind = {
 /** A worker gives this as the id of its `ready` frame. */
 export const PROTOCOL_VERSION = 2;
 
+/** Added to a call's target when the program called the function's `raw`. */
+export const RAW_TARGET = 2 ** 30;
+
 export interface Frame {
   kind: number;
   id: number;

@@ -56,6 +56,8 @@ export class Call {
     /** Its position among its group's calls. */
     readonly index: number,
     args: unknown,
+    /** Whether the program called `tools.name.raw(...)`. */
+    readonly isRaw: boolean,
   ) {
     const { hasBigNumbers, minBytes } = checkJson(args);
     this.args = deepFreeze(args);

@@ -51,8 +51,14 @@ export class CallGroup {
   }
 
   /** Queues a call. `onSettled` is called once, and at once if the group is closed. */
-  submit(tool: Tool, id: string, args: unknown, onSettled: (outcome: Outcome, call: Call) => void): Call {
-    const call = new Call(this, tool, id, this.#submitted++, args);
+  submit(
+    tool: Tool,
+    id: string,
+    args: unknown,
+    onSettled: (outcome: Outcome, call: Call) => void,
+    isRaw = false,
+  ): Call {
+    const call = new Call(this, tool, id, this.#submitted++, args, isRaw);
     const job: Job = {
       overlaps: tool.isConcurrencySafe === true,
       drop: () => {

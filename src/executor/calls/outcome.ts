@@ -12,6 +12,8 @@ export interface Outcome {
   error?: CallError;
   /** The `data` of what the tool threw. */
   errorData?: JsonValue;
+  /** Whether `value` is the raw form of the tool's result. */
+  isRaw?: boolean;
   content(): readonly Content[];
 }
 

@@ -23,6 +23,7 @@ export async function applyOutputPolicy(
       content,
       error,
       errorData: deepFreeze(errorData),
+      ...(outcome.isRaw && { isRaw: true }),
     }),
   );
   if (decision === undefined) return outcome;

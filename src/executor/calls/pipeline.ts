@@ -5,6 +5,7 @@ import { messageOf } from '../../core/errors.js';
 import { checkJson } from '../../core/json/check.js';
 import { deepFreeze, isRecord, mapLeaves } from '../../core/json/value.js';
 import { mayHaveEffects, type ToolContext } from '../../tools/define.js';
+import type { RawResult } from '../../tools/raw.js';
 import { strayArguments, type Validated, validate } from '../../tools/validate.js';
 import { listViolations } from '../../tools/violations.js';
 import type { Call } from './call.js';
@@ -27,12 +28,38 @@ export async function runPipeline(call: Call): Promise<Outcome> {
     return failureFrom(error);
   }
 
-  const original = await runTool(call, context);
+  if (call.isRaw) return runRaw(call, context);
+  return rule(call, await runTool(call, () => tool.execute(call.parsed, context)), (value) => success(call, value));
+}
+
+/**
+ * An output policy is written for a tool's ordinary value, so it rules on that first. If it changes anything,
+ * the raw form is rebuilt from what it passed. Otherwise it rules on the raw form too, which holds more.
+ */
+async function runRaw(call: Call, context: ToolContext): Promise<Outcome> {
+  let result: RawResult | undefined;
+  const ordinary = await runTool(call, async () => {
+    result = await call.tool.executeRaw?.(call.parsed, context);
+    return result?.value;
+  });
+  const ruled = await rule(call, ordinary, (value) => success(call, value));
+  if (ruled.error || result === undefined) return ruled;
+  const plain = (value: unknown): Outcome => ({ value, content: () => renderValue(value), isRaw: true });
+  try {
+    if (ruled !== ordinary) return plain(snapshot(result.rebuild(ruled.value)).value);
+    return await rule(call, plain(snapshot(result.raw).value), plain);
+  } catch (error) {
+    return failure('INVALID_TOOL_OUTPUT', `${call.tool.name} ran, but its raw result is invalid: ${messageOf(error)}`);
+  }
+}
+
+async function rule(call: Call, original: Outcome, succeed: (value: unknown) => Outcome): Promise<Outcome> {
+  const { tool, group } = call;
   let outcome = original;
   for (const holder of group.caller.hooks) {
     if (holder.outputPolicy === undefined) continue;
     outcome = await applyOutputPolicy(holder.outputPolicy.bind(holder), call.forHooks(), outcome, (value) =>
-      success(call, snapshot(value).value),
+      succeed(snapshot(value).value),
     ).catch((error) =>
       failure('OUTPUT_BLOCKED', `${tool.name} ran, but the output policy failed: ${messageOf(error)}`),
     );
@@ -53,12 +80,12 @@ function acceptArguments(call: Call, checked: Validated): void {
   call.parsed = deepFreeze(checked.value);
 }
 
-async function runTool(call: Call, context: ToolContext): Promise<Outcome> {
+async function runTool(call: Call, execute: () => unknown): Promise<Outcome> {
   const { tool } = call;
   let returned: unknown;
   try {
     call.status = 'unknown';
-    returned = await within(call, () => tool.execute(call.parsed, context));
+    returned = await within(call, execute);
     call.status = 'completed';
   } catch (error) {
     if (call.isAborted && !(error instanceof CallFailure)) return aborted(call);

@@ -3,7 +3,7 @@ import { messageOf } from '../../core/errors.js';
 import { checkJson } from '../../core/json/check.js';
 import { decodeJson, writeChecked } from '../../core/json/codec.js';
 import { formatPath, NotJsonError } from '../../core/json/value.js';
-import { type Frame, Kind, packFrame } from '../../core/protocol/frames.js';
+import { type Frame, Kind, packFrame, RAW_TARGET } from '../../core/protocol/frames.js';
 import type { BindingNamespace } from '../../core/runtime.js';
 import type { Worker } from '../connection/worker.js';
 import { rejectFrame } from './rejection.js';
@@ -44,7 +44,8 @@ export class CallRouter {
   /** Throws, having called nothing, if the frame is not a valid next call. */
   receive({ kind, id, target, payload }: Frame): void {
     if (id !== ++this.worker.callCount) throw new Error(`call ${id} came out of order`);
-    const found = this.#targets[target];
+    const isRaw = target >= RAW_TARGET;
+    const found = this.#targets[isRaw ? target - RAW_TARGET : target];
     if (found === undefined) throw new Error(`function ${target} does not exist`);
     if (this.#closed) return;
     const { namespace, name } = found;
@@ -64,7 +65,7 @@ export class CallRouter {
         }
         this.run.caller.observer?.calling?.(callNumber);
         // A lazy query starts when its `then` is called, so that has to happen in the context too.
-        return Promise.resolve(namespace.functions[name]?.(argument));
+        return Promise.resolve(isRaw ? callRaw(namespace, name, argument) : namespace.functions[name]?.(argument));
       });
       result.then((value) => this.#reply(bytes, () => this.#result(id, name, value)), reject);
     } catch (error) {
@@ -123,4 +124,9 @@ export class CallRouter {
       return rejectFrame(id, name, new BindingRejection(name, message, { code: 'INVALID_TOOL_OUTPUT' }), maxBytes);
     }
   }
+}
+
+function callRaw(namespace: BindingNamespace, name: string, argument: unknown): unknown {
+  if (namespace.raw) return namespace.raw(name, argument);
+  throw new BindingRejection(name, `${name} has no raw form. Call it without .raw.`, { code: 'UNKNOWN_TOOL' });
 }
