@@ -10,17 +10,15 @@ from contextlib import contextmanager
 from . import frames
 from .calls import Call, Reply, group_cancels
 from .link import Link
-from .loop import Loop
+from .loops import waiting
 
 _BATCH_FRAMES = 128
+_OTHER_LOOP_SECONDS = 0.005
 
 
 class Channel:
-    def __init__(
-        self, link: Link, loop: Loop, on_command: Callable[[int, int, bytearray], None]
-    ) -> None:
+    def __init__(self, link: Link, on_command: Callable[[int, int, bytearray], None]) -> None:
         self._link = link
-        self._loop = loop
         self._on_command = on_command
         self._reader = frames.FrameReader(self._on_frame)
         self._unsent: dict[Call, tuple[int, int, bytes]] = {}
@@ -35,8 +33,8 @@ class Channel:
         self._reading = threading.RLock()
         self._writing = threading.RLock()
         self._other_loops: weakref.WeakSet[asyncio.AbstractEventLoop] = weakref.WeakSet()
-        loop.add_reader(link.descriptor, self.pump)
-        loop.before_waiting = self._answer_probes
+        self._batching: asyncio.AbstractEventLoop | None = None
+        waiting.set_listener(waiting.Listener(link.descriptor, self.pump, self._answer_probes))
         group_cancels(self._one_write)
 
     def pump(self, wait: bool = False) -> None:
@@ -70,21 +68,23 @@ class Channel:
         loop = asyncio.get_running_loop()
         reply = Call(loop=loop)
         reply.on_cancel = self._cancel
+        listens = waiting.listen_in(loop)
         with self._writing:
             first = not (self._waiting or self._unsent)
-            alone = first and loop is self._loop and self._loop.is_idle()
+            alone = first and listens and waiting.is_idle(loop)
             self._unsent[reply] = (kind, target, payload)
             # A lone call goes at once; the rest of a burst goes in batches.
             if first or len(self._unsent) == _BATCH_FRAMES:
                 self.send()
-            elif len(self._unsent) == 1 or loop is not self._loop:
+            elif len(self._unsent) == 1 or loop is not self._batching:
+                self._batching = loop
                 loop.call_soon(self.send)
         if alone:
             # With nothing else to run, waiting here saves two passes of the event loop.
             while not reply.done():
                 self._answer_probes()
                 self.pump(True)
-        elif loop is not self._loop and loop not in self._other_loops:
+        elif not listens and loop not in self._other_loops:
             self._other_loops.add(loop)
             loop.add_reader(self._link.descriptor, self.pump)
         return reply
@@ -137,15 +137,9 @@ class Channel:
                 return
             self._probes.append(ident)
         loop = asyncio._get_running_loop()
-        # The main thread may be blocked until the thread that read this probe has finished.
-        if loop is not None and loop is not self._loop and len(self._probes) == 1:
-            loop.call_soon(self._answer_from_thread, loop)
-
-    def _answer_from_thread(self, loop: asyncio.AbstractEventLoop) -> None:
-        if self._probes and getattr(loop, "_ready", None):
-            loop.call_soon(self._answer_from_thread, loop)
-        else:
-            self._answer_probes()
+        # A loop that is not asyncio's own does not say when it is about to wait.
+        if loop is not None and loop in self._other_loops and len(self._probes) == 1:
+            loop.call_later(_OTHER_LOOP_SECONDS, self._answer_probes)
 
     def _answer_probes(self) -> None:
         if self._probes:

@@ -5,12 +5,17 @@ import builtins
 import contextlib
 import gc
 import io
+import os
 import sys
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from inspect import ismodule
 from typing import Any
 
 from .native import replace_native
+from .program import script
+
+_PLAIN = (str, bytes, int, float, type(None))
 
 _written: weakref.WeakSet[Any] = weakref.WeakSet()
 
@@ -19,7 +24,13 @@ def follow_files() -> None:
     plain = io.open
 
     def open(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
-        opened = plain(file, mode, *args, **kwargs)
+        try:
+            opened = plain(file, mode, *args, **kwargs)
+        except FileNotFoundError:
+            if (copy := script.copy_of(file)) is None:
+                raise
+            opened = plain(copy, mode, *args, **kwargs)
+            os.unlink(copy)
         if opened.writable():
             _written.add(opened)
         return opened
@@ -33,15 +44,28 @@ def flush_streams() -> None:
     _flush((sys.stdout, sys.stderr))
 
 
-def save_everything(namespace: dict[str, Any], exiting: bool) -> None:
+def save_everything(namespace: dict[str, Any], source: str, exiting: bool) -> None:
     if exiting:
         atexit._run_exitfuncs()
+        # Freeing a program's data takes time, so it is done only where something may come of it.
+        _release(namespace, lambda value: hasattr(type(value), "__del__"))
+        if "__del__" in source:
+            _release(namespace, lambda value: not (callable(value) or ismodule(value)))
+            gc.collect()
     flush_streams()
     if exiting and any(map(_is_open, _written)):
         # An archive that is still open is finished only when it is collected.
         namespace.clear()
         gc.collect()
     _flush(list(_written))
+
+
+def _release(namespace: dict[str, Any], is_chosen: Callable[[Any], bool]) -> None:
+    """In Python a finalizer can still use the globals, so text and numbers stay."""
+    names = [name for name, value in namespace.items() if is_chosen(value)]
+    for name in names:
+        if not isinstance(namespace.get(name), _PLAIN):
+            namespace.pop(name, None)
 
 
 def _is_open(file: Any) -> bool:

@@ -9,8 +9,11 @@ from typing import Any
 
 from .bindings import CALL_PREFIX
 from .exit_steps import follow_files
+from .loops.waiting import follow_loops
 from .native import replace_native
+from .program.abandoned import follow_races
 from .program.causes import NO_PROCESSES
+from .program.leftovers import follow_own_loops
 from .run import current, follow_threads
 
 
@@ -18,6 +21,9 @@ def prepare_interpreter() -> None:
     """What every worker needs and can share, done once ahead of any fork or snapshot."""
     follow_threads()
     follow_files()
+    follow_loops()
+    follow_races()
+    follow_own_loops()
     warnings.filterwarnings("ignore", f"coroutine '{CALL_PREFIX}", RuntimeWarning)
     if hasattr(sys, "set_int_max_str_digits"):
         sys.set_int_max_str_digits(100_000)

@@ -1,6 +1,5 @@
 """What a platform supplies so that a worker can reach its host."""
 
-import selectors
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -15,5 +14,3 @@ class Link(NamedTuple):
     write_output: Callable[[bytes], object]
     # Writes to every output stream that the host reads.
     end_output: Callable[[bytes], object]
-    selector: selectors.BaseSelector
-    has_threads: bool

@@ -17,6 +17,8 @@ class Run:
         self.targets: dict[str, dict[str, int]] = {}
         # Calls that were made but not awaited yet, as their coroutines.
         self.unstarted: dict[object, Any] = {}
+        # What the host is to say of work that was lost.
+        self.notes: list[dict[str, Any]] = []
 
 
 # Tasks and callbacks inherit this, so work left behind stays tied to its finished run.

@@ -6,7 +6,6 @@ import builtins
 import contextvars
 import json
 import os
-import sys
 import threading
 import types
 from typing import Any
@@ -16,9 +15,11 @@ from .bindings import CALL_PREFIX, Bindings
 from .channel import Channel
 from .faults import NotJsonError, TooLargeError
 from .link import Link
-from .loop import Loop, adopt
+from .loops import nesting, waiting
+from .loops.top_level import Loop
 from .output import Image, Output
-from .program import abandoned, compiler, leftovers, report
+from .program import compiler, leftovers, report, returns
+from .program.script import Script
 from .run import Run, current
 
 _UNWIND_PASSES = 100
@@ -26,20 +27,15 @@ _UNWIND_PASSES = 100
 
 class Session:
     def __init__(self, link: Link) -> None:
-        self._loop = Loop(link)
-        self._channel = Channel(link, self._loop, self._on_command)
+        self._channel = Channel(link, self._on_command)
+        self._loop = Loop()
+        asyncio.set_event_loop(self._loop)
         self._bindings = Bindings(self._channel)
         self._output = Output(link)
         self._run: Run | None = None
         self._context = contextvars.copy_context()
-        self._main = types.ModuleType("__main__")
-        vars(self._main).update(__builtins__=builtins, __file__=os.path.abspath("program.py"))
-        sys.modules["__main__"] = self._main
-        sys.argv = ["program.py"]
-        sys.path.append(os.getcwd())
+        self._script = Script()
         self._output.install()
-        adopt(self._loop)
-        abandoned.follow_races()
         atexit._clear()  # Those of preloaded modules are their parent's to run.
         # Programs so often use these two without an import that their meaning is plain.
         builtins.__dict__.update(
@@ -64,67 +60,91 @@ class Session:
         if kind == frames.RUN:
             self._run = Run(number, codec.decode(payload))
         elif kind == frames.CANCEL and self._run is not None and self._run.number == number:
-            self._cancel_work(self._run)
+            self._stop_calls(self._run)
+            waiting.cancel_main_thread_tasks()
 
-    def _cancel_work(self, run: Run) -> None:
+    def _stop_calls(self, run: Run) -> None:
         run.live = False
         self._channel.abandon_calls()
-        for task in asyncio.all_tasks(self._loop):
-            task.cancel()
+
+    def _free_loop(self) -> Loop:
+        """A program may have closed the loop, or given it to a thread."""
+        if self._loop.is_closed() or self._loop.is_running():
+            self._loop = Loop()
+        return self._loop
 
     def _execute(self, run: Run) -> bytes:
         """Runs the program, and returns the frames that end its run."""
         current.set(run)
-        scope, keep = vars(self._main), run.request["keep"]
+        scope, keep = self._script.scope, run.request["keep"]
         self._bindings.install(run, scope)
         self._output.reclaim_streams()
-        notes: list[report.Facts] = []
         try:
             try:
-                ending = self._run_program(run, notes)
+                ending = self._run_program(run)
             finally:
-                exit_steps.save_everything(scope, exiting=not keep)
+                exit_steps.save_everything(scope, run.request["program"], exiting=not keep)
         except BaseException as error:
             ending = _failure(run, report.exception_facts(error, run))
-        notes += leftovers.unawaited_calls(run)
+        notes = run.notes + leftovers.unawaited_calls(run, self._loop)
         if keep:
             self._unwind(run)
         return b"".join(frames.pack(frames.NOTE, 0, 0, codec.encode(n)) for n in notes) + ending
 
-    def _run_program(self, run: Run, notes: list[report.Facts]) -> bytes:
-        program = compiler.compile_program(run.request, vars(self._main))
+    def _run_program(self, run: Run) -> bytes:
+        source = run.request["program"]
+        path = self._script.load(run.request["name"], source)
+        program = compiler.compile_program(source, path, has_sdk=bool(run.targets))
+        self._script.keep_source(program.code)
         earlier_threads = leftovers.running_threads()
-        result = None
+        end = returns.new_ending()
         try:
-            result = self._loop.run_until_complete(self._start(program))
-            ending = self._conclude(run, result)
+            self._evaluate(program)
+            ending = self._conclude(run, end.value, end.returned)
         except SystemExit as exit_:
             if exit_.code not in (0, None):
                 raise
-            ending = frames.pack(frames.RETURN, run.number)
-        notes += leftovers.uncalled_functions(program, run, not isinstance(result, compiler.End))
-        notes += leftovers.unfinished_work(run, self._loop, earlier_threads)
+            ending = self._conclude(run, None, returned=False)
+            end.returned = True
+        run.notes += leftovers.uncalled_functions(program, run, end.returned)
+        with (loop := self._free_loop()).driven():
+            loop.close_generators([] if run.request["keep"] else None)
+            run.notes += leftovers.unfinished_work(run, loop, earlier_threads)
         return ending
 
-    async def _start(self, program: compiler.Program) -> Any:
+    def _evaluate(self, program: compiler.Program) -> None:
+        if program.needs_loop:
+            self._await(self._evaluate_in_loop(program))
+            return
+        nesting.allow_nesting(False)
         try:
-            return await program.start()
+            eval(program.code, self._script.scope)
         finally:
             # Context variables, such as `decimal`'s precision, are retained state too.
             self._context = contextvars.copy_context()
 
-    def _conclude(self, run: Run, result: Any) -> bytes:
-        returned = not isinstance(result, compiler.End)
-        value = result if returned else result.last_expression
+    async def _evaluate_in_loop(self, program: compiler.Program) -> None:
+        try:
+            if coroutine := eval(program.code, self._script.scope):
+                await coroutine
+        finally:
+            self._context = contextvars.copy_context()
+
+    def _await(self, coroutine: Any) -> Any:
+        nesting.allow_nesting(True)
+        with (loop := self._free_loop()).driven():
+            return loop.run_until_complete(coroutine)
+
+    def _conclude(self, run: Run, value: Any, returned: bool) -> bytes:
         if isinstance(value, types.CoroutineType):
             # A bare `main()` means to run it. A bare tool call is reported as never awaited.
             if not value.__qualname__.startswith(CALL_PREFIX):
-                value = self._loop.run_until_complete(value)
+                value = self._await(value)
             elif not returned:
                 value = None
         if not returned:
             if threading.active_count() > 1 and not run.request["keep"]:
-                self._loop.run_until_complete(leftovers.finish_threads())
+                self._await(leftovers.finish_threads())
             exit_steps.flush_streams()
             if value is not None and run.live and not run.showed:
                 self._output.mark(run.request["marker"], "l", run.number)
@@ -139,14 +159,17 @@ class Session:
         return frames.pack(frames.RETURN, run.number, 0, payload)
 
     def _unwind(self, run: Run) -> None:
-        self._cancel_work(run)
-        for _ in range(_UNWIND_PASSES):
-            if not asyncio.all_tasks(self._loop):
-                break
-            passed = self._loop.create_future()
-            self._loop.call_soon(passed.set_result, None)
-            self._loop.run_until(passed.done)
-        self._loop.take_lost_errors()
+        self._stop_calls(run)
+        with (loop := self._free_loop()).driven():
+            waiting.cancel_tasks(loop)
+            for _ in range(_UNWIND_PASSES):
+                if not asyncio.tasks.all_tasks(loop):
+                    break
+                passed = loop.create_future()
+                loop.call_soon(passed.set_result, None)
+                loop.run_until(passed.done)
+        loop.take_lost_errors()
+        loop.offer()
 
 
 def _failure(run: Run, facts: report.Facts) -> bytes:

@@ -1,6 +1,7 @@
 """Tells the tasks that a program gave up on purpose from those that it forgot."""
 
 import asyncio
+import functools
 import os
 import weakref
 from collections.abc import Container, Iterator
@@ -19,13 +20,15 @@ def follow_races() -> None:
     module: Any = asyncio
     plain_wait, plain_as_completed = module.wait, module.as_completed
 
+    @functools.wraps(plain_wait)
     async def wait(fs: Any, **options: Any) -> Any:
         done, pending = await plain_wait(fs, **options)
         _entrants.update(pending)
         return done, pending
 
+    @functools.wraps(plain_as_completed)
     def as_completed(fs: Any, **options: Any) -> Any:
-        if not (asyncio.isfuture(fs) or asyncio.iscoroutine(fs)):
+        if asyncio._get_running_loop() and not (asyncio.isfuture(fs) or asyncio.iscoroutine(fs)):
             fs = [asyncio.ensure_future(each) for each in dict.fromkeys(fs)]
             _entrants.update(fs)
         return plain_as_completed(fs, **options)
@@ -46,7 +49,7 @@ def unwind_cancelled(loop: Any) -> None:
     """Lets cancelled tasks run their `finally` blocks, while no other task takes a step."""
     cancelled: set[Any] = set()
     for _ in range(_UNWIND_PASSES):
-        tasks = asyncio.all_tasks(loop)
+        tasks = asyncio.tasks.all_tasks(loop)
         cancelled.update(filter(is_being_cancelled, tasks))
         if cancelled.isdisjoint(tasks) or not loop.run_ready_except(tasks - cancelled):
             return

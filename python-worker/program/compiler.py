@@ -1,64 +1,46 @@
-"""Compiles a script as an async function, which is what lets it `await` and `return`."""
-
-import __future__
+"""Compiles a program as the module that it is. Python itself allows the top-level `await`."""
 
 import ast
-import builtins
 import inspect
-import linecache
+import re
 import types
-from collections.abc import Coroutine
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from . import scope
+from . import annotations, returns
+from .syntax import SCOPES, blocks_of, statements
 
-_END = "__polyptc_end__"
-_AT_START: dict[str, Any] = {"lineno": 1, "col_offset": 0, "end_lineno": 1, "end_col_offset": 0}
-
-
-class End(NamedTuple):
-    """What a program returns when it reaches its last line."""
-
-    last_expression: object
+_LOOPS = (ast.For, ast.AsyncFor, ast.While)
+_GUARDS = (ast.Try, ast.With, ast.Lambda)
 
 
 class Program(NamedTuple):
-    function: types.FunctionType
+    code: types.CodeType
     body: list[ast.stmt]
-
-    def start(self) -> Coroutine[Any, Any, Any]:
-        return self.function(End)
+    # Whether its top level has to run inside an event loop.
+    needs_loop: bool
 
     def names_read(self) -> set[str]:
-        nodes = (node for statement in self.body for node in ast.walk(statement))
-        return {getattr(node, "id", None) or getattr(node, "attr", "") for node in nodes}
+        """With those that a string calls, as in `cProfile.run("main()")`."""
+        names: set[str] = set()
+        for node in ast.walk(ast.Module(self.body, [])):
+            names.add(getattr(node, "id", None) or getattr(node, "attr", ""))
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                names.update(re.findall(r"\b(\w+)\(", node.value))
+        return names
 
 
-def compile_program(request: dict[str, Any], namespace: dict[str, Any]) -> Program:
-    source, filename = request["program"], f"<{request['name']}>"
-    lines = [line + "\n" for line in source.split("\n")]
-    linecache.cache[filename] = (len(source), None, lines, filename)
+def compile_program(source: str, filename: str, has_sdk: bool) -> Program:
     body = _parse(source, filename)
-    flags = _take_future_imports(body)
-    facts = scope.adapt_statements(body)
-    _return_last_expression(body)
-
-    draft = _compile(body, filename, flags)
-    if draft.co_flags & inspect.CO_ASYNC_GENERATOR:
-        raise SyntaxError("'yield' outside function")
-    assigned = {*draft.co_varnames, *draft.co_cellvars} - {_END}
-    unknown = facts.annotation_names - assigned - facts.starred_names
-    if unknown - namespace.keys() - vars(builtins).keys():
-        # Such a name is a type that only the prompt declares, so annotations stay unevaluated.
-        flags |= __future__.annotations.compiler_flag
-    reflective = scope.adapt_reflection(body, draft, assigned | namespace.keys())
-    if not (request["keep"] or reflective):
-        assigned -= scope.loop_variables(facts, draft) - namespace.keys()
-    code = draft
-    if assigned or reflective or facts.annotation_names:
-        declared = [ast.Global(list(assigned), **_AT_START)] if assigned else []
-        code = _compile([*declared, *body], filename, flags)
-    return Program(types.FunctionType(code, namespace), body)
+    if has_sdk:
+        annotations.supply_sdk_types(body)
+    if "nonlocal" in source:
+        _make_nonlocals_global(body)
+    adapted = _with_global_loops(returns.record_ending(body, filename))
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    code = compile(ast.Module(adapted, []), filename, "exec", flags, dont_inherit=True)
+    awaits = bool(code.co_flags & inspect.CO_COROUTINE)
+    return Program(code, body, awaits or ("asyncio" in code.co_names and _expects_loop(body)))
 
 
 def _parse(source: str, filename: str) -> list[ast.stmt]:
@@ -74,31 +56,51 @@ def _parse(source: str, filename: str) -> list[ast.stmt]:
         return ast.increment_lineno(block, -1).body
 
 
-def _take_future_imports(body: list[ast.stmt]) -> int:
-    flags = 0
-    for index, node in enumerate(body):
-        if isinstance(node, ast.ImportFrom) and node.module == "__future__":
-            for alias in node.names:
-                flags |= getattr(__future__, alias.name).compiler_flag
-            body[index] = ast.copy_location(ast.Pass(), node)
-    return flags
+def _make_nonlocals_global(body: list[ast.stmt]) -> None:
+    """An outermost function can only mean the program's variables. Python would refuse it."""
+    for function in statements(body):
+        if isinstance(function, SCOPES):
+            for holder in (function, *statements(function.body)):
+                if holder is function or not isinstance(holder, SCOPES):
+                    for block in blocks_of(holder):
+                        block[:] = map(_as_global, block)
 
 
-def _return_last_expression(body: list[ast.stmt]) -> None:
-    value: ast.expr = ast.Constant(None, **_AT_START)
-    if body and isinstance(last := body[-1], ast.Expr):
-        value = last.value
-        body.pop()
-    end = ast.copy_location(ast.Name(_END, ast.Load()), value)
-    body.append(
-        ast.copy_location(ast.Return(ast.copy_location(ast.Call(end, [value], []), end)), end)
-    )
+def _as_global(node: ast.stmt) -> ast.stmt:
+    is_nonlocal = isinstance(node, ast.Nonlocal)
+    return ast.copy_location(ast.Global(node.names), node) if is_nonlocal else node
 
 
-def _compile(body: list[ast.stmt], filename: str, flags: int) -> types.CodeType:
-    module = ast.parse(f"async def program({_END}): pass")
-    function = module.body[0]
-    assert isinstance(function, ast.AsyncFunctionDef)
-    function.name, function.body = "<module>", body
-    code = compile(module, filename, "exec", flags, dont_inherit=True)
-    return next(value for value in code.co_consts if isinstance(value, types.CodeType))
+def _with_global_loops(body: list[ast.stmt]) -> list[ast.stmt]:
+    """A module's names are global anyway, but Python reads them faster when it is told so."""
+    loops = [node for node in statements(body, skip=_LOOPS) if isinstance(node, _LOOPS)]
+    names = {node.id for loop in loops for node in ast.walk(loop) if isinstance(node, ast.Name)}
+    if not names:
+        return body
+    start = returns.header_length(body)
+    declaration = ast.copy_location(ast.Global(sorted(names)), body[start])
+    return [*body[:start], declaration, *body[start:]]
+
+
+def _expects_loop(body: list[ast.stmt]) -> bool:
+    """Whether the top level, though it awaits nothing, uses asyncio as only a coroutine may."""
+    for node in _unguarded(body):
+        if _asyncio_name(node) in ("create_task", "get_running_loop"):
+            return True
+        runs = isinstance(node, ast.Call) and _asyncio_name(node.func) == "run"
+        if runs and any(_asyncio_name(getattr(arg, "func", None)) == "gather" for arg in node.args):
+            return True
+    return False
+
+
+def _unguarded(body: list[ast.stmt]) -> Iterator[Any]:
+    queue: list[ast.AST] = list(body)
+    while queue:
+        if not isinstance(node := queue.pop(), SCOPES + _GUARDS):
+            yield node
+            queue += ast.iter_child_nodes(node)
+
+
+def _asyncio_name(node: Any) -> str | None:
+    is_member = isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "asyncio"
+    return node.attr if is_member else None

@@ -9,6 +9,7 @@ from itertools import groupby, islice
 from typing import Any
 
 from ..run import Run
+from . import script
 from .causes import find_cause
 
 Facts = dict[str, Any]
@@ -73,7 +74,7 @@ def _frames(error: BaseException) -> Facts:
     locations = (
         (frame.f_code.co_filename, line or 0, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_code.co_filename.startswith(("<program", "<initializer"))
+        if script.label_of(frame.f_code.co_filename)
     )
     # A recursion may be a million frames deep, and the report has to fit in one message.
     groups = [(location, sum(1 for _ in repeats)) for location, repeats in groupby(locations)]
@@ -87,5 +88,8 @@ def _frames(error: BaseException) -> Facts:
 
 
 def _frame(file: str, line: int) -> Facts:
-    source = linecache.getline(file, line).strip()[:_SOURCE_CHARS]
-    return {"file": file, "line": line if 0 < line < 2**31 else 0, "source": source, "count": 1}
+    label = script.label_of(file)
+    lines = script.source_of(file).split("\n")[line - 1 : line] if label and line > 0 else []
+    source = (lines[0] if lines else linecache.getline(file, line)).strip()[:_SOURCE_CHARS]
+    line = line if 0 < line < 2**31 else 0
+    return {"file": label or file, "line": line, "source": source, "count": 1}

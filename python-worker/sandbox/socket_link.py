@@ -1,7 +1,6 @@
 """A CPython worker's two sockets."""
 
 import select
-import selectors
 import socket
 import time
 
@@ -30,6 +29,5 @@ def socket_link(control_descriptor: int, output_descriptor: int) -> Link:
         answers_quickly = now() < deadline
         return chunk
 
-    selector = selectors.PollSelector()
     write = output.sendall
-    return Link(control_descriptor, receive, control.sendall, write, write, selector, True)
+    return Link(control_descriptor, receive, control.sendall, write, write)

@@ -1,6 +1,5 @@
 """What the JavaScript around Pyodide calls: `prepare` ahead of a snapshot, and then `serve`."""
 
-import asyncio
 import gc
 import json
 import os
@@ -13,6 +12,7 @@ from ..native import replace_native
 from ..preload import preload
 from ..session import Session
 from .device_link import device_link
+from .event_loops import use_plain_loops
 from .stand_ins import install_stand_ins
 
 # Pyodide compiles a module from source at each import, so the usual ones go in the snapshot.
@@ -25,8 +25,6 @@ _reseeders: list[Callable[[], None]] = []
 
 def prepare(names: list[str]) -> None:
     sys.path[:] = [path for path in sys.path[1:] if path]
-    # Pyodide points this at an event loop of its own, which needs JavaScript's to turn.
-    asyncio.run = asyncio.runners.run
     install_stand_ins()
     prepare_interpreter()
     _reseeders.append(preload([*_USUAL.split(), *names]))
@@ -50,4 +48,5 @@ def serve(startup: str) -> None:
         os.write(alarm, b"%f" % (seconds * 1000))
 
     replace_native(time, "sleep", sleep)
+    use_plain_loops()
     Session(device_link()).serve()
