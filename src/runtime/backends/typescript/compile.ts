@@ -1,15 +1,15 @@
 import { createContext, Script } from 'node:vm';
 import { type Program, parse } from 'acorn';
 import type { Compiled } from '../../../core/protocol/messages.js';
+import { publishDeclarations } from '../../../core/typescript/declarations.js';
+import { Draft, HELPER } from '../../../core/typescript/draft.js';
+import { markEnding } from '../../../core/typescript/ending.js';
+import { rewriteModuleSyntax } from '../../../core/typescript/modules.js';
+import { stripTypes } from '../../../core/typescript/strip.js';
+import { surveyExpressions } from '../../../core/typescript/survey.js';
 import { describeCompileError } from '../../diagnostics/compile-errors.js';
 import { Failure } from '../../failure.js';
 import type { ProgramFacts } from '../types.js';
-import { publishDeclarations } from './declarations.js';
-import { Draft, HELPER } from './draft.js';
-import { markEnding } from './ending.js';
-import { rewriteModuleSyntax } from './modules.js';
-import { stripTypes } from './strip.js';
-import { surveyExpressions } from './survey.js';
 
 // A parser backtracks, so a short text can take it for ever. Only `vm` can interrupt that.
 const PARSE_LIMIT_MS = 2000;

@@ -1,6 +1,6 @@
 import type { CallExpression, Program } from 'acorn';
 import { simple } from 'acorn-walk';
-import type { BindingNamespace } from '../../../core/runtime.js';
+import type { BindingNamespace } from '../runtime.js';
 import { type Draft, HELPER } from './draft.js';
 
 /** One pass over every expression: finds where each name is used, and hands some forms to the helper. */

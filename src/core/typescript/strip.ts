@@ -1,5 +1,5 @@
 import { transform } from 'sucrase';
-import { lazyRequire } from '../../../core/package.js';
+import { lazyRequire } from '../package.js';
 
 interface Token {
   start: number;
