@@ -6,12 +6,12 @@ import sys
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from . import codec, frames
+from . import attachments, codec, frames
 from .channel import Channel
 from .faults import NotJsonError
 from .function_names import missing_function, spell
-from .output import Image
 from .run import Run, current
+from .values import pack_argument, read_reply
 
 # Starts the name of a call's coroutine, which tells Python's warning about it from others.
 CALL_PREFIX = "call of "
@@ -22,6 +22,7 @@ class Bindings:
 
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
+        attachments.connect(channel.send)
         self._error_classes: dict[str, type[Exception]] = {}
         self._errors: dict[str, dict[str, str] | None] = {}
         self._namespaces: dict[str, Any] = {}
@@ -105,7 +106,7 @@ class Bindings:
             if run is None:
                 raise RuntimeError(f"{label} was called outside a run.")
             # Arguments are read now: the program may change them before it awaits.
-            request = _request(label, args, kwargs, run.request["maxMessageBytes"])
+            request = _request(label, args, kwargs, run.request)
             ticket = object()
             coroutine: Any = self._call(run, ticket, space, name, request, offset)
             coroutine.__qualname__ = qualified
@@ -134,11 +135,9 @@ class Bindings:
             message = missing_function(space, name, run.targets.get(space, {}))
             raise self._failure(space, name, message, "UNKNOWN_TOOL")
         kind, payload = await self._channel.request(request[0], target + offset, request[1])
-        reply = codec.decode(payload)
+        reply = read_reply(payload)
         if kind == frames.RESULT:
             return reply
-        if kind == frames.IMAGE_RESULT:
-            return _with_images(reply)
         raise self._failure(space, **reply)
 
     def _failure(
@@ -169,7 +168,7 @@ def _unknown_function(
 
 
 def _request(
-    label: str, args: tuple[Any, ...], kwargs: dict[str, Any], limit: int
+    label: str, args: tuple[Any, ...], kwargs: dict[str, Any], request: dict[str, Any]
 ) -> tuple[int, bytes]:
     """The frame to send. A call that cannot be made goes to the host too, which counts it."""
     if not args:
@@ -182,15 +181,6 @@ def _request(
         complaint = f"{label} takes keyword arguments or one dict, not positional arguments."
         return frames.MISCALL, codec.encode(complaint)
     try:
-        return frames.CALL, codec.encode(value, limit)
+        return frames.CALL, pack_argument(value, request)
     except NotJsonError as error:
         return frames.MISCALL, codec.encode(f"The argument of {label} was not sent: {error}"[:4000])
-
-
-def _with_images(reply: dict[str, Any]) -> Any:
-    for facts in reply["images"]:
-        holder, key = reply, "value"
-        for step in facts["at"]:
-            holder, key = holder[key], step
-        holder[key] = Image(facts)
-    return reply["value"]

@@ -59,7 +59,7 @@ def examine(root: object, limit: int) -> None:
     def measure(value: Any, path: str) -> tuple[int, int]:
         """The least bytes that the value takes, and its levels."""
         if not isinstance(value, CONTAINERS):
-            if fault := _leaf_fault(value, path):
+            if fault := leaf_fault(value, path):
                 raise NotJsonError(fault)
             return len(value) + 2 if isinstance(value, str) else 1, 0
         size, levels = measured.get(id(value), (0, 1))
@@ -106,7 +106,7 @@ def _steps(container: Any) -> Iterator[tuple[str, object]]:
             yield f"[{index}]", child
 
 
-def _leaf_fault(value: object, path: str) -> str | None:
+def leaf_fault(value: object, path: str) -> str | None:
     if not isinstance(value, (str, int, float, type(None))):
         try:
             value = from_numpy(value)

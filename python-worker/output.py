@@ -4,29 +4,14 @@ import builtins
 import io
 import sys
 from contextlib import nullcontext
-from contextvars import ContextVar
 from typing import Any
 
+from . import attachments
+from .image import Image, as_image, as_picture, formatted, pictures_in
+from .jsonable import jsonable
 from .link import Link
 from .native import replace_native
 from .run import current
-
-_images_seen: ContextVar[list["Image"] | None] = ContextVar("images", default=None)
-
-
-class Image:
-    """A tool's image: a readable file that `inspect` can show."""
-
-    def __init__(self, facts: dict[str, Any]) -> None:
-        self.path: str = facts["path"]
-        self.width: int = facts["width"]
-        self.height: int = facts["height"]
-        self._id: int = facts["id"]
-
-    def __repr__(self) -> str:
-        if (seen := _images_seen.get()) is not None:
-            seen.append(self)
-        return f"Image({self.width}x{self.height})"
 
 
 class Output(io.RawIOBase):
@@ -54,6 +39,7 @@ class Output(io.RawIOBase):
                 write((sep.join(map(str, values)) + end).encode("utf-8", "backslashreplace"))
 
         replace_native(builtins, "print", print)
+        builtins.__dict__.update(attach=attachments.attach, jsonable=jsonable)
 
     def reclaim_streams(self) -> None:
         """An earlier program may have failed while it had them redirected."""
@@ -83,21 +69,28 @@ class Output(io.RawIOBase):
         """Shows each value whole, followed by the images inside it."""
         run = current.get()
         for value in values:
-            text, images = ("", [value]) if isinstance(value, Image) else _render(value)
+            text, images = _render(value)
             self.write(text.encode("utf-8", "backslashreplace"))
             if run is not None and run.live:
                 for image in images:
                     run.showed = True
-                    self.mark(run.request["marker"], "i", image._id)
+                    try:
+                        number = attachments.send_image(run, image)
+                    except attachments.LimitError as error:
+                        self.write(f"[{error}]\n".encode())
+                    else:
+                        self.mark(run.request["marker"], "i", number)
 
 
 def _render(value: object) -> tuple[str, list[Image]]:
     if isinstance(value, str):
         return value + "\n", []
+    if isinstance(value, Image) or as_picture(value) is not None:
+        return "", [as_image(value)]
     numpy, pandas = sys.modules.get("numpy"), sys.modules.get("pandas")
     uncut = ("display.max_rows", "display.max_columns", "display.max_colwidth")
     images: list[Image] = []
-    token = _images_seen.set(images)
+    token = formatted.set(images)
     try:
         with (
             numpy.printoptions(threshold=sys.maxsize) if numpy else nullcontext(),
@@ -105,6 +98,6 @@ def _render(value: object) -> tuple[str, list[Image]]:
             if pandas
             else nullcontext(),
         ):
-            return repr(value) + "\n", images
+            return repr(value) + "\n", images + [Image(each) for each in pictures_in(value)]
     finally:
-        _images_seen.reset(token)
+        formatted.reset(token)

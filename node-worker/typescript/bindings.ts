@@ -1,23 +1,22 @@
 import { inspect } from 'node:util';
 import { messageOf } from '../../src/core/errors.js';
 import { missingFunction, spell } from '../../src/core/function-names.js';
-import { decodeJson, encodeJson } from '../../src/core/json/codec.js';
-import { type Frame, Kind, RAW_TARGET } from '../../src/core/protocol/frames.js';
-import type { ErrorClass, ImageFacts, RejectMessage } from '../../src/core/protocol/messages.js';
+import { encodeJson } from '../../src/core/json/codec.js';
+import { type Frame, Kind, type Payload, RAW_TARGET } from '../../src/core/protocol/frames.js';
+import type { ErrorClass, RejectMessage, RunMessage } from '../../src/core/protocol/messages.js';
 import { shorten } from '../../src/core/text.js';
 import { CallError } from './call-error.js';
 import type { Channel } from './channel.js';
-import { Image } from './output.js';
 import { NativePromise } from './promises.js';
 import { liveRun, type Run } from './run.js';
 import { framesOf } from './stack.js';
+import { packArgument, readReply } from './values.js';
 
 type HostFunction = (...args: unknown[]) => Promise<unknown>;
 
 /** Names here are globals that sit beneath the program's own, so it may shadow them as in any script. */
 export const builtIns: Record<string, unknown> = Object.getPrototypeOf(globalThis);
 
-const { parse } = JSON;
 const NODE_GLOBALS = new Set(Object.getOwnPropertyNames(globalThis));
 
 /** The host's namespaces. A function saved earlier calls the current run's host. */
@@ -109,14 +108,12 @@ export class Bindings {
             code: 'UNKNOWN_TOOL',
           });
         }
-        const [kind, payload] = toRequest(spell(space, name), args, run.request.maxMessageBytes);
+        const [kind, payload] = toRequest(spell(space, name), args, run.request);
         const settle = (reply: Frame | undefined): void => {
           if (reply === undefined)
             return reject(new DOMException('The run that made this call has ended.', 'AbortError'));
-          // The host says whether there are numbers that JSON.parse would round.
-          const value = (reply.target ? decodeJson : parse)(reply.payload.toString());
+          const value = readReply(reply);
           if (reply.kind === Kind.result) return resolve(value);
-          if (reply.kind === Kind.imageResult) return resolve(withImages(value as never));
           fail(value as RejectMessage);
         };
         this.channel.request(kind, target + offset, payload, { settle, promise: () => promise });
@@ -138,24 +135,14 @@ export class Bindings {
 }
 
 /** A call that cannot be made goes to the host too, which counts it. */
-function toRequest(label: string, args: unknown[], maxBytes: number): [kind: number, payload: string] {
+function toRequest(label: string, args: unknown[], request: RunMessage): [kind: number, payload: Payload] {
   const [argument = {}, index, list] = args;
   const isMapping = Array.isArray(list) && list[index as number] === argument;
   let complaint = `${label} takes one object of arguments, not ${args.length} arguments.`;
   try {
-    if (args.length <= 1 || isMapping) return [Kind.call, encodeJson(argument, { maxBytes })];
+    if (args.length <= 1 || isMapping) return [Kind.call, packArgument(argument, request)];
   } catch (error) {
     complaint = shorten(`The argument of ${label} was not sent: ${messageOf(error)}`, 4000);
   }
   return [Kind.miscall, encodeJson(complaint)];
-}
-
-function withImages(reply: { value: unknown; images: ImageFacts[] }): unknown {
-  for (const facts of reply.images) {
-    const path = ['value', ...facts.at];
-    const key = path.pop() as string;
-    const holder = path.reduce((parent, step) => Reflect.get(parent, step), reply as object);
-    Object.defineProperty(holder, key, { value: new Image(facts) });
-  }
-  return reply.value;
 }

@@ -2,7 +2,7 @@ import { Socket, type SocketConstructorOpts } from 'node:net';
 import { performance } from 'node:perf_hooks';
 import process from 'node:process';
 import timers from 'node:timers';
-import { type Frame, frameReader, Kind, packFrame } from '../../src/core/protocol/frames.js';
+import { type Frame, frameReader, Kind, type Payload, packFrame } from '../../src/core/protocol/frames.js';
 import { FRAMES_IN, FRAMES_OUT, writeAll } from '../descriptors.js';
 import { probeAnswerer } from './probes.js';
 
@@ -62,7 +62,7 @@ export class Channel {
     this.#holdIfWaiting();
   }
 
-  request(kind: number, target: number, payload: string, call: OpenCall): void {
+  request(kind: number, target: number, payload: Payload, call: OpenCall): void {
     this.open.set(++this.#lastId, call);
     const queued = this.#outgoing.push(packFrame(kind, this.#lastId, target, payload));
     // A lone call goes at once; the rest of a burst goes in batches.

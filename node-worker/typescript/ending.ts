@@ -4,6 +4,7 @@ import { encodeJson } from '../../src/core/json/codec.js';
 import type { DroppedWork, FailMessage, NoteMessage } from '../../src/core/protocol/facts.js';
 import { Kind, packFrame } from '../../src/core/protocol/frames.js';
 import { findCause } from './causes.js';
+import { inspect } from './output.js';
 import { chainFacts } from './report.js';
 import type { Run } from './run.js';
 
@@ -25,8 +26,18 @@ export function returnFrame(run: Run, value: unknown): Buffer {
     const text = value === undefined ? '' : encodeJson(value, { maxBytes: run.request.maxOutputBytes });
     return packFrame(Kind.return, run.number, 0, text);
   } catch (error) {
+    if (run.request.lenient) return showInstead(run, value);
     if (error instanceof TooLargeError) return failFrame(run, { kind: 'output-limit' });
     return failFrame(run, { kind: 'invalid-output', fault: messageOf(error) });
+  }
+}
+
+function showInstead(run: Run, value: unknown): Buffer {
+  try {
+    inspect(value);
+    return packFrame(Kind.return, run.number);
+  } catch (error) {
+    return exceptionFrame(run, error);
   }
 }
 

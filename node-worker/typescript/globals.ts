@@ -1,9 +1,12 @@
 import { dirname } from 'node:path';
 import process from 'node:process';
+import { attach } from './attachments.js';
 import { type Bindings, builtIns } from './bindings.js';
+import { CallableImage } from './image.js';
 import { programPath, requireModule } from './modules.js';
-import { captureOutput, Image, inspect } from './output.js';
+import { captureOutput, inspect } from './output.js';
 import { keepStacksToPrograms } from './stack.js';
+import { jsonable } from './values.js';
 
 /** Gives programs what a script of either module system expects, and what the runtime adds. */
 export function installGlobals(bindings: Bindings): void {
@@ -15,5 +18,5 @@ export function installGlobals(bindings: Bindings): void {
   const module = { exports: {} };
   const require = Object.assign((specifier: string) => requireModule(specifier, bindings.offered), { main: module });
   const script = { require, module, exports: module.exports, __filename: programPath, __dirname: dirname(programPath) };
-  Object.assign(builtIns, script, { inspect, Image });
+  Object.assign(builtIns, script, { inspect, Image: CallableImage, attach, jsonable });
 }

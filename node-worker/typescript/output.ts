@@ -3,31 +3,10 @@ import process from 'node:process';
 import { Writable } from 'node:stream';
 import { inspect as format } from 'node:util';
 import { formatMark, Mark } from '../../src/core/protocol/marks.js';
-import type { ImageFacts } from '../../src/core/protocol/messages.js';
 import { writeAll } from '../descriptors.js';
+import { sendImage } from './attachments.js';
+import { formatting, Image } from './image.js';
 import { liveRun } from './run.js';
-
-let imagesSeen: number[] | undefined;
-
-/** A tool's image: a readable file that `inspect` can show. */
-export class Image {
-  readonly path: string;
-  readonly width: number;
-  readonly height: number;
-  readonly #id: number;
-
-  constructor({ path, width, height, id }: ImageFacts) {
-    this.path = path;
-    this.width = width;
-    this.height = height;
-    this.#id = id;
-  }
-
-  [format.custom](): string {
-    imagesSeen?.push(this.#id);
-    return `Image(${this.width}x${this.height})`;
-  }
-}
 
 function show(data: string | Uint8Array): void {
   const run = liveRun();
@@ -43,12 +22,22 @@ export function mark(kind: string, number: number): void {
 /** Shows each value whole, followed by the images inside it. */
 export function inspect(...values: unknown[]): void {
   for (const value of values) {
-    const images: number[] = [];
-    imagesSeen = images;
+    const images: Image[] = [];
+    formatting.images = images;
     const text = typeof value === 'string' ? value : format(value, { compact: true, breakLength: Infinity });
-    imagesSeen = undefined;
+    formatting.images = undefined;
     if (!(value instanceof Image)) show(`${text}\n`);
-    for (const id of images) mark(Mark.image, id);
+    for (const image of images) showImage(image);
+  }
+}
+
+function showImage(image: Image): void {
+  const run = liveRun();
+  try {
+    if (run) mark(Mark.image, sendImage(run, image));
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    show(`[${error.message}]\n`);
   }
 }
 

@@ -95,6 +95,13 @@ export interface RunFailure {
   message: string;
 }
 
+/** What a program passed to `attach`. */
+export interface AttachedFile {
+  /** As the program gave it, so it is not safe to save under. */
+  name: string;
+  data: Uint8Array;
+}
+
 /** How a run ended. A run that failed keeps its output. */
 export interface PtcRunResult {
   /** What the program returned. */
@@ -105,6 +112,8 @@ export interface PtcRunResult {
   output: Content[];
   /** The text in `output` that is the runtime's own, and not the program's. */
   notes?: string[];
+  /** Absent if it attached none. */
+  files?: AttachedFile[];
   /** Absent if the program succeeded. */
   error?: RunFailure;
   /** `cleared` if the owner lost variables, in this run or since its last. Absent for a run without retained state. */
@@ -142,6 +151,18 @@ export interface RunObserver {
   stopped?(): void;
 }
 
+/** The second argument of `run`. A runtime may ignore any of it. */
+export interface RunOptions extends RunObserver {
+  /**
+   * Relaxes the JSON boundary, as an executor does. Bytes and images cross both ways, a returned value that is
+   * not JSON is shown, and output past the limit keeps its head and its tail.
+   * @default false
+   */
+  lenient?: boolean;
+  /** Asked of each file that the program attaches, as it arrives. With `false`, the file is dropped. */
+  admitsFile?(): boolean;
+}
+
 /** Runs programs against host functions. It knows nothing of tools. */
 export interface PtcRuntime extends AsyncDisposable {
   /** The language of its programs, which picks the prompt's renderer. */
@@ -163,7 +184,7 @@ export interface PtcRuntime extends AsyncDisposable {
   /** Applies defaults and caps. Throws on anything unsupported. */
   resolve(request: PtcRunRequest): PtcRunSpec;
   /** A failed program is a result. Only an unresolved spec or a disposed runtime rejects. */
-  run(spec: PtcRunSpec, observer?: RunObserver): Promise<PtcRunResult>;
+  run(spec: PtcRunSpec, options?: RunOptions): Promise<PtcRunResult>;
   /** Ends the owner's run, and resolves when its environment is gone. */
   release(owner: object): Promise<void>;
   /** Once, before the first run: a program that runs ahead of each new environment's first. */

@@ -3,7 +3,6 @@ export const Kind = {
   run: 1,
   result: 2,
   reject: 3,
-  imageResult: 4,
   cancel: 5,
   wake: 6,
   probe: 7,
@@ -16,6 +15,7 @@ export const Kind = {
   alarm: 22,
   cancelCall: 23,
   idle: 24,
+  attach: 30,
   fork: 32,
   kill: 33,
 } as const;
@@ -35,14 +35,25 @@ export interface Frame {
 
 const HEADER_BYTES = 13;
 
-export function packFrame(kind: number, id = 0, target = 0, payload = ''): Buffer {
-  const length = Buffer.byteLength(payload);
+/** Text, or chunks of bytes to join. */
+export type Payload = string | readonly Uint8Array[];
+
+export function packFrame(kind: number, id = 0, target = 0, payload: Payload = ''): Buffer {
+  const length =
+    typeof payload === 'string' ? Buffer.byteLength(payload) : payload.reduce((sum, chunk) => sum + chunk.length, 0);
   const frame = Buffer.allocUnsafe(HEADER_BYTES + length);
   frame.writeUInt32LE(length, 0);
   frame[4] = kind;
   frame.writeUInt32LE(id, 5);
   frame.writeUInt32LE(target, 9);
-  frame.write(payload, HEADER_BYTES);
+  if (typeof payload === 'string') frame.write(payload, HEADER_BYTES);
+  else {
+    let at = HEADER_BYTES;
+    for (const chunk of payload) {
+      frame.set(chunk, at);
+      at += chunk.length;
+    }
+  }
   return frame;
 }
 

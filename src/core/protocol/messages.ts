@@ -1,4 +1,5 @@
-import type { JsonPath, JsonValue } from '../json/value.js';
+import type { JsonValue } from '../json/value.js';
+import type { AttachmentLimits } from './attachments.js';
 
 /** The payload of a `run` frame. */
 export interface RunMessage {
@@ -16,6 +17,9 @@ export interface RunMessage {
   marker: string;
   maxMessageBytes: number;
   maxOutputBytes: number;
+  attachments: AttachmentLimits;
+  /** As in `RunOptions`. */
+  lenient: boolean;
   mode: string;
   network: boolean;
 }
@@ -40,12 +44,4 @@ export interface RejectMessage {
   message: string;
   code?: string;
   data?: JsonValue;
-}
-
-export interface ImageFacts {
-  at: JsonPath;
-  id: number;
-  path: string;
-  width: number;
-  height: number;
 }

@@ -6,7 +6,7 @@ import { messageOf } from '../../core/errors.js';
 import { removeTree } from '../../core/remove-tree.js';
 
 export interface WorkerFolder {
-  /** Holds the images. The worker may only read it, so it cannot plant links where the host writes. */
+  /** Holds `home`. The worker may only read it, so it cannot put a link in the place of `home`. */
   path: string;
   /** The worker's private, writable folder. */
   home: string;

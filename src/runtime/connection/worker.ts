@@ -9,7 +9,6 @@ import type { WorkerProcess } from '../launch/types.js';
 import type { Settings } from '../options.js';
 import { Channel } from './channel.js';
 import { removeWorkerFolder, type WorkerFolder } from './folders.js';
-import { ImageStore } from './images.js';
 import { type OutputListener, readOutputs } from './outputs.js';
 import { Watchdog } from './watchdog.js';
 
@@ -25,14 +24,13 @@ const DRAIN_MS = 500;
 
 /** Whether a frame may cross the end of its run on the way, and then means nothing. */
 export function mayComeLate({ kind }: Frame): boolean {
-  return kind === Kind.idle || kind === Kind.cancelCall;
+  return kind === Kind.idle || kind === Kind.attach || kind === Kind.cancelCall;
 }
 
 /** One worker process from start to end, whatever its backend. What it sends goes to one listener at a time. */
 export class Worker {
   readonly marker = randomUUID().slice(-12);
   readonly channel: Channel;
-  readonly images: ImageStore;
   /** Resolves when the process is gone and its output is read, to how it ended. */
   readonly ended: Promise<string>;
   /** Resolves when its folder is gone too. */
@@ -51,7 +49,6 @@ export class Worker {
     private readonly folder: WorkerFolder,
     settings: WorkerSettings,
   ) {
-    this.images = new ImageStore(folder.path);
     this.channel = new Channel(child, settings, {
       frame: (frame) => {
         if (this.#listener) this.#listener.frame(frame);

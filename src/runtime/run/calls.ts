@@ -1,11 +1,9 @@
-import { BindingRejection, isToolImage, type ToolImage } from '../../core/binding-values.js';
+import { BindingRejection } from '../../core/binding-values.js';
 import { messageOf } from '../../core/errors.js';
-import { checkJson } from '../../core/json/check.js';
-import { decodeJson, writeChecked } from '../../core/json/codec.js';
-import { formatPath, NotJsonError } from '../../core/json/value.js';
-import { type Frame, Kind, packFrame, RAW_TARGET } from '../../core/protocol/frames.js';
+import { type Frame, Kind, RAW_TARGET } from '../../core/protocol/frames.js';
 import type { BindingNamespace } from '../../core/runtime.js';
 import type { Worker } from '../connection/worker.js';
+import { readArgument, resultFrame } from './attachments.js';
 import { rejectFrame } from './rejection.js';
 import type { Run } from './run.js';
 import { WaitTimer } from './wait-timer.js';
@@ -52,7 +50,7 @@ export class CallRouter {
     const { maxMessageBytes } = this.run.settings;
     if (kind === Kind.call && payload.length > maxMessageBytes)
       throw new Error(`an argument is over the limit of ${maxMessageBytes} bytes`);
-    const argument = decodeJson(payload.toString());
+    const argument = readArgument(payload, this.run.lenient);
     const bytes = payload.length;
     const callNumber = ++this.run.callCount;
     this.#count(1, bytes);
@@ -106,19 +104,7 @@ export class CallRouter {
   #result(id: number, name: string, returned: unknown): Buffer {
     const maxBytes = this.run.settings.maxMessageBytes;
     try {
-      const value = returned ?? null;
-      const findings = checkJson(value, { maxBytes, isAttachment: isToolImage });
-      const text = writeChecked(value, findings, maxBytes);
-      const exact = Number(findings.hasBigNumbers);
-      if (findings.attachments.length === 0) return packFrame(Kind.result, id, exact, text);
-      const images = findings.attachments.map(({ at, value: image }) => {
-        try {
-          return { at, ...this.worker.images.add(image as ToolImage) };
-        } catch (error) {
-          throw new NotJsonError(`${formatPath(at)} is an image that cannot be read: ${messageOf(error)}`);
-        }
-      });
-      return packFrame(Kind.imageResult, id, exact, `{"value":${text},"images":${JSON.stringify(images)}}`);
+      return resultFrame(id, returned ?? null, maxBytes, this.run.lenient);
     } catch (error) {
       const message = `${name} ran, but its result cannot reach the program: ${messageOf(error)}`;
       return rejectFrame(id, name, new BindingRejection(name, message, { code: 'INVALID_TOOL_OUTPUT' }), maxBytes);

@@ -63,6 +63,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
       if (ending) throw new Error('it spoke after the end of its run');
       if (frame.kind === Kind.call || frame.kind === Kind.miscall) calls.receive(frame);
       else if (frame.kind === Kind.cancelCall) calls.cancel(frame.id);
+      else if (frame.kind === Kind.attach) run.attachments.receive(frame, () => run.admitsFile());
       else if (frame.kind === Kind.idle) probes.answered(frame.id);
       else if (frame.kind === Kind.alarm) {
         clearTimeout(alarm);
@@ -88,7 +89,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
         capture.text(bytes);
       },
       mark(kind, id) {
-        if (kind === Mark.image) capture.image(() => worker.images.read(id));
+        if (kind === Mark.image) capture.image(id);
         else capture.startLastExpression();
       },
       outputEnded() {
@@ -114,6 +115,8 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
       marker: worker.marker,
       maxMessageBytes: settings.maxMessageBytes,
       maxOutputBytes: settings.maxOutputBytes,
+      attachments: run.attachments.limits,
+      lenient: run.lenient,
       mode: spec.sandboxPolicy.mode,
       network: spec.sandboxPolicy.network,
     };

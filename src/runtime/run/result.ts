@@ -21,7 +21,8 @@ export function toResult(
   facts: { variables?: Variables; enforcement?: Enforcement },
 ): PtcRunResult {
   const { variables, enforcement } = facts;
-  const result: PtcRunResult = run.capture.finish();
+  const result: PtcRunResult = run.capture.finish(run.attachments.images);
+  if (run.attachments.files.length > 0) result.files = run.attachments.files;
   if (ending.value !== undefined) result.value = ending.value;
   if (ending.failure) {
     const state = variables ? `\n${STATE_LINES[variables]}` : '';

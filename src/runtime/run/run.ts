@@ -1,9 +1,10 @@
 import { detached } from '../../core/async-context.js';
 import { messageOf } from '../../core/errors.js';
-import type { RunObserver } from '../../core/runtime.js';
+import type { RunOptions } from '../../core/runtime.js';
 import { Failure } from '../failure.js';
 import type { Settings } from '../options.js';
 import type { ResolvedSpec } from '../resolve.js';
+import { Attachments, attachmentLimits } from './attachments.js';
 import type { Caller } from './caller.js';
 import { Capture } from './capture.js';
 import { Clock } from './clock.js';
@@ -12,6 +13,8 @@ import { Probes } from './probes.js';
 /** What the stages of one run share: its output, its clock and its reason for stopping. */
 export class Run {
   readonly capture: Capture;
+  readonly attachments: Attachments;
+  readonly lenient: boolean;
   readonly clock: Clock;
   readonly probes = new Probes();
   /** Whether it ever had a worker. */
@@ -30,7 +33,10 @@ export class Run {
   ) {
     const { maxOutputBytes, queueTimeoutMs } = settings;
     const onText = caller.observer?.output && ((text: string) => this.tell((observer) => observer.output?.(text)));
-    this.capture = new Capture(maxOutputBytes, () => this.stop(outputLimit(maxOutputBytes)), onText);
+    this.lenient = caller.observer?.lenient === true;
+    const onOverflow = this.lenient ? undefined : () => this.stop(outputLimit(maxOutputBytes));
+    this.capture = new Capture(maxOutputBytes, onOverflow, onText);
+    this.attachments = new Attachments(attachmentLimits(settings.maxMessageBytes));
     this.clock = new Clock(
       { timeoutMs: spec.timeoutMs, queueTimeoutMs },
       () => this.probes.idle(),
@@ -74,8 +80,16 @@ export class Run {
     this.tell((observer) => observer.stopped?.());
   }
 
+  admitsFile(): boolean {
+    let admits = true;
+    this.tell((observer) => {
+      admits = observer.admitsFile?.() ?? true;
+    });
+    return admits;
+  }
+
   /** An observer that throws is the host's fault, and must not cost the program its run. */
-  tell(say: (observer: RunObserver) => void): void {
+  tell(say: (observer: RunOptions) => void): void {
     const { observer, inContext } = this.caller;
     try {
       if (observer) inContext(() => say(observer));

@@ -1,0 +1,110 @@
+"""`jsonable`, the one line that mends an argument which JSON cannot hold."""
+
+import datetime
+import enum
+import math
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from .image import BYTES, Image, as_picture
+
+_AS_TEXT = ("Decimal", "Fraction", "UUID", "BaseException", "Period", "Interval", "complex")
+
+
+def jsonable(value: Any) -> Any:
+    """A copy of a value that a tool can be given. What has no such form is left as it is."""
+    if type(value) in (str, int, bool, type(None)):
+        return value
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, dict):
+        mended = {_key(key): jsonable(child) for key, child in value.items()}
+        if len(mended) < len(value):
+            raise ValueError("Two keys of a dict would be the same string. Rename one.")
+        return mended
+    if isinstance(value, (list, tuple)):
+        return [jsonable(child) for child in value]
+    simpler = simplify(value)
+    return value if simpler is value else jsonable(simpler)
+
+
+def simplify(value: Any) -> Any:
+    """One step toward JSON, or the value itself if there is none."""
+    if isinstance(value, enum.Enum):
+        return value.value
+    if (
+        isinstance(value, (str, int, Image, type, *BYTES))
+        or hasattr(value, "__await__")
+        or as_picture(value) is not None
+    ):
+        return value
+    for step in (_from_pandas, _from_numpy, _from_scalar):
+        if (simpler := step(value)) is not value:
+            return simpler
+    return _from_collection(value)
+
+
+def _from_pandas(value: Any) -> Any:
+    pandas = sys.modules.get("pandas")
+    if pandas and (value is pandas.NaT or value is pandas.NA):
+        return None
+    if not pandas or not isinstance(value, (pandas.DataFrame, pandas.Series)):
+        return value
+    # Row numbers are no data, but the keys of a groupby are.
+    names = [name for name in value.index.names if name is not None]
+    has_labels = len(value) > 0 and bool(names or value.index.dtype.kind not in "iu")
+    if isinstance(value, pandas.Series):
+        if not has_labels:
+            return value.tolist()
+        if value.index.nlevels == 1 and value.index.is_unique:
+            return value.to_dict()
+        value = value.to_frame("value" if value.name is None else value.name)
+    if has_labels and not (names and all(name in value.columns for name in names)):
+        value = value.reset_index()
+    if not value.columns.is_unique:
+        raise ValueError("Two columns of a DataFrame have the same name. Rename one.")
+    return value.to_dict("records")
+
+
+def _from_numpy(value: Any) -> Any:
+    numpy = sys.modules.get("numpy")
+    if not numpy or not isinstance(value, (numpy.ndarray, numpy.generic)):
+        return value
+    if value.dtype.kind in "mM":
+        # At a finer unit, these would become plain integers.
+        value = value.astype(f"{value.dtype.kind}8[us]")
+    plain = value.tolist()
+    return float(plain) if isinstance(plain, numpy.floating) else plain
+
+
+def _from_scalar(value: Any) -> Any:
+    if isinstance(value, (datetime.date, datetime.time)):
+        return value.isoformat()
+    if isinstance(value, datetime.timedelta):
+        return value.total_seconds()
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    return str(value) if any(base.__name__ in _AS_TEXT for base in type(value).__mro__) else value
+
+
+def _from_collection(value: Any) -> Any:
+    if hasattr(value, "__dataclass_fields__"):
+        return {name: getattr(value, name) for name in value.__dataclass_fields__}
+    if isinstance(value, Mapping) or hasattr(value, "keys"):
+        return dict(value)
+    if isinstance(value, (set, frozenset)):
+        try:
+            return sorted(value)
+        except TypeError:
+            return sorted(value, key=repr)
+    if hasattr(value, "model_dump"):
+        return value.model_dump()
+    return list(value) if isinstance(value, Iterable) else value
+
+
+def _key(key: Any) -> str:
+    if isinstance(key, tuple):
+        return "_".join(filter(None, map(_key, key)))
+    return str(jsonable(key))
