@@ -4,6 +4,8 @@ import type { LaunchPlan } from '../launch/types.js';
 const MIB = 2 ** 20;
 // V8's code space and its threads' stacks count as data, although little of them is ever touched.
 const RESERVED_BYTES = 768 * MIB;
+// Each build of Node has its own place for OpenSSL's settings, and exits if the sandbox refuses it that file.
+const OPENSSL_FLAGS = process.platform === 'linux' ? ['--openssl-config=/dev/null'] : [];
 
 type Extras = Partial<Record<'flags' | 'args' | 'read', string[]>>;
 
@@ -16,9 +18,10 @@ export function runInNode(
   { flags = [], args = [], read = [] }: Extras = {},
 ): LaunchPlan {
   libraries ??= process.platform === 'linux' ? loadedLibraries() : [];
+  const heap = `--max-old-space-size=${Math.ceil(plan.dataBytes / MIB)}`;
   return {
     ...plan,
-    command: [process.execPath, `--max-old-space-size=${Math.ceil(plan.dataBytes / MIB)}`, ...flags, script, ...args],
+    command: [process.execPath, heap, ...OPENSSL_FLAGS, ...flags, script, ...args],
     read: [...plan.read, script, ...read],
     libraries,
     dataBytes: plan.dataBytes + RESERVED_BYTES,
