@@ -1,10 +1,11 @@
 """A forked child becomes one worker: it cuts its ties, confines itself, then serves or executes."""
 
+import json
 import os
 import signal
 import sys
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from .. import codec, frames
 from ..session import Session
@@ -15,7 +16,6 @@ _CONTROL, _OUTPUT_COPY = 3, 4
 
 
 def become_worker(
-    plan: dict[str, Any],
     sockets: list[int],
     sandbox: Sandbox,
     parent: int,
@@ -28,6 +28,9 @@ def become_worker(
         die_with_parent(parent)
         signal.set_wakeup_fd(-1)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        # It comes straight from the host, so the parent's memory holds nothing of any run.
+        length, *_ = frames.HEADER.unpack(read_exactly(control, frames.HEADER.size))
+        plan = json.loads(read_exactly(control, length))
         os.chdir(plan["cwd"])
         # Some builds of Python close a range one number at a time, so it must not be endless.
         highest = max(map(int, os.listdir("/dev/fd")))
@@ -55,3 +58,13 @@ def become_worker(
         session.serve()
     finally:
         os._exit(1)
+
+
+def read_exactly(descriptor: int, count: int) -> bytes:
+    data = b""
+    while len(data) < count:
+        chunk = os.read(descriptor, count - len(data))
+        if not chunk:
+            raise EOFError
+        data += chunk
+    return data

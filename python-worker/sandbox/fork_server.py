@@ -19,7 +19,7 @@ from .. import frames
 from ..interpreter import prepare_interpreter
 from ..preload import preload
 from . import broker
-from .child import become_worker
+from .child import become_worker, read_exactly
 from .confine import Sandbox
 
 
@@ -29,12 +29,12 @@ class ForkServer:
         self._answers = os.dup(1)
         os.dup2(2, 1)
         self._address: str = settings["address"]
-        self._root: str = settings["root"]
         self._reseed = preload(settings["preload"])
         self._handoff, child_end = socket.socketpair(type=socket.SOCK_DGRAM)
         self._sandbox = Sandbox(child_end)
-        self._plans: dict[int, tuple[int, list[str]]] = {}  # By pid: its id, and what it may write.
-        self._listeners: dict[int, list[str]] = {}
+        self._workers: dict[int, int] = {}  # The host's id for each pid.
+        self._brokers: set[int] = set()
+        self._briefs: dict[int, int] = {}  # By the listener of each worker that has no broker yet.
         self._poll = select.poll()
         self._exits, wakeup = os.pipe()
         os.set_blocking(wakeup, False)
@@ -56,19 +56,16 @@ class ForkServer:
                     self._obey()
                 elif descriptor == self._exits:
                     self._reap()
-                elif descriptor not in self._listeners:
-                    self._take_listener()
-                elif events & select.POLLIN:
-                    broker.answer(descriptor, self._listeners[descriptor], self._root)
+                elif descriptor in self._briefs:
+                    self._hear_listener(descriptor, bool(events & select.POLLIN))
                 else:
-                    self._poll.unregister(descriptor)
-                    del self._listeners[descriptor]
-                    os.close(descriptor)
+                    self._take_handoff()
 
     def end_workers(self) -> None:
-        for pid in self._plans:
+        children = [*self._brokers, *self._workers]
+        for pid in children:
             _kill(pid)
-        for pid in self._plans:
+        for pid in children:
             os.waitpid(pid, 0)
 
     def _tell(self, message: dict[str, Any]) -> None:
@@ -76,58 +73,77 @@ class ForkServer:
 
     def _obey(self) -> None:
         # Never read ahead: a child would inherit the next worker's token.
-        length, kind, ident, _ = frames.HEADER.unpack(_read(frames.HEADER.size))
+        length, kind, ident, number = frames.HEADER.unpack(read_exactly(0, frames.HEADER.size))
         if kind == frames.FORK:
-            self._fork(ident, json.loads(_read(length)))
-        elif kind == frames.KILL:
-            for pid, (owner, _) in self._plans.items():
-                if owner == ident:
-                    _kill(pid)
+            self._fork(ident, json.loads(read_exactly(0, length)))
+            return
+        for pid, owner in self._workers.items():
+            if owner == ident and number == signal.SIGKILL:
+                _kill(pid)
+            elif owner == ident:
+                os.kill(pid, number)
 
-    def _fork(self, ident: int, plan: dict[str, Any]) -> None:
-        self._sandbox.filter_for(plan)
+    def _fork(self, ident: int, request: dict[str, Any]) -> None:
+        self._sandbox.filter_for(request["network"], request["executes"])
         try:
             with socket.socket(socket.AF_UNIX) as control, socket.socket(socket.AF_UNIX) as output:
-                for connection, token in zip((control, output), plan["tokens"], strict=True):
+                for connection, token in zip((control, output), request["tokens"], strict=True):
                     connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
                     connection.connect(self._address)
                     connection.sendall(token.encode())
                 parent, pid = os.getpid(), os.fork()
                 if pid == 0:
+                    self._workers.clear()
+                    self._brokers.clear()
                     sockets = [control.fileno(), output.fileno()]
-                    become_worker(plan, sockets, self._sandbox, parent, self._reseed)
+                    become_worker(sockets, self._sandbox, parent, self._reseed)
         except OSError as error:
             self._tell({"id": ident, "ended": f"could not be forked ({error})"})
         else:
-            self._plans[pid] = ident, plan["write"]
+            self._workers[pid] = ident
             self._tell({"id": ident, "pid": pid})
 
     def _reap(self) -> None:
         os.read(self._exits, 4096)
-        while self._plans:
+        while self._workers or self._brokers:
             pid, status = os.waitpid(-1, os.WNOHANG)
             if pid == 0:
                 return
-            if plan := self._plans.pop(pid, None):
+            self._brokers.discard(pid)
+            if ident := self._workers.pop(pid, None):
                 _kill_descendants(pid)
-                code = os.waitstatus_to_exitcode(status)
-                self._tell({"id": plan[0], "code": code})
+                self._tell({"id": ident, "code": os.waitstatus_to_exitcode(status)})
 
-    def _take_listener(self) -> None:
-        pid, descriptors, _, _ = socket.recv_fds(self._handoff, 32, 1)
-        for listener in descriptors:
-            self._listeners[listener] = self._plans.get(int(pid), (0, []))[1]
+    def _take_handoff(self) -> None:
+        _, descriptors, flags, _ = socket.recv_fds(self._handoff, 1, 2)
+        if len(descriptors) == 2:
+            brief, listener = descriptors
+            self._briefs[listener] = brief
             self._poll.register(listener, select.POLLIN)
+            return
+        for brief in descriptors:
+            if not flags & socket.MSG_CTRUNC:
+                self._fork_broker(brief, None)
+            os.close(brief)
 
+    def _hear_listener(self, listener: int, is_called: bool) -> None:
+        if is_called and not self._fork_broker(self._briefs[listener], listener):
+            broker.refuse(listener)
+            return
+        self._poll.unregister(listener)
+        os.close(self._briefs.pop(listener))
+        os.close(listener)
 
-def _read(count: int) -> bytes:
-    data = b""
-    while len(data) < count:
-        chunk = os.read(0, count - len(data))
-        if not chunk:
-            raise EOFError
-        data += chunk
-    return data
+    def _fork_broker(self, brief: int, listener: int | None) -> bool:
+        try:
+            parent, pid = os.getpid(), os.fork()
+        except OSError:
+            return False
+        if pid == 0:
+            signal.set_wakeup_fd(-1)
+            broker.become_broker(parent, brief, listener)
+        self._brokers.add(pid)
+        return True
 
 
 def _kill(pid: int) -> None:

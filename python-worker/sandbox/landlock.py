@@ -1,9 +1,10 @@
 """Landlock: which files a worker may open."""
 
+import errno
 import os
 import stat
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from .libc import syscall
 
@@ -13,6 +14,7 @@ _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 1 << 1, 1 << 2, 1 << 3
 _MAKE_CHAR, _MAKE_BLOCK, _TRUNCATE, _IOCTL_DEV = 1 << 6, 1 << 11, 1 << 14, 1 << 15
 _ON_FILES = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
 
+LIST = _READ_DIR
 READ = _READ_FILE | _READ_DIR
 RUN = READ | _EXECUTE
 WRITE = (_IOCTL_DEV - 1) & ~(_EXECUTE | _MAKE_CHAR | _MAKE_BLOCK)
@@ -35,11 +37,22 @@ def open_rules(paths: Iterable[str], access: int) -> list[tuple[int, int]]:
     for path in paths:
         try:
             descriptor = os.open(path, os.O_PATH)
-        except OSError:
+        except OSError as error:
+            if error.errno in (errno.EMFILE, errno.ENFILE):
+                raise
             continue
         is_folder = stat.S_ISDIR(os.fstat(descriptor).st_mode)
         rules.append((descriptor, access if is_folder else access & _ON_FILES))
     return rules
+
+
+def one_at_a_time(paths: Iterable[str], access: int) -> Iterator[tuple[int, int]]:
+    """Like `open_rules`, but each descriptor is closed when the next is asked for."""
+    for path in paths:
+        for descriptor, rights in open_rules([path], access):
+            if rights:
+                yield descriptor, rights
+            os.close(descriptor)
 
 
 def restrict(abi: int, rules: Iterable[tuple[int, int]]) -> None:

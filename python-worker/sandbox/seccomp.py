@@ -12,7 +12,7 @@ from .syscalls import SPECIAL
 
 _LOAD, _IF_EQUAL, _IF_ABOVE, _IF_AT_LEAST, _IF_ANY_BIT = 0x20, 0x15, 0x25, 0x35, 0x45
 _AND, _RETURN = 0x54, 0x06
-_ALLOW, _ASK_BROKER, _KILL = 0x7FFF0000, 0x7FC00000, 0x80000000
+_ALLOW, _TELL_LISTENER, _TELL_TRACER, _KILL = 0x7FFF0000, 0x7FC00000, 0x7FF00000, 0x80000000
 _NEW_LISTENER = 1 << 3
 
 # Stands for the worker's process id, until it has one.
@@ -26,7 +26,8 @@ _FCNTLS = (*range(8), 36, 37, 38, 1030)
 _PRCTLS = (15, 16, 0x53564D41)
 _AF_UNIX, _AF_INET, _AF_INET6, _SOCK_STREAM = 1, 2, 10, 1
 
-BROKERED = ("chmod", "fchmod", "fchmodat", "fchmodat2", "utimensat")
+# `truncate` gets this far only where Landlock does not govern it.
+_BROKERED = ("chmod", "fchmod", "fchmodat", "fchmodat2", "utimensat", "truncate")
 
 
 def _step(code: int, value: int, if_true: int = 0, if_false: int = 0) -> bytes:
@@ -47,6 +48,12 @@ def _allow_only(values: Iterable[int], otherwise: int = errno.EPERM) -> list[byt
     return [*tests, _step(_RETURN, _fail(otherwise)), _step(_RETURN, _ALLOW)]
 
 
+def _truncates_only_to_write(flags: int) -> list[bytes]:
+    """An older Landlock lets a file that is opened for reading be emptied by O_TRUNC."""
+    safe = [*range(4), os.O_TRUNC | os.O_WRONLY, os.O_TRUNC | os.O_RDWR]
+    return [_argument(flags), _step(_AND, os.O_TRUNC | 3), *_allow_only(safe, errno.EACCES)]
+
+
 def _for_all(numbers: Iterable[int], action: int) -> list[bytes]:
     spans: list[list[int]] = []
     for number in sorted(numbers):
@@ -61,8 +68,9 @@ def _for_all(numbers: Iterable[int], action: int) -> list[bytes]:
 
 
 @functools.cache
-def build(network: bool, executes: bool, can_truncate: bool, brokered: bool) -> bytes:
-    allowed = [*syscalls.HARMLESS.values()]
+def build(network: bool, executes: bool, can_truncate: bool, listen: bool) -> bytes:
+    opens = {} if can_truncate else {"open": 1, "openat": 2}
+    allowed = [number for name, number in syscalls.HARMLESS.items() if name not in opens]
     allowed += syscalls.NETWORK.values() if network else []
     allowed += [SPECIAL["execve"]] if executes else []
     allowed += [SPECIAL["truncate"]] if can_truncate else []
@@ -82,8 +90,11 @@ def build(network: bool, executes: bool, can_truncate: bool, brokered: bool) -> 
     steps += [_step(_LOAD, 0), *_for_all(allowed, _ALLOW)]
     for name, rule in rules.items():
         steps += [_step(_IF_EQUAL, SPECIAL[name], 0, len(rule)), *rule]
-    if brokered:
-        steps += _for_all((SPECIAL[name] for name in BROKERED if name in SPECIAL), _ASK_BROKER)
+    for name in opens.keys() & syscalls.HARMLESS.keys():
+        rule = _truncates_only_to_write(opens[name])
+        steps += [_step(_IF_EQUAL, syscalls.HARMLESS[name], 0, len(rule)), *rule]
+    brokered = (SPECIAL[name] for name in _BROKERED if name in SPECIAL)
+    steps += _for_all(brokered, _TELL_LISTENER if listen else _TELL_TRACER)
     steps += _for_all(syscalls.ATTRIBUTES.values(), _fail(errno.ENOTSUP))
     # This also covers clone3, whose flags a filter cannot read, and the x32 numbers.
     steps += [_step(_IF_AT_LEAST, syscalls.FIRST_RECENT, 0, 1), _step(_RETURN, _fail(errno.ENOSYS))]

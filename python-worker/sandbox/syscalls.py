@@ -65,6 +65,6 @@ ATTRIBUTES = _numbers("""
 SPECIAL = _numbers("""
     capset:126:91 chmod:90:- clone:56:220 execve:59:221 fchmod:91:52 fchmodat:268:53
     fchmodat2:452:452 fcntl:72:25 ioctl:16:29 kill:62:129 prctl:157:167 prlimit64:302:261
-    seccomp:317:277 socket:41:198 socketpair:53:199 tgkill:234:131 truncate:76:45
+    ptrace:101:117 seccomp:317:277 socket:41:198 socketpair:53:199 tgkill:234:131 truncate:76:45
     utimensat:280:88
 """)

@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { isInside } from '../../core/paths.js';
 import type { Enforcement } from '../../core/runtime.js';
 import type { Backend } from '../backends/types.js';
 import { Failure } from '../failure.js';
@@ -78,7 +79,13 @@ function planFor(
     read: [path, ...workspace],
     write: [home, ...writable],
     network,
+    overridesOwner: workspace.some((folder) => needsRootToUse(folder, path)),
     dataBytes: (settings.maxMemoryMb + settings.ownMemoryMb) * 2 ** 20,
     fileBytes: mode === 'read-only' ? settings.maxScratchMb * 2 ** 20 : undefined,
   };
+}
+
+/** As with a folder that is mounted into a container. Never where it would let other workers' folders be listed. */
+function needsRootToUse(workspace: string, workerFolder: string): boolean {
+  return process.geteuid?.() === 0 && statSync(workspace).uid !== 0 && !isInside(workspace, workerFolder);
 }

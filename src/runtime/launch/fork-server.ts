@@ -117,7 +117,10 @@ async function startServer({ python, root, preload }: ForkSettings, rendezvous: 
     const worker = { pid: deferred<number>(), exited: deferred<string>() };
     const ends = [rendezvous.expect(), rendezvous.expect()] as const;
     workers.set(id, worker);
-    child.stdin.write(packFrame(Kind.fork, id, 0, JSON.stringify({ ...plan, tokens: ends.map((end) => end.token) })));
+    const request = { network: plan.network, executes: 'command' in plan, tokens: ends.map((end) => end.token) };
+    child.stdin.write(packFrame(Kind.fork, id, 0, JSON.stringify(request)));
+    // The plan goes to the child alone: what the parent has read, all its later children could.
+    ends[0].socket.then((control) => control.write(packFrame(Kind.fork, id, 0, JSON.stringify(plan))));
     const exited = worker.exited.promise;
     const connected = Promise.all([worker.pid.promise, ends[0].socket, ends[1].socket]);
     const lost = exited.then(async (how) => {
@@ -133,7 +136,8 @@ async function startServer({ python, root, preload }: ForkSettings, rendezvous: 
     }
     const [pid, control, output] = started;
     // The parent does the killing: only it knows that the process id has not been reused.
-    const kill = (): void => void (workers.has(id) && child.stdin.write(packFrame(Kind.kill, id)));
+    const kill = (): void =>
+      void (workers.has(id) && child.stdin.write(packFrame(Kind.kill, id, constants.signals.SIGKILL)));
     return { pid, toWorker: control, fromWorker: control, outputs: [output], exited, kill };
   }
 

@@ -13,6 +13,8 @@ export interface LaunchPlan {
   /** Shared libraries that the command needs. */
   libraries?: string[];
   network: boolean;
+  /** Whether it keeps root's right to use files that are another user's. Its sandbox still holds. */
+  overridesOwner: boolean;
   dataBytes: number;
   fileBytes?: number;
 }
