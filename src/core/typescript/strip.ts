@@ -1,61 +1,122 @@
-import { transform } from 'sucrase';
-import { lazyRequire } from '../package.js';
+import { parse } from '@babel/parser';
+import type { Node } from '@babel/types';
+import { Eraser } from './eraser.js';
+import { eraseInClass, eraseInMember } from './strip-classes.js';
+import { rewriteEnums } from './strip-enums.js';
 
-interface Token {
-  start: number;
-  end: number;
-  type: number;
-  isType: boolean;
-}
-
-const TYPE_STATEMENTS = ['interface', 'type', 'declare', 'namespace', 'export', 'import'];
-const VALUE_KEYWORDS = ['const', 'let', 'var', 'function', 'class', 'enum'];
+const ENDS_IN_SEMICOLON = /^(Expression|Return|Throw)Statement$|^(Variable|ExportDefault)Declaration$/;
 
 /** JavaScript with every line where it was. Throws an error with a `loc`. */
 export function stripTypes(source: string): string {
-  const program = source.replace(/^#!/, '//');
-  const options = { disableESTransforms: true, keepUnusedImports: true };
-  const needsGuards = /\b((interface|type|declare|namespace)\s|(return|throw)\s*<)/.test(program);
-  return transform(needsGuards ? guardErasures(program) : program, { transforms: ['typescript'], ...options }).code;
+  const { program } = parse(source, {
+    sourceType: 'module',
+    plugins: ['typescript', 'explicitResourceManagement'],
+    allowReturnOutsideFunction: true,
+    allowUndeclaredExports: true,
+    createParenthesizedExpressions: true,
+    attachComment: false,
+    // A mistake in types does not stop a program. One in the JavaScript is found when that is parsed.
+    errorRecovery: true,
+  });
+  const eraser = new Eraser(source);
+  visit(program, program, eraser);
+  return eraser.toString();
 }
 
-/** Sucrase erases a type statement without a trace, which can join its neighbours, and a namespace with all its values. */
-function guardErasures(program: string): string {
-  const { tokens } = lazyRequire('sucrase/dist/parser/index.js').parse(program, false, true, false) as {
-    tokens: Token[];
-  };
-  const textAt = (index: number): string => program.slice(tokens[index]?.start ?? 0, tokens[index]?.end ?? 0);
-  const startsLine = (index: number): boolean =>
-    program.slice(tokens[index - 1]?.end, tokens[index]?.start).includes('\n');
-  let guarded = '';
-  let copied = 0;
-  const insert = (index: number, text: string): void => {
-    const { start } = tokens[index] as Token;
-    guarded += program.slice(copied, start) + text;
-    copied = start;
-  };
-  const { _return, _throw } = lazyRequire('sucrase/dist/parser/tokenizer/types.js').TokenType;
-  for (let first = 0; first < tokens.length; first++) {
-    if (!tokens[first]?.isType) continue;
-    const words: string[] = [];
-    while (tokens[first + words.length]?.isType) words.push(textAt(first + words.length));
-    const at = words.indexOf('namespace');
-    if (
-      at >= 0 &&
-      words[at - 1] !== 'declare' &&
-      words[at + 2] === '{' &&
-      words.slice(at).some((word) => VALUE_KEYWORDS.includes(word))
-    ) {
-      const line = program.slice(0, tokens[first + at]?.start).split('\n').length;
-      throw Object.assign(new SyntaxError('A namespace can hold only types here. Use an object.'), { loc: { line } });
-    }
-    const statement = words.findIndex((word, index) => TYPE_STATEMENTS.includes(word) && startsLine(first + index));
-    // An erased cast may leave a line end after the keyword, which would end the statement.
-    if (words[0] === '<' && !startsLine(first) && [_return, _throw].includes(tokens[first - 1]?.type))
-      insert(first, ' 0,');
-    first += words.length;
-    // The erased statement takes one of these with it.
-    if (statement >= 0 && startsLine(first) && /^[([`+/-]/.test(textAt(first))) insert(first, ';;');
+function visit(node: Node, parent: Node, eraser: Eraser): void {
+  if (/^TSType(Annotation|Parameter\w+)$|^TSExpressionWith/.test(node.type)) return eraser.erase(node.start, node.end);
+  if (isOnlyTypes(node)) return eraser.erase(node.start, node.end, ';');
+  for (const key in node) {
+    const value = node[key as keyof Node] as unknown;
+    if (Array.isArray(value)) for (const child of value) child?.type && visit(child, node, eraser);
+    else if ((value as Node | undefined)?.type) visit(value as Node, node, eraser);
   }
-  return guarded + program.slice(copied);
+  eraseIn(node, parent, eraser);
+  // Without its last type, a statement might run on into the next line.
+  const isLoopHead = parent.type.startsWith('For') && (parent as { body: Node }).body !== node;
+  if (eraser.erasedTo === node.end && ENDS_IN_SEMICOLON.test(node.type) && !isLoopHead) eraser.append(node.end, ';');
+}
+
+function isOnlyTypes(node: Node): boolean {
+  if ('declare' in node && node.declare) return true;
+  switch (node.type) {
+    case 'TSInterfaceDeclaration':
+    case 'TSTypeAliasDeclaration':
+    case 'TSDeclareFunction':
+    case 'TSDeclareMethod':
+    case 'TSIndexSignature':
+    case 'TSNamespaceExportDeclaration':
+      return true;
+    case 'ClassProperty':
+      return node.abstract === true;
+    case 'ImportDeclaration':
+    case 'TSImportEqualsDeclaration':
+      return node.importKind === 'type';
+    case 'ExportAllDeclaration':
+      return node.exportKind === 'type';
+    case 'ExportNamedDeclaration':
+    case 'ExportDefaultDeclaration':
+      // Nothing imports a program, and a list of exports may name types.
+      return !node.declaration || isOnlyTypes(node.declaration);
+    case 'TSModuleBlock':
+      return node.body.every((inner) => inner.type === 'EmptyStatement' || isOnlyTypes(inner));
+    case 'TSModuleDeclaration':
+      if (!node.body || isOnlyTypes(node.body)) return true;
+      throw Object.assign(new SyntaxError('A namespace can hold only types here. Use an object.'), {
+        loc: node.loc?.start,
+      });
+    default:
+      return false;
+  }
+}
+
+/** Erases what a node has of its own, once its children are done. */
+function eraseIn(node: Node, parent: Node, eraser: Eraser): void {
+  if ('params' in node && (node.params[0] as { name?: string })?.name === 'this')
+    eraser.eraseItem(node.params[0] as Node);
+  switch (node.type) {
+    case 'TSAsExpression':
+    case 'TSSatisfiesExpression':
+      eraser.erase(node.expression.end, node.end);
+      // In `a + b as T * c`, the sum comes first.
+      if (parent.type === 'BinaryExpression' && parent.left === node) eraser.wrap(node, '(', ')');
+      return;
+    case 'TSNonNullExpression':
+      return eraser.erase(node.expression.end, node.end);
+    case 'TSTypeAssertion':
+      // A line end after the cast would end a `return`.
+      eraser.erase(node.start, node.expression.start, '(');
+      return eraser.append(node.end, ')');
+    case 'Identifier':
+    case 'ArrayPattern':
+    case 'ObjectPattern':
+      if (node.optional) eraser.eraseLast('?', node.typeAnnotation?.start ?? node.end);
+      return;
+    case 'VariableDeclarator':
+      if (node.definite) eraser.eraseNext('!', node.start);
+      return;
+    case 'ArrowFunctionExpression':
+      // No line may end after `async` or `return`, nor before the arrow.
+      if (node.typeParameters) eraser.moveBack('(', node.typeParameters.end, node.typeParameters.start);
+      if (node.returnType) eraser.moveBack('=>', node.returnType.end, eraser.last(')', node.returnType.start) + 1);
+      return;
+    case 'ImportSpecifier':
+      if (node.importKind === 'type') eraser.eraseItem(node);
+      return;
+    case 'TSImportEqualsDeclaration':
+      return eraser.erase(node.start, node.id.start, 'const ');
+    case 'TSExportAssignment':
+      return eraser.erase(node.start, node.expression.start, 'module.exports = ');
+    case 'Program':
+    case 'BlockStatement':
+    case 'StaticBlock':
+      return rewriteEnums(node.body, eraser);
+    case 'SwitchCase':
+      return rewriteEnums(node.consequent, eraser);
+    case 'ClassDeclaration':
+    case 'ClassExpression':
+      return eraseInClass(node, eraser);
+    default:
+      if (parent.type === 'ClassBody' && 'key' in node) eraseInMember(node as never, eraser);
+  }
 }
