@@ -1,15 +1,27 @@
 import { createRequire, isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import process from 'node:process';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { fileURLToPath } from 'node:url';
 import { types } from 'node:util';
+import { constants, runInThisContext } from 'node:vm';
 import { codeOf } from '../../src/core/errors.js';
 
 type Exports = Record<string, unknown>;
 
 /** Where the program would be, if it were a file. */
 export const programPath = join(process.cwd(), 'program.ts');
-const nodeRequire = createRequire(programPath);
+export const nodeRequire = createRequire(programPath);
+// Node's `import` refuses these, and `require` or the SDK may still have them.
+const NOT_IMPORTABLE =
+  /^ERR_(MODULE_NOT_FOUND|UNSUPPORTED_DIR_IMPORT|ACCESS_DENIED|IMPORT_(ASSERTION_TYPE|ATTRIBUTE)_MISSING)$/;
+
+/** Node's own `import`, as the program's file would have it. */
+function nodeImport(specifier: string): Promise<Exports> {
+  const importModuleDynamically = constants.USE_MAIN_CONTEXT_DEFAULT_LOADER;
+  return runInThisContext('(specifier) => import(specifier)', { filename: programPath, importModuleDynamically })(
+    specifier,
+  );
+}
 
 /** `require` for programs. An import of the SDK, under any likely name, gives what is there already. */
 export function requireModule(specifier: string, offered: Exports): unknown {
@@ -26,13 +38,14 @@ export function requireModule(specifier: string, offered: Exports): unknown {
 }
 
 export async function importModule(specifier: string, offered: Exports): Promise<Exports> {
-  let exports: unknown;
-  try {
-    exports = requireModule(specifier.startsWith('file:') ? fileURLToPath(specifier) : specifier, offered);
-  } catch (error) {
-    if (codeOf(error) !== 'ERR_REQUIRE_ASYNC_MODULE' && codeOf(error) !== 'ERR_REQUIRE_ESM') throw error;
-    return import(pathToFileURL(nodeRequire.resolve(specifier)).href);
+  if (!isBuiltin(specifier) && !Object.hasOwn(offered, specifier)) {
+    try {
+      return await nodeImport(specifier);
+    } catch (error) {
+      if (!NOT_IMPORTABLE.test(String(codeOf(error)))) throw error;
+    }
   }
+  const exports = requireModule(specifier.startsWith('file:') ? fileURLToPath(specifier) : specifier, offered);
   if (types.isModuleNamespaceObject(exports)) return exports as Exports;
   // Not a copy: many of Node's exports are getters that load more code or print a warning.
   return new Proxy(Object(exports), {
