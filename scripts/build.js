@@ -49,11 +49,12 @@ await build({
   ...common,
   entryPoints: {
     node: 'node-worker/typescript/main.ts',
+    compiler: 'node-worker/typescript/compiler-main.ts',
     pyodide: 'node-worker/pyodide/main.ts',
     'portable-sandbox': 'node-worker/sandbox/main.ts',
   },
   outdir: 'dist/workers',
   outExtension: { '.js': '.cjs' },
-  // A retained program may declare a `Map` of its own, and the worker must keep the real one.
+  // A program may replace the global `Map`, and the worker must keep the real one.
   banner: { js: `'use strict'; const { ${builtIns} } = globalThis;` },
 });

@@ -2,6 +2,8 @@ import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Bindings } from './bindings.js';
 import { importModule, programPath } from './modules.js';
+import type { Retained } from './retained.js';
+import { liveRun } from './run.js';
 
 /** What a compiled program is called with. It returns this object when it reaches its last line. */
 export class Helper {
@@ -11,36 +13,40 @@ export class Helper {
   entry: unknown;
   callsEntry = false;
 
-  constructor(private readonly bindings: Bindings) {}
+  /** A program assigns to these in place of its top-level declarations. */
+  readonly declared = new Proxy(
+    {},
+    {
+      set: (_, name, value) => {
+        if (liveRun()) this.retained.initialize(name as string, value);
+        return true;
+      },
+    },
+  );
+
+  constructor(
+    private readonly bindings: Bindings,
+    readonly retained: Retained,
+  ) {}
 
   get meta(): object {
     return { url: pathToFileURL(programPath).href, filename: programPath, dirname: dirname(programPath), main: true };
   }
 
-  load(specifier: unknown): Promise<object> {
-    return importModule(String(specifier), this.bindings.offered);
+  async load(specifier: unknown): Promise<object> {
+    return importModule(`${specifier}`, this.bindings.offered);
   }
 
   async take(specifier: string, name: string): Promise<unknown> {
     const exports = await importModule(specifier, this.bindings.offered);
     if (name === '*') return exports;
     if (name in exports) return exports[name];
+    // Node finds only those exports of CommonJS that it can read in the source.
+    if (name in Object(exports.default)) return (exports.default as typeof exports)[name];
     throw new SyntaxError(`The module ${JSON.stringify(specifier)} has no export named ${name}.`);
   }
 
   strictly(value: object): object {
     return this.bindings.strictly(value);
-  }
-
-  /** A name keeps the value that it has until the program assigns to it. */
-  declare(names: string[]): void {
-    for (const name of names) {
-      const value = Reflect.get(globalThis, name);
-      Object.defineProperty(globalThis, name, { value, writable: true, configurable: true, enumerable: true });
-    }
-  }
-
-  named(declared: object, value: string): object {
-    return Object.defineProperty(declared, 'name', { value });
   }
 }

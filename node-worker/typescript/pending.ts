@@ -1,8 +1,9 @@
 import process from 'node:process';
 import timers from 'node:timers';
+import type { Compiled } from '../../src/core/protocol/compiled.js';
 import type { DroppedWork } from '../../src/core/protocol/facts.js';
 import type { Channel } from './channel.js';
-import { followPromisesFor } from './promises.js';
+import { followPromises } from './promises.js';
 import { Timers } from './timers.js';
 import { fateOf, Linked } from './waiters.js';
 
@@ -21,9 +22,10 @@ export class PendingWork {
 
   constructor(private readonly channel: Channel) {}
 
-  /** Call this with a program's code before it runs. */
-  prepare(code: string): void {
-    this.#mayRace = followPromisesFor(code);
+  /** Call this before a program runs. */
+  prepare({ code, mayRace }: Compiled): void {
+    if (mayRace && !this.#mayRace) followPromises();
+    this.#mayRace ||= mayRace;
     if (this.#followsSignals || !code.includes('AbortSignal')) return;
     this.#followsSignals = true;
     this.#timers.followSignals();

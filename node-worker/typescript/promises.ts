@@ -5,15 +5,16 @@ import { Linked, type Links, type Maker, type Waiter } from './waiters.js';
 type Method = (this: unknown, ...args: unknown[]) => Promise<unknown>;
 
 export const NativePromise = Promise;
-const MAY_RACE = /\.\s*(?:race|any)\b|\bAbortSignal\b/;
 
-let following = false;
 let maker: Maker | undefined;
 /** What the calls of `then` that the engine is making stand for. */
 let onBehalfOf: Waiter | undefined;
-/** The promise whose job is running, until that job first calls `then`. */
+/** The promise that is taking on another's outcome, until its job first calls `then`. */
 let adopter: object | undefined;
 let inThen = false;
+let newest: object | undefined;
+/** An `await` that is about to begin, after which its function does nothing. */
+let expected: { awaited: unknown; waiter: Waiter } | undefined;
 
 export function waiterFor(...callbacks: unknown[]): Waiter {
   return { callbacks, maker };
@@ -21,18 +22,28 @@ export function waiterFor(...callbacks: unknown[]): Waiter {
 
 /**
  * Starts to record who waits for each promise. That slows promises, so it is done only for code that may race them.
- * Without the record nothing is known to have lost, and the run waits for all of its work. Returns whether it is kept.
+ * Without the record nothing is known to have lost, and the run waits for all of its work.
  */
-export function followPromisesFor(code: string): boolean {
-  if (following || !MAY_RACE.test(code)) return following;
-  following = true;
+export function followPromises(): void {
   const { promiseHooks } = createRequire(process.execPath)('node:v8') as typeof import('node:v8');
   promiseHooks.createHook({
-    init(_, parent) {
-      if (parent && !inThen) Linked.of(parent).hasUnknownWaiter = true;
+    init(promise, parent) {
+      newest = promise;
+      const known = expected;
+      expected = undefined;
+      if (!parent) return;
+      Linked.of(promise).awaitsJob = true;
+      if (inThen) return;
+      if (known?.awaited === parent) Linked.of(parent).waiters.push(known.waiter);
+      else Linked.of(parent).hasUnknownWaiter = true;
     },
     before(promise) {
-      adopter = promise;
+      const links = Linked.find(promise);
+      adopter = links?.awaitsJob ? undefined : promise;
+      if (links) links.awaitsJob = false;
+    },
+    after() {
+      adopter = undefined;
     },
     settled(promise) {
       const links = Linked.find(promise);
@@ -41,12 +52,16 @@ export function followPromisesFor(code: string): boolean {
   });
   followThen();
   followCombinators();
-  followConstructor();
-  return true;
+  // Programs reach these through the edits of src/core/typescript/races.ts.
+  const value = { maker: (given: unknown) => (given === NativePromise ? Followed : given), lastAwait };
+  Object.defineProperty(Object.getPrototypeOf(globalThis), '__races__', { value });
 }
 
+/** A proxy has the name, the length and the looks of the engine's own method. */
 function replace(holder: object, name: string, wrap: (plain: Method) => Method): void {
-  Reflect.set(holder, name, Object.defineProperty(wrap(Reflect.get(holder, name)), 'name', { value: name }));
+  const plain: Method = Reflect.get(holder, name);
+  const followed = wrap(plain);
+  Reflect.set(holder, name, new Proxy(plain, { apply: (_, self, args) => Reflect.apply(followed, self, args) }));
 }
 
 /** Runs one of the engine's methods, whose calls of `then` all stand for `waiter`. */
@@ -55,7 +70,7 @@ function standFor(waiter: Waiter, work: () => Promise<unknown>): Promise<unknown
   onBehalfOf = waiter;
   try {
     const result = work();
-    waiter.next = Linked.of(result);
+    if (result instanceof NativePromise) waiter.next = Linked.of(result);
     return result;
   } finally {
     onBehalfOf = outer;
@@ -107,13 +122,9 @@ function followCombinators(): void {
       name,
       (plain) =>
         function (values) {
-          let entrants: unknown[];
-          try {
-            // Read first, since an iterator is the program's code and may call `then` itself.
-            entrants = [...(values as unknown[])];
-          } catch (error) {
-            return NativePromise.reject(error);
-          }
+          // Any other iterator is the program's code, which may call `then` itself, or never end.
+          if (this !== NativePromise || !isPlainList(values)) return plain.call(this, values);
+          const entrants = [...values];
           const result = standFor({}, () => plain.call(this, entrants));
           if (name === 'race' || name === 'any')
             Linked.of(result).race = enter(entrants) || values instanceof Set ? 'pool' : 'race';
@@ -121,6 +132,11 @@ function followCombinators(): void {
         },
     );
   }
+}
+
+function isPlainList(values: unknown): values is Iterable<unknown> {
+  if (typeof values !== 'object' || values === null || Object.hasOwn(values, Symbol.iterator)) return false;
+  return [Array.prototype, Set.prototype].includes(Object.getPrototypeOf(values));
 }
 
 /** Returns whether any of them, other than a deadline that races share, has been in a race before. */
@@ -135,39 +151,26 @@ function enter(entrants: unknown[]): boolean {
   return again;
 }
 
-/** Only the constructor sees which promise a `resolve` or a `reject` belongs to. */
-function followConstructor(): void {
-  function Followed(executor: unknown): unknown {
-    if (!new.target) return Reflect.apply(NativePromise, undefined, [executor]);
-    if (typeof executor !== 'function') return Reflect.construct(NativePromise, [executor]);
-    const links: Links = { waiters: [] };
-    const start = (resolve: (value: unknown) => void, reject: () => void): void => {
-      const outer = maker;
-      maker = { executor, links };
-      try {
-        executor(new Linked(resolve, links), new Linked(reject, links));
-      } finally {
-        maker = outer;
-      }
-    };
-    const isSubclass = new.target !== Followed;
-    return new Linked(
-      isSubclass ? Reflect.construct(NativePromise, [start], new.target) : new NativePromise(start),
-      links,
-    );
-  }
-  Object.setPrototypeOf(Followed, NativePromise);
-  Object.defineProperties(Followed, { name: { value: 'Promise' }, prototype: { value: NativePromise.prototype } });
-  // `Promise.resolve(promise)` gives back the same promise only when it is called on the engine's own constructor.
-  for (const name of ['resolve', 'reject', 'all', 'allSettled', 'race', 'any']) {
-    replace(
-      Followed,
-      name,
-      (plain) =>
-        function (value) {
-          return plain.call(this === Followed ? NativePromise : this, value);
-        },
-    );
-  }
-  Reflect.set(globalThis, 'Promise', Followed);
+/** Stands in for `new Promise`, since only the constructor sees which promise a `resolve` or a `reject` belongs to. */
+function Followed(executor: (resolve: unknown, reject: unknown) => void): object {
+  const links: Links = { waiters: [] };
+  const promise = new NativePromise((resolve, reject) => {
+    const outer = maker;
+    maker = { executor, links };
+    try {
+      executor(new Linked(resolve, links), new Linked(reject, links));
+    } finally {
+      maker = outer;
+    }
+  });
+  return new Linked(promise, links);
+}
+
+/** An async function calls this first, when its own promise is the newest, and awaits through what it returns. */
+function lastAwait(): (awaited: unknown) => unknown {
+  const waiter = { next: Linked.of(newest as object), isAwait: true };
+  return (awaited) => {
+    expected = { awaited, waiter };
+    return awaited;
+  };
 }

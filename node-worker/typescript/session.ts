@@ -1,19 +1,22 @@
 import { AsyncResource } from 'node:async_hooks';
 import process from 'node:process';
 import timers from 'node:timers';
-import { runInThisContext } from 'node:vm';
+import { encodeJson } from '../../src/core/json/codec.js';
 import { type Frame, Kind, PROTOCOL_VERSION, packFrame } from '../../src/core/protocol/frames.js';
 import { formatMark, Mark } from '../../src/core/protocol/marks.js';
 import { writeToOutputs } from '../descriptors.js';
 import { Bindings } from './bindings.js';
 import { CallError } from './call-error.js';
 import { Channel } from './channel.js';
+import { compileHere } from './compile.js';
 import { droppedFrames, exceptionFrame, noteFrames, returnFrame } from './ending.js';
+import { dropListeners, setDefaults } from './events.js';
 import { installGlobals } from './globals.js';
 import { Helper } from './helper.js';
 import { inspect, mark } from './output.js';
 import { PendingWork } from './pending.js';
 import { Exit, sources } from './report.js';
+import { Retained } from './retained.js';
 import { liveRun, type Run, startRun } from './run.js';
 
 const exitNow: (code: number) => never = Reflect.get(process, 'reallyExit').bind(process);
@@ -25,6 +28,7 @@ export function serve(): void {
   const channel = new Channel(obey, () => exitNow(0));
   const bindings = new Bindings(channel);
   const pending = new PendingWork(channel);
+  const retained = new Retained();
   /** Failed calls that nothing has awaited yet. The program may still come to them. */
   const unclaimed = new Map<Promise<unknown>, unknown>();
   let active: Run | undefined;
@@ -34,26 +38,40 @@ export function serve(): void {
     if (kind === Kind.cancel) return cancel(id);
     const run: Run = { number: id, request: parse(payload.toString()), live: true, showed: false, targets: new Map() };
     active = run;
-    startRun(run, () => execute(run).catch((error) => fail(run, error)));
+    startRun(run, () => execute(run).catch((error) => throwUncaught(run, error)));
   }
 
   async function execute(run: Run): Promise<void> {
-    const { name, program, compiled } = run.request;
-    const helper = new Helper(bindings);
+    const { name, program } = run.request;
     bindings.install(run);
-    pending.prepare(compiled?.code ?? '');
+    const compiled = run.request.compiled ?? compileHere(run);
+    if (!('code' in compiled))
+      return finish(run, packFrame(Kind.fail, run.number, 0, encodeJson({ kind: 'exception', chain: [compiled] })));
+    run.request.compiled = compiled;
+    pending.prepare(compiled);
     sources.set(`<${name}>`, program);
-    let value = await runInThisContext(compiled?.code ?? '', `<${name}>`)(helper);
+    const helper = new Helper(bindings, retained);
+    let value = await retained.load(compiled, `<${name}>`)(helper);
     let returned = value !== helper;
     if (!returned) {
       const { entry, callsEntry } = helper;
       returned = entry !== undefined && !callsEntry;
       value = await (returned ? (typeof entry === 'function' ? entry() : entry) : helper.last);
     }
+    reachEnd(run, value, returned);
+  }
+
+  function reachEnd(run: Run, value: unknown, returned: boolean): void {
     if (!run.live) return;
     // The value is read when the work that the program did not await has finished too.
     conclude = AsyncResource.bind(() => succeed(run, value, returned));
     pending.reachEnd(returned);
+  }
+
+  /** As in a script, a listener can deal with what the program itself throws, and its other work then goes on. */
+  function throwUncaught(run: Run, thrown: unknown): void {
+    if (run.live) process.emit('uncaughtException', thrown as Error);
+    reachEnd(run, undefined, false);
   }
 
   function succeed(run: Run, value: unknown, returned: boolean): void {
@@ -101,6 +119,8 @@ export function serve(): void {
     channel.send(...frames);
     if (!run.request.keep) exitNow(0);
     unclaimed.clear();
+    retained.endProgram();
+    dropListeners(run.request.name === 'initializer');
     pending.abandon();
   }
 
@@ -115,20 +135,23 @@ export function serve(): void {
     if (run) exit(run, code);
     throw new Error('The program has exited.');
   };
-  // As in a script, a program that listens for these has dealt with them.
-  process.on('uncaughtException', (error) => process.listenerCount('uncaughtException') > 1 || failCaller(error));
-  process.on('unhandledRejection', (reason, promise) => {
-    if (process.listenerCount('unhandledRejection') > 1) return;
-    if (!(reason instanceof CallError && liveRun())) return failCaller(reason);
-    unclaimed.set(promise, reason);
-    channel.allowIdle(true);
-  });
-  process.on('rejectionHandled', (promise) => {
-    if (unclaimed.delete(promise) && unclaimed.size === 0 && !conclude) channel.allowIdle(false);
-  });
-  process.on('beforeExit', () => {
-    if (active && unclaimed.size > 0) fail(active, unclaimed.values().next().value);
-    else if (conclude && pending.isOver()) conclude();
+  setDefaults({
+    uncaughtException: failCaller,
+    unhandledRejection(reason, promise) {
+      if (reason instanceof CallError && liveRun()) {
+        unclaimed.set(promise, reason);
+        channel.allowIdle(true);
+      } else if (process.listenerCount('uncaughtException') > 0) return false;
+      else failCaller(reason);
+      return true;
+    },
+    rejectionHandled(promise) {
+      if (unclaimed.delete(promise) && unclaimed.size === 0 && !conclude) channel.allowIdle(false);
+    },
+    beforeExit() {
+      if (active && unclaimed.size > 0) fail(active, unclaimed.values().next().value);
+      else if (conclude && pending.isOver()) conclude();
+    },
   });
   channel.send(packFrame(Kind.ready, PROTOCOL_VERSION));
 }

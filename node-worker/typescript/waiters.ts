@@ -5,6 +5,8 @@ export interface Links {
   waiters: Waiter[];
   /** An `await` or Node itself waits for it, and what that goes on to do cannot be seen. */
   hasUnknownWaiter?: boolean;
+  /** It was made by `then` or `await`, and has not had the job that runs their callback. */
+  awaitsJob?: boolean;
   resolved?: boolean;
   isTimer?: boolean;
   raced?: boolean;
@@ -19,6 +21,8 @@ export interface Waiter {
   maker?: Maker | undefined;
   /** The promise that takes the outcome. */
   next?: Links;
+  /** It is an `await`. A call that is awaited is taken to be wanted. */
+  isAwait?: boolean;
 }
 
 export interface Maker {
@@ -60,7 +64,8 @@ export function fateOf(first: Waiter, kind: 'timer' | 'call'): 'needed' | 'lost'
   let lost = false;
 
   /** Returns false if the waiter may do something. */
-  function follow({ callbacks = [], maker, next }: Waiter): boolean {
+  function follow({ callbacks = [], maker, next, isAwait }: Waiter): boolean {
+    if (isAwait && kind === 'call') return false;
     for (const callback of callbacks) {
       if (typeof callback !== 'function') continue;
       let settled = Linked.find(callback);

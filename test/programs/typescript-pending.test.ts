@@ -24,6 +24,27 @@ const CASES = [
   ['a timer that makes an error', 'await race(new Promise((_, no) => setTimeout(() => no(new Error("a (b)")), LONG)))'],
   ['a sleep that goes on to throw', 'await race(sleep(LONG).then(() => { throw new Error("late") }))'],
   ['a sleep from an async function', 'await race((async () => sleep(LONG))())'],
+  ['an async loser that throws', 'await race((async () => { await sleep(LONG); throw new Error(`over ${LONG}`) })())'],
+  [
+    'an async loser that gives a value',
+    'async function nap(ms = 1) { await tools.echo(); await sleep(ms); return null } await race(nap(LONG))',
+  ],
+  [
+    'an async loser whose caller pays',
+    `await race((async () => { await sleep(40); throw 0 })().catch(() => ${PAY}))`,
+    [1],
+  ],
+  [
+    'an async loser that pays in finally',
+    `await race((async () => { try { await sleep(40) } finally { ${PAY} } })())`,
+    [1],
+  ],
+  ['an async loser that awaits its payment', 'await race((async () => { await tools.paySlowly({ id: 1 }) })())', [1]],
+  [
+    'a loser that settles an unseen promise',
+    `let go, no; Reflect.construct(Promise, [(a, b) => { go = a; no = b }]).then(() => ${PAY}); const nap = sleep(60); await race(Promise.resolve().then(() => { nap.then(go, no) }).then(() => nap))`,
+    [1],
+  ],
   ['a slow call that lost', 'await race(tools.hang())'],
   ['a slow call under withTimeout', 'await withTimeout(tools.hang().then((row) => row.name), 5).catch(() => {})'],
   ['nested races', 'await race(Promise.race([sleep(LONG), Promise.all([tools.hang(), tools.hang()])]))'],

@@ -188,8 +188,8 @@ const FAILS = [
   ['a process', 'require("child_process").execSync("true")', /cannot start processes/],
   ['a file outside', 'require("fs").writeFileSync("/tmp/polyp-outside", "")', /scratch files/],
   [
-    'a program that a parser would never finish',
-    `const f = ${'(a = '.repeat(60)}1${') => 1'.repeat(60)}`,
+    'a program that no parser has the stack for',
+    `const f = ${'['.repeat(20_000)}${']'.repeat(20_000)}`,
     /too deeply nested to parse/,
   ],
 ];

@@ -1,10 +1,11 @@
 import type { JsonValue } from '../json/value.js';
 import type { AttachmentLimits } from './attachments.js';
+import type { Compiled } from './compiled.js';
 
 /** The payload of a `run` frame. */
 export interface RunMessage {
   program: string;
-  /** For TypeScript, which the host compiles. */
+  /** For TypeScript, unless the host leaves the worker to compile it. */
   compiled?: Compiled;
   /** What tracebacks call this program. */
   name: string;
@@ -22,13 +23,6 @@ export interface RunMessage {
   lenient: boolean;
   mode: string;
   network: boolean;
-}
-
-export interface Compiled {
-  /** A JavaScript function expression, each of whose lines is where the program has it. */
-  code: string;
-  /** Top-level functions that nothing refers to. */
-  uncalled: string[];
 }
 
 export interface ErrorClass {

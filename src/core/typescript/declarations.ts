@@ -1,80 +1,91 @@
-import type { AnyNode, ForInStatement, ForOfStatement, ForStatement, Pattern, VariableDeclaration } from 'acorn';
-import { type RecursiveVisitors, recursive, type WalkerCallback } from 'acorn-walk';
-import { type Draft, HELPER } from './draft.js';
+import type { AnyNode, Identifier, Pattern, VariableDeclaration } from 'acorn';
+import { recursive } from 'acorn-walk';
+import type { Draft } from './draft.js';
+import { isFunction } from './ending.js';
 
-/** Makes top-level declarations assign to globals, so that they stay, and may be declared again. */
-export function publishDeclarations(statements: AnyNode[], draft: Draft): void {
-  const visitors = nestedVars(draft);
+/** Whether a top-level name must stay off the global object, which has a property of that name or is asked for one. */
+export type Hides = (name: string) => boolean;
+
+/**
+ * Makes top-level names outlive the program. Most become globals, so that older functions see them when they are
+ * declared again. The rest stay the program's own, and are shared through accessors.
+ */
+export function retainDeclarations(statements: AnyNode[], draft: Draft, hides: Hides): void {
   for (const node of statements) {
-    if (node.type === 'FunctionDeclaration' && node.id) {
-      // Under another name it is still hoisted, and no longer hides the global from older functions.
-      const { name, start, end } = node.id;
-      draft.declare(name);
-      draft.replace(start, end, HELPER + name);
-      draft.hoist(`${name} = ${HELPER}.named(${HELPER + name}, ${JSON.stringify(name)});`);
-    } else if (node.type === 'ClassDeclaration' && node.id) {
-      draft.declare(node.id.name);
-      draft.wrap(node.start, node.end, `${node.id.name} = `, ';');
-    } else if (node.type === 'VariableDeclaration' && !node.kind.endsWith('using')) {
-      assign(node, draft);
-      draft.wrapStatement(node, 'void (', ')');
-    } else recursive(node, undefined, visitors);
-    // It would otherwise add to the enum that it replaces.
-    const filled = enumFilledBy(node);
-    if (filled) draft.hoist(`${filled} = undefined;`);
+    if (node.type === 'FunctionDeclaration' && node.id) draft.share(node.id.name, 'function', hides(node.id.name));
+    else if (node.type === 'ClassDeclaration' && node.id) {
+      const { name } = node.id;
+      if (hides(name)) draft.share(name, 'let', true);
+      else draft.wrap(node.start, node.end, `${draft.declare(name, 'let')} = `, ';');
+    } else if (node.type === 'VariableDeclaration') retain(node, draft, hides, true);
+    else retainNestedVars(node, draft, hides);
   }
-}
-
-/** A stripped enum is `var E; (function (E) { ... })(E || (E = {}));`. */
-function enumFilledBy(node: AnyNode): string | undefined {
-  const call =
-    node.type === 'ExpressionStatement' && node.expression.type === 'CallExpression' ? node.expression : undefined;
-  const [argument] = call?.callee.type === 'FunctionExpression' ? call.arguments : [];
-  const fills = argument?.type === 'LogicalExpression' && argument.right.type === 'AssignmentExpression';
-  return fills && argument.left.type === 'Identifier' ? argument.left.name : undefined;
 }
 
 /** A `var` in a top-level block or loop is a top-level name too. */
-function nestedVars(draft: Draft): RecursiveVisitors<undefined> {
-  function loop(node: ForStatement | ForInStatement | ForOfStatement, _: undefined, visit: WalkerCallback<undefined>) {
-    const head = node.type === 'ForStatement' ? node.init : node.left;
-    if (head?.type === 'VariableDeclaration' && head.kind === 'var') assign(head, draft);
+function retainNestedVars(statement: AnyNode, draft: Draft, hides: Hides): void {
+  const loop = (
+    node: AnyNode & { body: AnyNode },
+    _: undefined,
+    visit: (node: AnyNode, _: undefined) => void,
+  ): void => {
+    const head = node.type === 'ForStatement' ? node.init : 'left' in node ? node.left : undefined;
+    if (head?.type === 'VariableDeclaration' && head.kind === 'var') retain(head, draft, hides, false);
     visit(node.body, undefined);
-  }
-  return {
+  };
+  recursive(statement, undefined, {
     Function() {},
     Class() {},
-    VariableDeclaration(node) {
-      if (node.kind !== 'var') return;
-      assign(node, draft);
-      draft.wrapStatement(node, 'void (', ')');
-    },
+    Expression() {},
+    VariableDeclaration: (node) => node.kind === 'var' && retain(node, draft, hides, true),
     ForStatement: loop,
     ForInStatement: loop,
     ForOfStatement: loop,
-  };
+  });
 }
 
-function assign({ start, kind, declarations }: VariableDeclaration, draft: Draft): void {
-  draft.replace(start, start + kind.length, '');
-  for (const { id, init } of declarations) {
-    for (const name of boundNames(id)) draft.declare(name);
-    if (!init && kind === 'let') draft.wrap(id.start, id.end, '', ' = undefined');
+function retain(node: VariableDeclaration, draft: Draft, hides: Hides, isStatement: boolean): void {
+  const { start, kind, declarations } = node;
+  if (kind !== 'var' && kind !== 'let' && kind !== 'const') return;
+  const targets = declarations.flatMap(({ id, init }) => targetsIn(id, init));
+  if (targets.some(({ id }) => hides(id.name))) {
+    for (const { id } of targets) draft.share(id.name, kind, hides(id.name));
+    return;
   }
+  draft.replace(start, start + kind.length, '');
+  for (const { id, value, isShorthand } of targets) {
+    const target = draft.declare(id.name, kind);
+    if (kind === 'var') continue;
+    draft.replace(id.start, id.end, isShorthand ? `${id.name}: ${target}` : target);
+    // A function takes its name from a variable or a key, but not from a property that it is assigned to.
+    if (value && (isFunction(value) || value.type === 'ClassExpression'))
+      draft.wrap(value.start, value.end, `{ ${id.name}: `, ` }.${id.name}`);
+  }
+  for (const { id, init } of declarations) if (!init && kind === 'let') draft.wrap(id.start, id.end, '', ' = void 0');
+  if (isStatement) draft.wrapStatement(node, 'void (', ')');
 }
 
-function boundNames(pattern: Pattern | null): string[] {
+interface Target {
+  id: Identifier;
+  /** Its initializer or default. */
+  value: AnyNode | null | undefined;
+  isShorthand: boolean;
+}
+
+function targetsIn(pattern: Pattern | null, value?: AnyNode | null, isShorthand = false): Target[] {
   switch (pattern?.type) {
     case 'Identifier':
-      return [pattern.name];
+      return [{ id: pattern, value, isShorthand }];
     case 'ObjectPattern':
-      return pattern.properties.flatMap((part) => boundNames(part.type === 'Property' ? part.value : part));
+      return pattern.properties.flatMap((part) =>
+        part.type === 'Property' ? targetsIn(part.value, undefined, part.shorthand) : targetsIn(part),
+      );
     case 'ArrayPattern':
-      return pattern.elements.flatMap(boundNames);
+      return pattern.elements.flatMap((element) => targetsIn(element));
     case 'RestElement':
-      return boundNames(pattern.argument);
+      return targetsIn(pattern.argument);
     case 'AssignmentPattern':
-      return boundNames(pattern.left);
+      return targetsIn(pattern.left, pattern.right, isShorthand);
     default:
       return [];
   }

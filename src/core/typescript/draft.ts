@@ -1,5 +1,6 @@
 import type { Node } from 'acorn';
 import MagicString from 'magic-string';
+import type { Compiled, DeclarationKind } from '../protocol/compiled.js';
 
 /** The compiled function's one parameter. node-worker/typescript/helper.ts has its members. */
 export const HELPER = '__polyptc__';
@@ -7,10 +8,11 @@ export const HELPER = '__polyptc__';
 /** Edits JavaScript without moving a line. */
 export class Draft {
   readonly #text: MagicString;
-  readonly #declared = new Set<string>();
+  readonly #declared = new Map<string, DeclarationKind | 'shared'>();
+  #shares = '';
   #prelude = '';
 
-  constructor(private readonly code: string) {
+  constructor(readonly code: string) {
     this.#text = new MagicString(code);
   }
 
@@ -40,13 +42,23 @@ export class Draft {
     this.#prelude += statement;
   }
 
-  /** Makes a name a global that the program can assign to. */
-  declare(name: string): void {
-    this.#declared.add(name);
+  /** Makes a name a global. Returns what the program assigns to in place of its declaration. */
+  declare(name: string, kind: DeclarationKind): string {
+    if (!this.#declared.has(name)) this.#declared.set(name, kind);
+    return `${HELPER}.declared.${name}`;
+  }
+
+  /** Lets later programs reach a name that this one declares in the ordinary way. */
+  share(name: string, kind: DeclarationKind, hidden: boolean): void {
+    this.#declared.set(name, 'shared');
+    this.#shares += `${HELPER}.retained.share("${name}", "${kind}", ${hidden}, () => ${name}, (${HELPER}) => ${name} = ${HELPER});`;
+  }
+
+  get declared(): Compiled['declared'] {
+    return [...this.#declared];
   }
 
   toString(): string {
-    const declare = this.#declared.size > 0 ? `${HELPER}.declare(${JSON.stringify([...this.#declared])});` : '';
-    return declare + this.#prelude + this.#text.toString();
+    return this.#shares + this.#prelude + this.#text.toString();
   }
 }

@@ -40,7 +40,7 @@ function functionsIn(node: AnyNode): [string, AnyNode][] {
   );
 }
 
-function isFunction({ type }: AnyNode): boolean {
+export function isFunction({ type }: AnyNode): boolean {
   return type === 'ArrowFunctionExpression' || type === 'FunctionExpression';
 }
 

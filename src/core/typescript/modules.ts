@@ -1,9 +1,11 @@
 import type { AnyNode, ImportDeclaration, Program } from 'acorn';
+import type { Hides } from './declarations.js';
 import { type Draft, HELPER } from './draft.js';
 
 interface Usage {
   keep: boolean;
   uses: ReadonlyMap<string, unknown>;
+  hides: Hides;
 }
 
 /** Turns imports into calls and drops exports. Returns the statements that are left. */
@@ -39,15 +41,23 @@ function isNamed(node: AnyNode): boolean {
 }
 
 /** A name that this program does not use may be a type, which no module exports. A later program may want it. */
-function importStatement({ source, specifiers }: ImportDeclaration, draft: Draft, { keep, uses }: Usage): string {
+function importStatement(
+  { source, specifiers }: ImportDeclaration,
+  draft: Draft,
+  { keep, uses, hides }: Usage,
+): string {
   const from = JSON.stringify(source.value);
   if (specifiers.length === 0) return `await ${HELPER}.load(${from});`;
   const statements = specifiers.map((specifier) => {
     const { name } = specifier.local;
     const value = `await ${HELPER}.take(${from}, ${JSON.stringify(exportName(specifier))})`;
     if (!keep) return uses.has(name) ? `const ${name} = ${value};` : ';';
-    draft.declare(name);
-    return `${name} = ${value}${uses.has(name) ? '' : `.catch(() => ${name})`};`;
+    if (!hides(name)) {
+      const statement = `${draft.declare(name, 'const')} = ${value};`;
+      return uses.has(name) ? statement : `try { ${statement} } catch {}`;
+    }
+    draft.share(name, 'const', true);
+    return `const ${name} = ${value}${uses.has(name) ? '' : `.catch(() => globalThis.${name})`};`;
   });
   return statements.join('');
 }

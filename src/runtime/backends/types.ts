@@ -1,4 +1,4 @@
-import type { Compiled } from '../../core/protocol/messages.js';
+import type { Compiled } from '../../core/protocol/compiled.js';
 import type { BindingNamespace } from '../../core/runtime.js';
 import type { Launcher, LaunchPlan } from '../launch/types.js';
 
@@ -23,6 +23,6 @@ export interface Backend {
   warmUpProgram: string;
   /** Adds what this backend's worker needs to a plan. */
   complete(plan: LaunchPlan): LaunchPlan;
-  /** Absent where the worker compiles programs itself. Throws a Failure if one does not parse. */
-  compile?(program: string, facts: ProgramFacts): Compiled;
+  /** Where it is absent or gives nothing, the worker compiles the program. Throws a Failure if one does not parse. */
+  compile?(program: string, facts: ProgramFacts): Compiled | undefined;
 }

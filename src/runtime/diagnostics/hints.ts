@@ -16,10 +16,6 @@ export function hintFor({ cause, denied }: ErrorFacts, run: Permissions, spellin
   return `The sandbox (${run.mode}) may have refused this. Use a tool, or keep scratch files in ${spelling.scratchFolder}.`;
 }
 
-export function declareAsync(spelling: Spelling): string {
-  return `Declare the function ${spelling.declareAsync}, and await its calls.`;
-}
-
 function hintForCause(cause: Cause, run: Permissions, spelling: Spelling): string | undefined {
   switch (cause.kind) {
     case 'unknown-name':
@@ -41,7 +37,7 @@ function hintForCause(cause: Cause, run: Permissions, spelling: Spelling): strin
     case 'missing-await':
       return 'Await the call first: `(await call(...))`. Await it before you use any part of its result.';
     case 'await-outside-async':
-      return declareAsync(spelling);
+      return `Declare the function ${spelling.declareAsync}, and await its calls.`;
     case 'tasks-required':
       return 'Wrap each call in asyncio.create_task(...).';
     case 'parsed-twice':

@@ -1,0 +1,69 @@
+import process from 'node:process';
+import timers from 'node:timers';
+
+/** What a run does about an event of the process that no listener of its program has dealt with. */
+export interface Defaults {
+  uncaughtException(error: unknown): void;
+  /** Returns false to leave it to Node, which makes it an uncaught exception. */
+  unhandledRejection(reason: unknown, promise: Promise<unknown>): boolean;
+  rejectionHandled(promise: Promise<unknown>): void;
+  beforeExit(): void;
+}
+
+const RUN_EVENTS = [
+  'uncaughtException',
+  'uncaughtExceptionMonitor',
+  'unhandledRejection',
+  'rejectionHandled',
+  'beforeExit',
+];
+
+// Taken before it is replaced with one that follows runs.
+const { setImmediate } = timers;
+const events: NodeJS.EventEmitter = process;
+let lasting = new Set<unknown>();
+
+/** The worker has no listeners of its own, since a program may count or remove them. */
+export function setDefaults(defaults: Defaults): void {
+  const emit = events.emit.bind(process);
+  let isLastWord = false;
+
+  /** A listener may start more work, and is then called again. */
+  function beforeExit(code: unknown): void {
+    if (isLastWord || !emit('beforeExit', code)) {
+      isLastWord = false;
+      return defaults.beforeExit();
+    }
+    const wasIdle = process.getActiveResourcesInfo().length === 0;
+    setImmediate(() => {
+      isLastWord = wasIdle && process.getActiveResourcesInfo().length === 0;
+    });
+  }
+
+  events.emit = (name, ...args) => {
+    const [first, second] = args;
+    if (name === 'uncaughtException') {
+      try {
+        if (!emit(name, ...args)) defaults.uncaughtException(first);
+      } catch (error) {
+        defaults.uncaughtException(error);
+      }
+      return true;
+    }
+    if (name === 'beforeExit') {
+      beforeExit(first);
+      return true;
+    }
+    const heard = emit(name, ...args);
+    if (name === 'unhandledRejection') return heard || defaults.unhandledRejection(first, second);
+    if (name === 'rejectionHandled') defaults.rejectionHandled(first);
+    return heard;
+  };
+}
+
+/** A finished run's listener would hide a later run's failure. Those of the initializer are meant for every run. */
+export function dropListeners(isInitializer: boolean): void {
+  if (isInitializer) lasting = new Set(RUN_EVENTS.flatMap((name) => events.listeners(name)));
+  for (const name of RUN_EVENTS)
+    for (const listener of events.listeners(name)) if (!lasting.has(listener)) events.off(name, listener as never);
+}

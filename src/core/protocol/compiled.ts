@@ -1,0 +1,16 @@
+/** A class is a `let`, and an import is a `const`. */
+export type DeclarationKind = 'const' | 'let' | 'var' | 'function';
+
+/** A TypeScript program, ready to run. */
+export interface Compiled {
+  /** A JavaScript function expression, each of whose lines is where the program has it. */
+  code: string;
+  /** Top-level functions that nothing refers to. */
+  uncalled: string[];
+  /** Whether it may race promises. */
+  mayRace: boolean;
+  /** The top-level names that are to be retained. The code itself declares and hands over those that are `shared`. */
+  declared: [name: string, kind: DeclarationKind | 'shared'][];
+  /** If state is retained, the names that it assigns to, in any scope. */
+  written: string[];
+}

@@ -1,0 +1,50 @@
+import { createContext, Script } from 'node:vm';
+import { codeOf } from '../../core/errors.js';
+import type { Compiled } from '../../core/protocol/compiled.js';
+import { type CompileOptions, compile } from '../../core/typescript/compile.js';
+import { describeFailure } from '../diagnostics/failures.js';
+import type { ProgramFacts } from './types.js';
+
+// The host's compiler is warm, which a new worker's is not. But it may hold the event loop only so long in one turn.
+const TURN_MS = 40;
+const MOST_CHARACTERS = 100_000;
+// Only `vm` can interrupt a parser.
+const limited = { context: createContext({}), script: new Script('work()') };
+let spentMs = 0;
+
+/** Gives nothing for a program that takes long, which its worker then compiles. Throws a Failure if it does not parse. */
+export function compileIfQuick(source: string, { name, keep, bindings }: ProgramFacts): Compiled | undefined {
+  if (source.length > MOST_CHARACTERS || spentMs >= TURN_MS) return undefined;
+  const options: CompileOptions = {
+    name,
+    keep,
+    hasFunction(space, member) {
+      const namespace = bindings.find(({ global }) => global === space);
+      return namespace && Object.hasOwn(namespace.functions, member);
+    },
+    isGlobal: (word) => Object.hasOwn(globalThis, word),
+  };
+  const result = withinTurn(() => compile(source, options));
+  if (result === undefined || 'code' in result) return result;
+  // No hint for a syntax error depends on the sandbox.
+  throw describeFailure(
+    { kind: 'exception', chain: [result] },
+    { mode: 'read-only', network: false, namespaces: [] },
+    'typescript',
+  ).failure;
+}
+
+function withinTurn<Result>(work: () => Result): Result | undefined {
+  if (spentMs === 0) setImmediate(() => (spentMs = 0));
+  const start = performance.now();
+  limited.context.work = work;
+  try {
+    return limited.script.runInContext(limited.context, { timeout: Math.ceil(TURN_MS - spentMs) });
+  } catch (error) {
+    if (codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined;
+    throw error;
+  } finally {
+    limited.context.work = undefined;
+    spentMs += performance.now() - start;
+  }
+}
