@@ -15,11 +15,13 @@ from .program.abandoned import follow_races
 from .program.causes import NO_PROCESSES
 from .program.leftovers import follow_own_loops
 from .run import current, follow_threads
+from .semaphores import allow_semaphores
 
 
 def prepare_interpreter() -> None:
     """What every worker needs and can share, done once ahead of any fork or snapshot."""
     follow_threads()
+    allow_semaphores()
     follow_files()
     follow_loops()
     follow_races()

@@ -1,10 +1,13 @@
 """One run's state, and which run a piece of work belongs to."""
 
+import _thread
 import concurrent.futures.thread
 import threading
 from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
+
+from .native import replace_native
 
 
 class Run:
@@ -21,12 +24,35 @@ class Run:
         self.notes: list[dict[str, Any]] = []
 
 
-# Tasks and callbacks inherit this, so work left behind stays tied to its finished run.
-current: ContextVar[Run | None] = ContextVar("run", default=None)
+class _Current:
+    """The run that the calling code belongs to."""
+
+    def __init__(self) -> None:
+        # Tasks and callbacks inherit this, so work left behind stays tied to its finished run.
+        self._in_context: ContextVar[Run | None] = ContextVar("run", default=None)
+        # Code may run in an empty context.
+        self._in_thread = threading.local()
+        # Without retained state, everything belongs to the latest run.
+        self._only: Run | None = None
+
+    def get(self) -> Run | None:
+        return self._in_context.get() or getattr(self._in_thread, "run", self._only)
+
+    def set(self, run: Run | None) -> None:
+        if run and not run.request["retain"]:
+            self._only = run
+        else:
+            self._in_thread.run = run
+            self._in_context.set(run)
+
+
+current = _Current()
 
 
 def _as_current_run(work: Callable[..., Any]) -> Callable[..., Any]:
     run = current.get()
+    if run is None or not run.request["retain"]:
+        return work
 
     def tied(*args: Any, **kwargs: Any) -> Any:
         current.set(run)
@@ -39,13 +65,28 @@ def follow_threads() -> None:
     """A thread belongs to the run that started it, and a pool's job to the one that sent it."""
     pool = concurrent.futures.thread.ThreadPoolExecutor
     plain_start, plain_submit = threading.Thread.start, pool.submit
+    plain_new_thread = _thread.start_new_thread
 
     def start(self: threading.Thread) -> None:
-        self.run = _as_current_run(self.run)
+        own, work = vars(self).get("run"), _as_current_run(self.run)
+
+        def run() -> None:
+            # Left in place, this would be a cycle, and the thread's arguments would outlive it.
+            del self.run
+            vars(self).update({"run": own} if own else {})
+            work()
+
+        self.run = run
         plain_start(self)
+
+    def start_new_thread(function: Any, *arguments: Any) -> int:
+        return plain_new_thread(
+            _as_current_run(function) if callable(function) else function, *arguments
+        )
 
     def submit(self: Any, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         return plain_submit(self, _as_current_run(fn), *args, **kwargs)
 
     threading.Thread.start = start
     pool.submit = submit
+    replace_native(_thread, "start_new_thread", start_new_thread)

@@ -93,7 +93,11 @@ class Session:
 
     def _run_program(self, run: Run) -> bytes:
         source = run.request["program"]
-        path = self._script.load(run.request["name"], source)
+        is_free = run.request["mode"] == "danger-full-access"
+        # `multiprocessing` has each process that it starts read the program.
+        path = self._script.load(
+            run.request["name"], source, is_free and "process" in source.lower()
+        )
         program = compiler.compile_program(source, path, has_sdk=bool(run.targets))
         self._script.keep_source(program.code)
         earlier_threads = leftovers.running_threads()

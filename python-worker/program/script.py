@@ -1,8 +1,10 @@
-"""Makes a program the script `__main__`, with a file that can be read but is in no folder."""
+"""Makes a program the script `__main__`, with a file of its own."""
 
 import builtins
+import contextlib
 import linecache
 import os
+import re
 import sys
 import types
 from importlib.machinery import SourceFileLoader
@@ -10,6 +12,8 @@ from typing import Any
 
 # By path: the name that tracebacks give each program, and its source.
 _scripts: dict[str, tuple[str, str]] = {}
+_FOLDER_OF = re.compile(r"dirname\(|\.parents?\b|\.with_name\(|path\.split\(")
+_KEEPS_PATH = re.compile(r"=\s*(?:[\w.]*(?:Path|path)\()*__file__")
 
 
 class _Loader(SourceFileLoader):
@@ -19,8 +23,8 @@ class _Loader(SourceFileLoader):
 
 class Script:
     def __init__(self) -> None:
-        # Programs look for the workspace's files beside `__file__`.
         self._folder = os.getcwd()
+        self._scratch = os.environ.get("TMPDIR", "")
         self._number = 1
         self.module = sys.modules["__main__"] = types.ModuleType("__main__")
         self.scope = vars(self.module)
@@ -32,10 +36,12 @@ class Script:
         sys.argv = ["program.py"]
         sys.path.append(self._folder)
 
-    def load(self, name: str, source: str) -> str:
-        """Returns the program's path."""
-        while os.access(path := self._path(), os.F_OK):
-            self._number += 1
+    def load(self, name: str, source: str, may_be_spawned: bool) -> str:
+        """Returns its path. Writing takes time, so a file is made only if it may be read."""
+        path = self._path_in(self._folder)
+        if ("__file__" in source or may_be_spawned) and not _looks_beside_itself(source):
+            with contextlib.suppress(OSError):
+                path = self._write(source)
         _scripts[path] = name, source
         lines = [line + "\n" for line in source.removesuffix("\n").split("\n")]
         linecache.cache[path] = (len(source), None, lines, path)
@@ -46,9 +52,23 @@ class Script:
         """Functions outlive their run, so the next program must not take their file's name."""
         self._number += any(isinstance(value, types.CodeType) for value in code.co_consts)
 
-    def _path(self) -> str:
-        suffix = f"_{self._number}" if self._number > 1 else ""
-        return os.path.join(self._folder, f"program{suffix}.py")
+    def _path_in(self, folder: str) -> str:
+        name = f"program_{self._number}.py" if self._number > 1 else "program.py"
+        path = os.path.join(folder, name)
+        return os.path.join(folder, f"__{name}") if os.access(path, os.F_OK) else path
+
+    def _write(self, source: str) -> str:
+        folder = os.path.join(self._scratch, ".program", str(self._number))
+        os.makedirs(folder, exist_ok=True)
+        with open(path := os.path.join(folder, "program.py"), "wb") as file:
+            file.write(_encode(source))
+        return path
+
+
+def _looks_beside_itself(source: str) -> bool:
+    """Such a program means the working folder. It gets a path there, which only `open` can read."""
+    lines = "\n".join(line for line in source.split("\n") if "__file__" in line)
+    return bool(_FOLDER_OF.search(source if _KEEPS_PATH.search(lines) else lines))
 
 
 def label_of(path: str) -> str | None:

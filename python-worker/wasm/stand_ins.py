@@ -9,6 +9,8 @@ from concurrent.futures import Future
 from concurrent.futures.thread import ThreadPoolExecutor
 from typing import Any, NoReturn
 
+from .thread_pool import run_pools_in_place
+
 
 def _submit(_: Any, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
     """A pool's jobs run one by one, as they are sent."""
@@ -29,6 +31,7 @@ def _lacking(what: str, instead: str) -> Callable[..., NoReturn]:
 
 def install_stand_ins() -> None:
     ThreadPoolExecutor.submit = _submit
+    run_pools_in_place()
     threading.Thread.start = _lacking("threads", "asyncio.gather")
     socket.socket.__init__ = socket.getaddrinfo = _lacking("network", "the tools")
     os.system = _lacking("processes", "the tools")
