@@ -129,7 +129,7 @@ describe.each(pythons)('$name', async (backend) => {
     expect(await shown('if False: return 1\nbreak')).toMatch(/line 2.*'break' outside loop/s);
   });
 
-  test("a type of the SDK leaves the other annotations as they are", async () => {
+  test('a type of the SDK leaves the other annotations as they are', async () => {
     const code = 'def f(a: int, b: list[SearchResult] | None): pass\nreturn f.__annotations__["a"] is int';
     expect((await run(code, { stateOwner })).value).toBe(true);
   });
@@ -140,7 +140,8 @@ describe.each(pythons)('$name', async (backend) => {
   });
 
   test('a task that asyncio.run cancels is noted if it could have called a tool', async () => {
-    const code = 'async def pay():\n    await asyncio.sleep(600)\n    await tools.echo()\nasync def main(): asyncio.create_task(pay())\nasyncio.run(main())';
+    const code =
+      'async def pay():\n    await asyncio.sleep(600)\n    await tools.echo()\nasync def main(): asyncio.create_task(pay())\nasyncio.run(main())';
     expect((await run(code, { stateOwner })).notes).toEqual([expect.stringContaining('before pay finished')]);
   });
 

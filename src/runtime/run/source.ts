@@ -1,11 +1,19 @@
 import type { RunMessage } from '../../core/protocol/messages.js';
 import type { Backend, ProgramFacts } from '../backends/types.js';
+import { Failure } from '../failure.js';
+import { hasEscapedLines } from './escaped-lines.js';
 
 export type Program = Pick<RunMessage, 'program' | 'compiled' | 'name' | 'keep'>;
+
+const ESCAPED_LINES =
+  'SyntaxError: the whole program is on one line, with a literal \\n (a backslash and an n) for each line break. Nothing ran. Send it with real line breaks.';
 
 /** What a worker is sent for some source. Throws a Failure if the backend finds that it does not parse. */
 export function prepareProgram(source: string, facts: ProgramFacts, backend: Backend): Program {
   const program = cleanSource(source);
+  if (hasEscapedLines(program, backend.name === 'node' ? 'typescript' : 'python')) {
+    throw new Failure('exception', ESCAPED_LINES);
+  }
   return { program, compiled: backend.compile?.(program, facts), name: facts.name, keep: facts.keep };
 }
 
