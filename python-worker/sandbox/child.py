@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable
 from typing import NoReturn
 
@@ -47,6 +48,7 @@ def become_worker(
             os.dup2(_CONTROL, _CONTROL + 1)  # A Node worker reads frames on 3 and writes them on 4.
             os.execve(plan["command"][0], plan["command"], plan["env"])
         os.environ.update(plan["env"])
+        time.tzset()
         if tempfile := sys.modules.get("tempfile"):
             vars(tempfile)["tempdir"] = None
         reseed()

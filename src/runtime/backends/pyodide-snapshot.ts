@@ -6,7 +6,7 @@ import { execa } from 'execa';
 import { ignore } from '../../core/async.js';
 import { lazyRequire, packagePath } from '../../core/package.js';
 import { digestOf, type PyodideImage } from '../../core/protocol/pyodide.js';
-import { BASE_ENVIRONMENT } from '../launch/environment.js';
+import { BASE_ENVIRONMENT, timeZone } from '../launch/environment.js';
 import { workerScript } from '../launch/scripts.js';
 
 /** Pyodide's memory with the worker imported. It loads about ten times as fast as Pyodide starts. */
@@ -43,6 +43,8 @@ async function keyOf({ worker, preload }: PyodideImage): Promise<string> {
   const files = [workerScript('pyodide'), ...names.map((name) => join(worker, name))];
   const hash = createHash('sha256');
   hash.update(JSON.stringify([process.version, process.arch, lazyRequire('pyodide/package.json').version, preload]));
+  // Pyodide reads the zone's name and offset once, as it starts.
+  hash.update(JSON.stringify([timeZone(), Intl.DateTimeFormat().resolvedOptions().timeZone]));
   for (const bytes of await Promise.all(files.map((file) => readFile(file)))) hash.update(bytes);
   return `pyodide-${hash.digest('hex').slice(0, 24)}`;
 }
@@ -59,7 +61,7 @@ async function readCached(cache: string, key: string): Promise<{ path: string; d
 
 async function makeSnapshot(image: PyodideImage): Promise<Uint8Array> {
   const made = await execa(process.execPath, [workerScript('pyodide'), 'snapshot', JSON.stringify(image)], {
-    env: BASE_ENVIRONMENT,
+    env: { ...BASE_ENVIRONMENT, ...timeZone() },
     extendEnv: false,
     stdin: 'ignore',
     encoding: 'buffer',

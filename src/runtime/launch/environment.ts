@@ -1,4 +1,4 @@
-/** All the environment that a worker starts from. Nothing comes from the host's. */
+/** All the environment that a worker starts from. Nothing comes from the host's, apart from `timeZone`. */
 export const BASE_ENVIRONMENT = {
   LANG: 'C.UTF-8',
   PATH: '/usr/local/bin:/usr/bin:/bin',
@@ -6,3 +6,9 @@ export const BASE_ENVIRONMENT = {
   OPENBLAS_NUM_THREADS: '1',
   OMP_NUM_THREADS: '1',
 };
+
+/** Without TZ, a worker finds the system's zone as the host does. */
+export function timeZone(): { TZ?: string } {
+  const { TZ } = process.env;
+  return TZ === undefined ? {} : { TZ };
+}
