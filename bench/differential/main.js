@@ -2,6 +2,7 @@
 // docs/fidelity.md describes the options.
 import { parseArgs } from 'node:util';
 import { compare } from './compare.js';
+import { javascript } from './javascript.js';
 import { python } from './python.js';
 
 /**
@@ -13,7 +14,7 @@ import { python } from './python.js';
  * - `excuse(name, test)`: why this test may differ, if the sandbox forbids it or the docs say so
  * - `tidy()`, called after each run, and `close()`, both optional
  */
-const SOURCES = [python];
+const SOURCES = [python, javascript];
 const TARGET = 0.999;
 
 const { values: options } = parseArgs({
