@@ -1,5 +1,6 @@
 import process from 'node:process';
 import timers from 'node:timers';
+import { Exit } from './report.js';
 
 /** What a run does about an event of the process that no listener of its program has dealt with. */
 export interface Defaults {
@@ -16,11 +17,13 @@ const RUN_EVENTS = [
   'unhandledRejection',
   'rejectionHandled',
   'beforeExit',
+  'exit',
 ];
 
 // Taken before it is replaced with one that follows runs.
 const { setImmediate } = timers;
 const events: NodeJS.EventEmitter = process;
+let isExiting = false;
 let lasting = new Set<unknown>();
 
 /** The worker has no listeners of its own, since a program may count or remove them. */
@@ -58,6 +61,31 @@ export function setDefaults(defaults: Defaults): void {
     if (name === 'unhandledRejection') return heard || defaults.unhandledRejection(first, second);
     if (name === 'rejectionHandled') defaults.rejectionHandled(first);
     return heard;
+  };
+}
+
+/** Calls the listeners for `exit`, and gives the failure that they cause. The initializer's wait for the process to end. */
+export function emitExit(code: number, isLastRun: boolean): { thrown: unknown } | undefined {
+  isExiting = true;
+  process.exitCode = undefined;
+  try {
+    for (const listener of events.listeners('exit'))
+      if (isLastRun || !lasting.has(listener)) listener.call(process, code);
+  } catch (thrown) {
+    if (!(thrown instanceof Exit)) return { thrown };
+    process.exitCode = thrown.exitCode as number;
+  } finally {
+    isExiting = false;
+  }
+  return Number(process.exitCode ?? 0) === 0 ? undefined : { thrown: new Exit(process.exitCode) };
+}
+
+/** In a listener for `exit`, `process.exit` only sets the code and stops the listeners. */
+export function replaceExit(exit: (code: unknown) => void): void {
+  process.exit = (code = process.exitCode) => {
+    if (isExiting) throw new Exit(code);
+    exit(code);
+    throw new Error('The program has exited.');
   };
 }
 

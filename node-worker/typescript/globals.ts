@@ -3,7 +3,7 @@ import process from 'node:process';
 import { attach } from './attachments.js';
 import { type Bindings, builtIns } from './bindings.js';
 import { CallableImage } from './image.js';
-import { programPath, requireModule } from './modules.js';
+import { nodeRequire, programPath, requireModule } from './modules.js';
 import { captureOutput, inspect } from './output.js';
 import { keepStacksToPrograms } from './stack.js';
 import { jsonable } from './values.js';
@@ -15,8 +15,10 @@ export function installGlobals(bindings: Bindings): void {
   process.argv = [process.execPath, programPath];
   // Node's own warnings are not the program's output.
   process.removeAllListeners('warning');
-  const module = { exports: {} };
-  const require = Object.assign((specifier: string) => requireModule(specifier, bindings.offered), { main: module });
+  const module = { id: '.', filename: programPath, exports: {} };
+  const require = Object.assign((specifier: string) => requireModule(specifier, bindings.offered), nodeRequire, {
+    main: module,
+  });
   const script = { require, module, exports: module.exports, __filename: programPath, __dirname: dirname(programPath) };
   Object.assign(builtIns, script, { inspect, Image: CallableImage, attach, jsonable });
 }

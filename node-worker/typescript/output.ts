@@ -8,6 +8,9 @@ import { sendImage } from './attachments.js';
 import { formatting, Image } from './image.js';
 import { liveRun } from './run.js';
 
+// Node's defaults cut a value short, and the model would have to run the program again.
+const WHOLE = { depth: Infinity, maxArrayLength: Infinity, maxStringLength: Infinity };
+
 function show(data: string | Uint8Array): void {
   const run = liveRun();
   if (run === undefined || data.length === 0) return;
@@ -24,7 +27,7 @@ export function inspect(...values: unknown[]): void {
   for (const value of values) {
     const images: Image[] = [];
     formatting.images = images;
-    const text = typeof value === 'string' ? value : format(value, { compact: true, breakLength: Infinity });
+    const text = typeof value === 'string' ? value : format(value, { ...WHOLE, compact: true, breakLength: Infinity });
     formatting.images = undefined;
     if (!(value instanceof Image)) show(`${text}\n`);
     for (const image of images) showImage(image);
@@ -52,8 +55,6 @@ function write(chunk: string | Uint8Array, ...rest: unknown[]): true {
 
 /** Sends both standard streams to descriptor 1, unbuffered, which keeps their order. */
 export function captureOutput(): void {
-  // Node's defaults cut a value short, and the model would have to run the program again.
-  format.defaultOptions = { depth: Infinity, maxArrayLength: Infinity, maxStringLength: Infinity };
   for (const [name, fd] of [
     ['stdout', 1],
     ['stderr', 2],
@@ -64,5 +65,5 @@ export function captureOutput(): void {
     Object.defineProperty(process, name, { value });
   }
   const { stdout, stderr } = process;
-  Object.assign(console, new Console({ stdout, stderr, ignoreErrors: false, colorMode: false }));
+  Object.assign(console, new Console({ stdout, stderr, ignoreErrors: false, colorMode: false, inspectOptions: WHOLE }));
 }

@@ -10,7 +10,7 @@ import { CallError } from './call-error.js';
 import { Channel } from './channel.js';
 import { compileHere } from './compile.js';
 import { droppedFrames, exceptionFrame, noteFrames, returnFrame } from './ending.js';
-import { dropListeners, setDefaults } from './events.js';
+import { dropListeners, emitExit, replaceExit, setDefaults } from './events.js';
 import { installGlobals } from './globals.js';
 import { Helper } from './helper.js';
 import { inspect, mark } from './output.js';
@@ -46,7 +46,7 @@ export function serve(): void {
     bindings.install(run);
     const compiled = run.request.compiled ?? compileHere(run);
     if (!('code' in compiled))
-      return finish(run, packFrame(Kind.fail, run.number, 0, encodeJson({ kind: 'exception', chain: [compiled] })));
+      return finish(run, 1, packFrame(Kind.fail, run.number, 0, encodeJson({ kind: 'exception', chain: [compiled] })));
     run.request.compiled = compiled;
     pending.prepare(compiled);
     sources.set(`<${name}>`, program);
@@ -81,16 +81,20 @@ export function serve(): void {
       inspect(value);
     }
     const notes = [...noteFrames(run, returned), ...droppedFrames(pending.dropped())];
-    finish(run, ...notes, returnFrame(run, returned ? value : undefined));
+    finish(run, 0, ...notes, returnFrame(run, returned ? value : undefined));
   }
 
   function fail(run: Run, thrown: unknown): void {
     if (!run.live) return;
-    finish(run, exceptionFrame(run, thrown, channel.open.size > 0));
+    finish(
+      run,
+      thrown instanceof Exit ? Number(thrown.exitCode) : 1,
+      exceptionFrame(run, thrown, channel.open.size > 0),
+    );
   }
 
   function exit(run: Run, code: unknown): void {
-    if (Number(code ?? 0) === 0) finish(run, ...droppedFrames(pending.dropped()), returnFrame(run, undefined));
+    if (Number(code ?? 0) === 0) finish(run, 0, ...droppedFrames(pending.dropped()), returnFrame(run, undefined));
     else fail(run, new Exit(code));
   }
 
@@ -100,27 +104,22 @@ export function serve(): void {
     if (run?.number !== number) return;
     run.live = false;
     channel.abandonCalls();
-    setImmediate(() => finish(run, exceptionFrame(run, new Error('The run was cancelled.'))));
+    setImmediate(() => finish(run, 1, exceptionFrame(run, new Error('The run was cancelled.'))));
   }
 
-  function finish(run: Run, ...frames: Buffer[]): void {
+  function finish(run: Run, exitCode: number, ...frames: Buffer[]): void {
     if (active !== run) return;
-    // Cleared first, because a listener may exit, which comes back here.
-    const listeners = run.request.keep ? [] : process.listeners('exit');
-    if (listeners.length > 0) process.removeAllListeners('exit');
-    try {
-      for (const listener of listeners) listener(0);
-    } catch (error) {
-      fail(run, error);
-    }
+    const isInitializer = run.request.name === 'initializer';
+    const late = isInitializer ? undefined : emitExit(exitCode, !run.request.keep);
+    const ending = late && exitCode === 0 ? [exceptionFrame(run, late.thrown)] : frames;
     run.live = false;
     active = conclude = process.exitCode = undefined;
     writeToOutputs(Buffer.from(formatMark(run.request.marker, Mark.end, run.number)));
-    channel.send(...frames);
+    channel.send(...ending);
     if (!run.request.keep) exitNow(0);
     unclaimed.clear();
     retained.endProgram();
-    dropListeners(run.request.name === 'initializer');
+    dropListeners(isInitializer);
     pending.abandon();
   }
 
@@ -130,11 +129,10 @@ export function serve(): void {
   }
 
   installGlobals(bindings);
-  process.exit = (code = process.exitCode) => {
+  replaceExit((code) => {
     const run = liveRun();
     if (run) exit(run, code);
-    throw new Error('The program has exited.');
-  };
+  });
   setDefaults({
     uncaughtException: failCaller,
     unhandledRejection(reason, promise) {

@@ -8,6 +8,12 @@ const NO_ASSIGNMENT = 'TypeError: Assignment to constant variable.';
 const tooEarly = (name) => `ReferenceError: Cannot access '${name}' before initialization`;
 
 const AS_NODE = [
+  ['a listener for the exit', 'void process.on("exit", (code) => { console.log(code); process.exit(code) })', '0'],
+  [
+    "util's own limits",
+    'console.log(require("util").inspect([[[[1]]]]), require.resolve("fs"))',
+    '[ [ [ [Array] ] ] ] fs',
+  ],
   ['yield as an argument', 'function* g(): any { console.log(yield) }\nconst it = g(); it.next(); it.next(1)', '1'],
   ['type arguments that read as comparisons', 'const f = (x) => x; console.log(f<Map>(2))', '2'],
   [
@@ -136,7 +142,9 @@ const { run } = await sharedRuntime(nodes[0], { retainState: true });
 
 describe.each(['fresh', 'retained'])('%s, as under Node', (mode) => {
   test.each(AS_NODE)('%s', async (_, code, text) => {
-    const { logs, error } = await run(ATTEMPT + code, { stateOwner: mode === 'fresh' ? undefined : {} });
+    const { logs, error } = await run(code.includes('attempt') ? ATTEMPT + code : code, {
+      stateOwner: mode === 'fresh' ? undefined : {},
+    });
     expect({ text: logs.join('\n'), error }).toEqual({ text });
   });
 });
@@ -152,6 +160,13 @@ test("a finished run's listener does not hide a later failure", async () => {
   const stateOwner = {};
   await run('process.on("unhandledRejection", () => {})', { stateOwner });
   expect((await run('void Promise.reject(new Error("late"))', { stateOwner })).error.message).toMatch('late');
+});
+
+test('a listener for the exit hears of a failure, and cannot hide it', async () => {
+  const result = await run(
+    'process.on("exit", (code) => { console.log(code); process.exit(0) }); throw new Error("a")',
+  );
+  expect(result).toMatchObject({ logs: ['1'], error: { message: expect.stringMatching(/^Error: a/) } });
 });
 
 test('a package that offers only an ES module is imported', async () => {
