@@ -52,7 +52,12 @@ async function open() {
   const syntax = filesIn('test262-parser-tests/pass')
     .filter(([, source]) => isScriptInStrictMode(source))
     .map(([name, source]) => place(name, `${SHOW_ERROR}\n${source}\n;console.log('end')`, 'mjs'));
-  return { programs: [...tests, ...syntax], runPlain, testsOf, excuse: () => undefined };
+  const usesArguments = new Set(syntax.filter(({ code }) => /\barguments\b/.test(code)).map(({ name }) => name));
+  const excuse = (name, { text }) => {
+    if (usesArguments.has(name) && text === 'end') return '`arguments` exists, as in CommonJS';
+    return text.includes('stackTraceLimit') ? 'a stack may have 40 frames' : undefined;
+  };
+  return { programs: [...tests, ...syntax], runPlain, testsOf, excuse };
 }
 
 async function install() {
