@@ -6,6 +6,7 @@ import { isToolImage, ToolImage } from '../binding-values.js';
 import { checkJson, type Findings, tooLarge } from './check.js';
 import { decodeJson, writeChecked } from './codec.js';
 import { type JsonPath, mapLeaves } from './value.js';
+import { needsVerbatim, verbatimOf, withVerbatim } from './verbatim.js';
 
 export interface ImageFacts {
   mimeType: string;
@@ -44,9 +45,16 @@ export function packValue(value: unknown): Uint8Array {
 
 export function unpackValue(bytes: Uint8Array): unknown {
   if (bytes.length === 0) return undefined;
-  return unpackWith(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), ({ data, image }) =>
-    image ? new ToolImage({ mimeType: String(image.mimeType), data }) : new Uint8Array(data),
+  let text = '';
+  const value = unpackWith(
+    Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
+    ({ data, image }) => (image ? new ToolImage({ mimeType: String(image.mimeType), data }) : new Uint8Array(data)),
+    (json) => {
+      text = json;
+      return decodeJson(json);
+    },
   );
+  return withVerbatim(value, typeof value === 'object' && value !== null && needsVerbatim(text) ? text : undefined);
 }
 
 /** Packs a value that `checkJson` has passed, as text or as chunks that are yet to be joined. */
@@ -56,10 +64,11 @@ export function packChecked(
   read: (attached: object, at: JsonPath) => Attachment,
   maxBytes = Infinity,
 ): string | Uint8Array[] {
-  if (findings.attachments.length === 0) return writeChecked(value, findings, maxBytes);
+  const verbatim = verbatimOf(value, maxBytes);
+  if (findings.attachments.length === 0) return verbatim ?? writeChecked(value, findings, maxBytes);
   // JSON.stringify would call a Buffer's toJSON, which lists every byte.
   const bare = mapLeaves(value, (leaf) => (typeof leaf === 'object' ? null : leaf));
-  const text = writeChecked(bare, { ...findings, attachments: [] }, maxBytes);
+  const text = verbatim ?? writeChecked(bare, { ...findings, attachments: [] }, maxBytes);
   const room = { bytes: maxBytes - Buffer.byteLength(text), images: Math.max(maxBytes, MAX_IMAGE_BYTES) };
   const table: Entry[] = [];
   const chunks = findings.attachments.map(({ at, value: attached }) => {
