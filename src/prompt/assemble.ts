@@ -5,6 +5,7 @@ import type { ToolSchema } from '../schema/catalog.js';
 import { RUN_CODE } from '../tools/define.js';
 import { jsonValidator } from '../tools/json-validator.js';
 import type { PromptOptions } from './options.js';
+import { originNotes } from './origins.js';
 import { type ModelTool, type RuntimeFacts, runCodeParameters } from './run-code-schema.js';
 import type { Sdk } from './sdk.js';
 import { indexLine } from './search.js';
@@ -60,7 +61,8 @@ export function assemblePrompt({ sdk, directNames, runtime, options }: PromptSou
 export function sdkSection(sdk: Sdk, options: PromptOptions): string {
   const index = usesIndex(sdk, options);
   const instructions = sdk.renderer.instructions({ index, bashExample: bashExample(sdk.byName.get('bash')) });
-  return `${instructions.trim()}\n\n${index ? listing(sdk.schemas) : fenced(sdk.declarations, sdk.renderer.language)}`;
+  const tools = index ? listing(sdk.schemas) : fenced(sdk.declarations, sdk.renderer.language);
+  return [instructions.trim(), tools, ...originNotes(sdk.schemas)].join('\n\n');
 }
 
 export function listing(schemas: readonly ToolSchema[]): string {

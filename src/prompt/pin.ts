@@ -1,5 +1,6 @@
 import { quote } from '../../renderers/kit/comments.js';
 import { fenced, listing, type Prompt } from './assemble.js';
+import { originNotes } from './origins.js';
 import { digestOf, type Sdk } from './sdk.js';
 
 /** A conversation's prompt as first rendered, and what the model has been told since. */
@@ -41,6 +42,8 @@ export class PinnedPrompt {
       this.#laterTypeNames.push(...typeNames);
       lines.push('New or changed:', fenced(text, current.renderer.language));
     }
+    const told = originNotes(known.schemas);
+    lines.push(...originNotes(changed).filter((notes) => !told.includes(notes)));
     return lines.join('\n');
   }
 }

@@ -5,6 +5,7 @@ import { encodeJson } from '../core/json/codec.js';
 import { nearest } from '../core/nearest.js';
 import { shorten } from '../core/text.js';
 import { type CatalogReading, readCatalog, type ToolSchema } from '../schema/catalog.js';
+import { originNotes } from './origins.js';
 import { indexLine, searchIndex } from './search.js';
 
 const digests = new WeakMap<ToolSchema, string>();
@@ -43,7 +44,8 @@ export class Sdk {
   }
 
   describe(names: readonly string[]): string {
-    return this.declare([...new Set(names.map((name) => this.#find(name)))]).text;
+    const schemas = [...new Set(names.map((name) => this.#find(name)))];
+    return [this.declare(schemas).text, ...originNotes(schemas)].join('\n');
   }
 
   /** One line for each of the best matches, or without a query, for every tool. */
@@ -63,7 +65,7 @@ export class Sdk {
     if (usage === undefined) {
       const { catalog } = readCatalog([{ ...this.#find(name), outputSchema: undefined }]);
       const [tool] = catalog.tools;
-      usage = `Usage: ${shorten((tool && this.renderer.signature?.(tool, catalog)) ?? this.describe([name]), 2000)}`;
+      usage = `Usage: ${shorten((tool && this.renderer.signature?.(tool, catalog)) ?? this.declare([this.#find(name)]).text, 2000)}`;
       this.#usages.set(name, usage);
     }
     return usage;

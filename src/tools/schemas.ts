@@ -14,6 +14,7 @@ export function schemaOf(tool: Tool): ToolSchema {
       description,
       inputSchema: toJsonSchema(parameters, 'input'),
       outputSchema: toJsonSchema(output, 'output'),
+      ...(tool.origin && { origin: tool.origin }),
     };
     cache.set(tool, schema);
   }
