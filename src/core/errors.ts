@@ -21,3 +21,6 @@ export function messageOf(thrown: unknown): string {
 export function codeOf(thrown: unknown): unknown {
   return (thrown as { code?: unknown } | null | undefined)?.code;
 }
+
+/** Thrown by a tool that did its work, but cannot read what came back. */
+export class UnreadableResultError extends Error {}

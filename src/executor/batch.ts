@@ -6,6 +6,7 @@ import { type Call, type Caller, currentCall } from './calls/call.js';
 import { CallGroup } from './calls/group.js';
 import { failure, failureFrom, NOT_DISPATCHED, type Outcome } from './calls/outcome.js';
 import { clipContent } from './clip.js';
+import { masked, maskedRun } from './masking.js';
 import type { BatchResult, CallResult, ModelCall, RunSummary } from './results.js';
 import type { Toolbox } from './toolbox.js';
 
@@ -51,11 +52,11 @@ export async function runBatch(batch: Batch): Promise<BatchResult> {
     batch.calls.map(
       (each) =>
         new Promise<CallResult>((resolve) =>
-          dispatch(each, (outcome, call) => resolve(toResult(each.id, outcome, call, config.maxResultChars))),
+          dispatch(each, (outcome, call) => resolve(toResult(each.id, outcome, call, caller))),
         ),
     ),
   ).finally(stopListening);
-  return { results, additionalContexts: group.contexts, concluded: group.concluded };
+  return { results, additionalContexts: masked(group.contexts, caller), concluded: group.concluded };
 }
 
 function unknownTool(name: string, isForPrograms: boolean): Outcome {
@@ -64,15 +65,15 @@ function unknownTool(name: string, isForPrograms: boolean): Outcome {
   return failure('UNKNOWN_TOOL', `${fault}. Call run_code with a program that uses ${target}.`);
 }
 
-function toResult(callId: string, outcome: Outcome, call: Call | undefined, maxChars: number): CallResult {
-  const { error } = outcome;
+function toResult(callId: string, outcome: Outcome, call: Call | undefined, caller: Caller): CallResult {
+  const error = masked(outcome.error, caller);
   const summary = call?.programs.at(-1)?.summary;
   return {
     callId,
     isError: error !== undefined,
-    content: clipContent(outcome.content(), maxChars),
+    content: clipContent(masked(outcome.content(), caller), caller.config.maxResultChars),
     ...(error && { error }),
-    ...(summary && { run: call?.isRedacted ? redacted(summary, outcome) : summary }),
+    ...(summary && { run: maskedRun(call?.isRedacted ? redacted(summary, outcome) : summary, caller) }),
   };
 }
 

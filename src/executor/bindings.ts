@@ -6,6 +6,7 @@ import type { LoggedCall } from './call-log.js';
 import type { Call } from './calls/call.js';
 import { CallGroup } from './calls/group.js';
 import { lookupNamespace } from './lookup.js';
+import { resourceFunctions } from './resources.js';
 import type { Run } from './run.js';
 
 /** A program's side of its tools: the namespaces that it calls, and the allowance that those calls spend. */
@@ -31,9 +32,15 @@ export class ProgramBindings {
       outer: run.call,
       maxParallel: toolbox.config.maxParallelSubCalls,
       admits: (tool) => toolbox.admits(tool, caller.agentId),
-      usage: (tool) => sdk.usage(tool.name),
+      usage: (tool) => (tool.readsResources ? '' : sdk.usage(tool.name)),
     });
-    this.namespaces = [this.#toolsNamespace(tools, sdk), lookupNamespace(sdk, () => this.#attempt())];
+    caller.registries.add(toolbox.registry);
+    const resources = resourceFunctions(
+      () => toolbox.resourceReaders(caller.agentId),
+      (reader, args) => this.#call(reader, args, undefined),
+      () => this.#attempt(),
+    );
+    this.namespaces = [this.#toolsNamespace(tools, sdk), lookupNamespace(sdk, () => this.#attempt(), resources)];
   }
 
   /** With no deadline there is no allowance. */

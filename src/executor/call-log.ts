@@ -6,6 +6,7 @@ import type { Shape } from '../schema/model.js';
 import { mayHaveEffects } from '../tools/define.js';
 import type { Call } from './calls/call.js';
 import type { Outcome } from './calls/outcome.js';
+import { masked } from './masking.js';
 import type { CallSummary } from './results.js';
 
 export interface LoggedCall {
@@ -32,7 +33,7 @@ export class CallLog {
 
   record(call: Call, { error, value }: Outcome): LoggedCall {
     const { tool, id, status, startedAt } = call;
-    if (!error && !call.isRaw && tool.output === undefined) {
+    if (!error && !call.isRaw && !tool.readsResources && tool.output === undefined) {
       this.#untyped.delete(tool.name);
       this.#untyped.set(tool.name, value);
       if (this.#untyped.size > MOST_SHAPES) this.#untyped.delete(this.#untyped.keys().next().value as string);
@@ -44,7 +45,8 @@ export class CallLog {
     const isShortened = call.argsBytes > SHORTENED_CHARS && this.#keptBytes + call.argsBytes > MAX_KEPT_BYTES;
     if (!isShortened) this.#keptBytes += call.argsBytes;
     const durationMs = startedAt === undefined ? 0 : performance.now() - startedAt;
-    const args = isShortened ? shortenJson(call.args) : call.args;
+    const shown = masked(call.args, call.group.caller);
+    const args = isShortened ? shortenJson(shown) : shown;
     const summary: CallSummary = { id, name: tool.name, arguments: args, status, durationMs };
     if (error) summary.errorCode = error.code;
     const effects = tool.hasEffects ? 'declared' : mayHaveEffects(tool) ? 'possible' : 'none';

@@ -4,6 +4,7 @@ import { deepFreeze, mapLeaves } from '../core/json/value.js';
 import type { PlainJson, PtcEvent, PtcEvents } from '../types.js';
 import type { Call } from './calls/call.js';
 import type { Outcome } from './calls/outcome.js';
+import { masked } from './masking.js';
 import type { RunSummary } from './results.js';
 import type { Run } from './run.js';
 
@@ -82,7 +83,7 @@ export class Events {
   #emit(name: Name, run: Run, toolName: string, facts: object, data: object): void {
     const common: PtcEvent = { runId: run.id, time: Date.now(), name: toolName };
     if (run.agent.name !== undefined) common.agent = run.agent.name;
-    let event = deepFreeze(Object.assign({}, common, facts, data));
+    let event = deepFreeze(Object.assign({}, common, facts, masked(data, run.caller)));
     try {
       for (const holder of run.caller.hooks) {
         if (holder.redactEvent) event = deepFreeze(withIds(asEvent(holder.redactEvent(event, name)), event));

@@ -28,6 +28,11 @@ export interface ExecuteRequest {
   agent?: AgentId;
   /** Any value, such as the user's token. Tools and hooks get it. No worker, event or store does. */
   locals?: unknown;
+  /**
+   * Whether its programs may run while the agent's other programs do. With retained state they take turns all the same.
+   * @default false
+   */
+  sideBySide?: boolean;
   /** Cancels the batch. */
   signal?: AbortSignal;
 }
@@ -101,11 +106,20 @@ export class PtcExecutor implements AsyncDisposable {
   }
 
   /** Runs one batch of the model's calls. A failed call is a result. */
-  async execute({ calls, agent: agentId, locals, signal }: ExecuteRequest): Promise<BatchResult> {
+  async execute({ calls, agent: agentId, locals, signal, sideBySide }: ExecuteRequest): Promise<BatchResult> {
     if (this.#disposal) throw new Error('This executor is disposed. Create another.');
     if (!Array.isArray(calls)) throw new TypeError('execute needs calls: a list of { id, name, arguments }.');
     const [toolbox, agent] = [this.#toolbox, this.#agents.of(agentId)];
-    const caller = { agentId, agent, locals, hooks: [toolbox.ctx], events: this.#events, config: toolbox.config };
+    const caller = {
+      agentId,
+      agent,
+      locals,
+      hooks: [toolbox.ctx],
+      events: this.#events,
+      config: toolbox.config,
+      registries: new Set([toolbox.registry]),
+      sideBySide,
+    };
     const batch = await agent.track(signal, (stop) =>
       runBatch({ calls, signal: stop, caller, toolbox, runCode: this.#runCode }),
     );

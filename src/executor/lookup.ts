@@ -1,14 +1,20 @@
 import { isRecord } from '../core/json/value.js';
 import type { BindingNamespace } from '../core/runtime.js';
 import type { Sdk } from '../prompt/sdk.js';
+import { RESOURCE_USAGE } from './resources.js';
 
 const USAGE = {
+  ...RESOURCE_USAGE,
   search: 'sdk.search takes some keywords, as one string.',
   describe: 'sdk.describe takes one tool name, or a list of them.',
 };
 
 /** `sdk.search` and `sdk.describe`. They know only the tools that the program can call. */
-export function lookupNamespace(sdk: Sdk, attempt: () => void): BindingNamespace {
+export function lookupNamespace(
+  sdk: Sdk,
+  attempt: () => void,
+  resources: BindingNamespace['functions'],
+): BindingNamespace {
   return {
     global: 'sdk',
     usage: (name) => USAGE[name as keyof typeof USAGE],
@@ -25,6 +31,7 @@ export function lookupNamespace(sdk: Sdk, attempt: () => void): BindingNamespace
         if (!names.every((name) => typeof name === 'string')) throw new Error(USAGE.describe);
         return sdk.describe(names);
       },
+      ...resources,
     },
   };
 }

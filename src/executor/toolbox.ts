@@ -19,7 +19,7 @@ export class Toolbox {
   readonly parameters: Schema;
   /** The agents that have a run or an environment here. */
   readonly users = new Set<Agent>();
-  readonly #registry: ToolRegistry;
+  readonly registry: ToolRegistry;
   readonly #sdks = new WeakMap<readonly Tool[], Sdk>();
 
   constructor(
@@ -33,15 +33,20 @@ export class Toolbox {
     this.renderer = renderers.get(language);
     this.facts = { executionInstructions, timeout, maxSandboxMode };
     this.parameters = runCodeSchema(this.renderer, this.facts);
-    this.#registry = toRegistry(ctx.tools);
+    this.registry = toRegistry(ctx.tools);
   }
 
   visible(agent: AgentId | undefined): readonly Tool[] {
-    return this.#registry.visible(agent, this.#scopeOf(agent));
+    return this.registry.visible(agent, this.#scopeOf(agent));
   }
 
   admits(tool: Tool, agent: AgentId | undefined): boolean {
-    return this.#registry.admits(tool.name, agent, this.#scopeOf(agent));
+    if (tool.readsResources) return this.resourceReaders(agent).some(({ name }) => name === tool.name);
+    return this.registry.admits(tool.name, agent, this.#scopeOf(agent));
+  }
+
+  resourceReaders(agent: AgentId | undefined): readonly Tool[] {
+    return this.registry.resourceReaders(agent, this.#scopeOf(agent));
   }
 
   /** `tools` is what `visible` gave. */

@@ -9,6 +9,7 @@ const waiting = new Set<Run>();
  */
 export async function takeTurn(run: Run): Promise<(() => void) | undefined> {
   const { agent, toolbox, ancestors } = run;
+  if (run.caller.sideBySide && !toolbox.ctx.ptcRuntime.retainsState) return undefined;
   const own = ancestors.filter((outer) => outer.agent === agent);
   // A program tool has variables of its own, so it shares the turn of the program that calls it.
   if (own.length > 0) return own.some((outer) => outer.toolbox === toolbox) ? undefined : () => {};

@@ -35,6 +35,10 @@ export interface ToolContext {
   deferContext(content: string | readonly Content[]): void;
   /** Marks the batch as the end of the model's turn, provided that this call then succeeds. */
   concludeTurn(): void;
+  /** Adds a line to what the model reads of this call's program, once however often it is given. */
+  note(text: string): void;
+  /** Waits for a person's answer, up to `approvalTimeoutMs`. The program's deadline stands still meanwhile. */
+  waitForPerson<T>(ask: (signal: AbortSignal) => Promise<T>): Promise<T>;
 }
 
 export interface Tool<Args = Untyped, Result = Untyped> {
@@ -42,6 +46,8 @@ export interface Tool<Args = Untyped, Result = Untyped> {
   readonly description: string;
   readonly parameters: Schema;
   readonly output?: Schema;
+  /** With `false`, `output` is only declared, and a result that breaks it is delivered. */
+  readonly enforcesOutput?: boolean;
   /** Whether calls may overlap other such calls. Otherwise each runs alone, in order. */
   readonly isConcurrencySafe?: boolean;
   /**
@@ -58,6 +64,8 @@ export interface Tool<Args = Untyped, Result = Untyped> {
   executeRaw?(args: Args, context: ToolContext): RawResult<Result> | PromiseLike<RawResult<Result>>;
   /** Set by a source of tools, such as an MCP server. */
   readonly origin?: ToolOrigin;
+  /** Marks the tool that lists its source's resources, or with `{ uri }` reads one. Programs reach it through `sdk`. */
+  readonly readsResources?: boolean;
   /** What the model and the log see of a result. By default its text or JSON, then its images. */
   renderContent?(value: Result, args: Args): string | readonly Content[];
   /** Presentation metadata for the settle event. It reaches neither program nor model. */

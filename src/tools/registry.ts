@@ -2,6 +2,7 @@ import { type AgentId, AgentMap } from '../core/agent-id.js';
 import { RecentCache } from '../core/recent-cache.js';
 import { compareText } from '../core/text.js';
 import { checkTool, type Tool } from './define.js';
+import type { ToolOrigin } from './origin.js';
 import { checkScope, scopeAdmits, scopeKey, type ToolScope } from './scope.js';
 
 const MOST_CACHED_LISTS = 256;
@@ -9,6 +10,9 @@ const MOST_CACHED_LISTS = 256;
 /** A set of tools that can change, with a scope for each agent. */
 export class ToolRegistry {
   readonly #tools = new Map<string, Tool>();
+  readonly #readers = new Map<string, Tool>();
+  /** By source. One stays when its tools go, since a program may still hold what they gave. */
+  readonly #masks = new Map<string, ToolOrigin>();
   readonly #scopes = new AgentMap<ToolScope>();
   readonly #lists = new RecentCache<string, readonly Tool[]>(MOST_CACHED_LISTS);
 
@@ -19,12 +23,14 @@ export class ToolRegistry {
   /** Returns what removes the tool again. A running program keeps the tools that it started with. */
   register(tool: Tool): () => void {
     checkTool(tool);
-    if (this.#tools.has(tool.name)) throw new Error(`Two tools are named ${JSON.stringify(tool.name)}. Rename one.`);
-    this.#tools.set(tool.name, tool);
+    const tools = tool.readsResources ? this.#readers : this.#tools;
+    if (tools.has(tool.name)) throw new Error(`Two tools are named ${JSON.stringify(tool.name)}. Rename one.`);
+    tools.set(tool.name, tool);
+    if (tool.origin?.mask) this.#masks.set(tool.origin.name, tool.origin);
     this.#lists.clear();
     return () => {
-      if (this.#tools.get(tool.name) !== tool) return;
-      this.#tools.delete(tool.name);
+      if (tools.get(tool.name) !== tool) return;
+      tools.delete(tool.name);
       this.#lists.clear();
     };
   }
@@ -52,6 +58,25 @@ export class ToolRegistry {
         .filter(({ name }) => scopes.every((scope) => scopeAdmits(scope, name)))
         .sort((a, b) => compareText(a.name, b.name)),
     );
+  }
+
+  /** The tools behind the agent's `sdk.resources` and `sdk.read`. An allow list admits one only by its exact name. */
+  resourceReaders(agent?: AgentId, narrower?: ToolScope): Tool[] {
+    const scopes = this.#inForce(agent, narrower);
+    return [...this.#readers.values()]
+      .filter(({ name }) => scopes.every((scope) => scopeAdmits(scope, name) && (scope.allow?.includes(name) ?? true)))
+      .sort((a, b) => compareText(a.name, b.name));
+  }
+
+  get hasMasks(): boolean {
+    return this.#masks.size > 0;
+  }
+
+  /** Hides the credentials of every source that has registered a tool here. */
+  mask(text: string): string {
+    let rest = text;
+    for (const origin of this.#masks.values()) rest = origin.mask?.(rest) ?? rest;
+    return rest;
   }
 
   #inForce(agent: AgentId | undefined, narrower: ToolScope | undefined): ToolScope[] {

@@ -4,6 +4,7 @@ import { enclosing } from '../../core/async-context.js';
 import { checkJson } from '../../core/json/check.js';
 import { deepFreeze } from '../../core/json/value.js';
 import { mayHaveEffects, type Tool, type ToolContext } from '../../tools/define.js';
+import type { ToolRegistry } from '../../tools/registry.js';
 import type { Agent } from '../agent.js';
 import type { Config } from '../config.js';
 import type { Events } from '../events.js';
@@ -12,6 +13,7 @@ import type { CallStatus } from '../results.js';
 import type { Run } from '../run.js';
 import type { CallGroup } from './group.js';
 import { toContent } from './outcome.js';
+import { waitForPerson } from './person.js';
 
 /** Who made an `execute`, and under which rules. Calls at any depth inherit it. */
 export interface Caller {
@@ -22,6 +24,10 @@ export interface Caller {
   hooks: readonly Hooks[];
   events: Events;
   config: Config;
+  /** Those that its programs have used. Their sources' credentials are masked in all that it is shown. */
+  registries: Set<ToolRegistry>;
+  /** Whether its programs need not wait for the agent's others, unless they share variables. */
+  sideBySide?: boolean;
 }
 
 /** One call of a tool, by the model or by a program. */
@@ -140,6 +146,14 @@ class Context implements ToolContext {
   readonly concludeTurn = (): void => {
     this.#call.concludes = true;
   };
+
+  readonly note = (text: string): void => {
+    const notes = this.#call.group.run?.notes;
+    if (notes === undefined) this.deferContext(text);
+    else if (!notes.includes(text)) notes.push(text);
+  };
+
+  readonly waitForPerson: ToolContext['waitForPerson'] = (ask) => waitForPerson(this.#call, ask);
 
   static callOf(context: ToolContext): Call | undefined {
     return #call in context ? context.#call : undefined;

@@ -1,9 +1,10 @@
 import { within } from '../../core/async-context.js';
 import { isToolImage } from '../../core/binding-values.js';
 import type { Content } from '../../core/content.js';
-import { messageOf } from '../../core/errors.js';
+import { messageOf, UnreadableResultError } from '../../core/errors.js';
 import { checkJson } from '../../core/json/check.js';
 import { deepFreeze, isRecord, mapLeaves } from '../../core/json/value.js';
+import { verbatimOf, withVerbatim } from '../../core/json/verbatim.js';
 import { mayHaveEffects, type ToolContext } from '../../tools/define.js';
 import type { RawResult } from '../../tools/raw.js';
 import { strayArguments, type Validated, validate } from '../../tools/validate.js';
@@ -88,6 +89,10 @@ async function runTool(call: Call, execute: () => unknown): Promise<Outcome> {
     returned = await within(call, execute);
     call.status = 'completed';
   } catch (error) {
+    if (error instanceof UnreadableResultError) {
+      call.status = 'completed';
+      return failure('INVALID_TOOL_OUTPUT', `${tool.name} ran, but its result cannot be read: ${error.message}`);
+    }
     if (call.isAborted && !(error instanceof CallFailure)) return aborted(call);
     const outcome = failureFrom(error);
     if (outcome.error?.code !== 'OUTCOME_UNKNOWN') call.status = 'failed';
@@ -95,7 +100,8 @@ async function runTool(call: Call, execute: () => unknown): Promise<Outcome> {
   }
   try {
     const { value, hasBigNumbers } = snapshot(returned);
-    if (tool.output === undefined) return success(call, value);
+    if (tool.output === undefined || tool.enforcesOutput === false)
+      return success(call, withVerbatim(value, verbatimOf(returned)));
     let checked = validate(tool.output, value, hasBigNumbers);
     if (checked instanceof Promise) checked = await checked;
     if (checked.violations.length > 0) throw new Error(`\n${listViolations(checked.violations)}`);
