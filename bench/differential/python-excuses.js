@@ -1,8 +1,11 @@
 // The differences that do not count: what the sandbox forbids, and what docs/runtime.md lists as intended.
-const FORBIDDEN = /PermissionError|Operation not permitted|Permission denied/;
+const FORBIDDEN = /PermissionError|Operation not permitted|Permission denied|requires write access|pidfd_open/;
 // These hide the refusal. They read /etc/group, /etc/passwd and /proc.
 const READS_SYSTEM_FILES = /^test_(grp|pwd|external_inspection) /;
+// As root, tarfile changes a folder's owner first, and when that is refused it leaves the mode and time too.
+const CHANGES_OWNER = /^test_tarfile \w+\.test_extract(_directory|all|(all)?_pathlike_\w+)$/;
 
 export function excuse(name, { text }) {
-  return FORBIDDEN.test(text) || READS_SYSTEM_FILES.test(name) ? 'forbidden by the sandbox' : undefined;
+  const hidesRefusal = READS_SYSTEM_FILES.test(name) || (process.getuid() === 0 && CHANGES_OWNER.test(name));
+  return hidesRefusal || FORBIDDEN.test(text) ? 'forbidden by the sandbox' : undefined;
 }

@@ -23,8 +23,9 @@ const NETWORK =
   /\b(_?socket\w*|ssl|urllib\.request|http\.\w+|(ftp|smtp|imap|pop|nntp|telnet)lib|xmlrpc|syslog|webbrowser)\b/;
 // The plain run has no sandbox, so it is kept from other processes, terminals and the system's settings.
 const MACHINE =
-  /\b(\w*multiprocessing|ProcessPoolExecutor|os\.kill\w*|tkinter|curses|pty|ensurepip|venv|regrtest|resource\.setrlimit|clock_settime\w*|set[re]*[ug]id)\b/;
+  /\b(\w*multiprocessing|ProcessPoolExecutor|os\.kill\w*|tkinter|curses|pty|ensurepip|venv|regrtest|resource\.setrlimit|clock_settime\w*|setgroups|set(res?)?e?[ug]id)\b/;
 const RELATIVE_IMPORT = /^from \./m;
+const OWN_PATH = /[^\s"']*program(_\d+)?\.py/g;
 const MAIN_BLOCK = /^if __name__ ?== ?["']__main__["']:.*\n(?:(?:[ \t].*)?\n)*/m;
 
 export const python = { language: 'python', backends: ['cpython', 'pyodide'], open };
@@ -94,7 +95,10 @@ function testsOf({ ok, output }, program) {
   for (const [index, [, id, text, outcome]] of parts.entries()) {
     // A module that fails after its tests counts against the last of them.
     const passed = outcome === 'passed' && (ok || index < parts.length - 1);
-    tests.set(`${program.name} ${id.replace('__main__.', '')}`, { passed, text: text.replace(/0x[\da-f]{6,}/g, '0x') });
+    tests.set(`${program.name} ${id.replace('__main__.', '')}`, {
+      passed,
+      text: text.replace(/0x[\da-f]{6,}/g, '0x').replace(OWN_PATH, 'program.py'),
+    });
   }
   return tests;
 }

@@ -30,6 +30,7 @@ class Waiter:
     def __init__(self, selector: selectors.BaseSelector) -> None:
         self._plain = selector
         self._listens = False
+        self._watched = vars(selector)["_fd_to_key"]
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._plain, name)
@@ -84,7 +85,8 @@ def listen_in(loop: Any) -> bool:
     waiter = getattr(loop, "_selector", None)
     if type(waiter) is not Waiter:
         return False
-    waiter.listen()
+    if not waiter._listens:
+        waiter.listen()
     return True
 
 
@@ -93,7 +95,7 @@ def is_idle(loop: Any) -> bool:
     if loop._ready or loop._scheduled or loop._stopping or _thread._count():
         return False
     has_signals = getattr(loop, "_signal_handlers", None)
-    return not has_signals and len(loop._selector._plain.get_map()) <= loop._internal_fds + 1
+    return not has_signals and len(loop._selector._watched) <= loop._internal_fds + 1
 
 
 def cancel_main_thread_tasks() -> None:

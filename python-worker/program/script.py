@@ -24,8 +24,9 @@ class _Loader(SourceFileLoader):
 class Script:
     def __init__(self) -> None:
         self._folder = os.getcwd()
-        self._scratch = os.environ.get("TMPDIR", "")
+        self._scratch = os.environ.get("TMPDIR", self._folder)
         self._number = 1
+        self._written: set[str] = set()
         self.module = sys.modules["__main__"] = types.ModuleType("__main__")
         self.scope = vars(self.module)
         self.scope.update(__builtins__=builtins)
@@ -38,10 +39,10 @@ class Script:
 
     def load(self, name: str, source: str, may_be_spawned: bool) -> str:
         """Returns its path. Writing takes time, so a file is made only if it may be read."""
-        path = self._path_in(self._folder)
-        if ("__file__" in source or may_be_spawned) and not _looks_beside_itself(source):
-            with contextlib.suppress(OSError):
-                path = self._write(source)
+        # A bare name keeps warnings and printed tracebacks short, and the same in every worker.
+        path = self._path_in("")
+        if "__file__" in source or may_be_spawned:
+            path = self._place(source)
         _scripts[path] = name, source
         lines = [line + "\n" for line in source.removesuffix("\n").split("\n")]
         linecache.cache[path] = (len(source), None, lines, path)
@@ -55,18 +56,26 @@ class Script:
     def _path_in(self, folder: str) -> str:
         name = f"program_{self._number}.py" if self._number > 1 else "program.py"
         path = os.path.join(folder, name)
-        return os.path.join(folder, f"__{name}") if os.access(path, os.F_OK) else path
+        is_taken = path not in self._written and os.access(path, os.F_OK)
+        return os.path.join(folder, f"__{name}") if is_taken else path
 
-    def _write(self, source: str) -> str:
-        folder = os.path.join(self._scratch, ".program", str(self._number))
-        os.makedirs(folder, exist_ok=True)
-        with open(path := os.path.join(folder, "program.py"), "wb") as file:
-            file.write(_encode(source))
+    def _place(self, source: str) -> str:
+        """Nothing is written to a workspace. A path there is one that only `open` can read."""
+        path = self._path_in(self._folder)
+        if self._folder != self._scratch:
+            if _looks_beside_itself(source):
+                return path
+            path = os.path.join(self._scratch, ".program", os.path.basename(path))
+        with contextlib.suppress(OSError):
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(path, "wb") as file:
+                file.write(_encode(source))
+            self._written.add(path)
         return path
 
 
 def _looks_beside_itself(source: str) -> bool:
-    """Such a program means the working folder. It gets a path there, which only `open` can read."""
+    """A program that asks for its own folder means the working one."""
     lines = "\n".join(line for line in source.split("\n") if "__file__" in line)
     return bool(_FOLDER_OF.search(source if _KEEPS_PATH.search(lines) else lines))
 
@@ -87,7 +96,7 @@ def mentions(word: str) -> bool:
 
 def copy_of(file: Any) -> str | None:
     """The path of a real file with the same text, if `file` is a program's."""
-    path = os.path.abspath(os.fsdecode(file))
+    path = os.fsdecode(file)
     if path not in _scripts:
         return None
     import tempfile

@@ -17,6 +17,13 @@ const CASES = [
     [1, 2],
     [1, 2],
   ],
+  ['wait_for in asyncio.run', CATCH('asyncio.run(asyncio.wait_for(tools.hold(n=1), 0.05))'), [1], [1]],
+  [
+    'wait_for in a new loop',
+    CATCH('asyncio.new_event_loop().run_until_complete(asyncio.wait_for(tools.hold(n=1), 0.05))'),
+    [1],
+    [1],
+  ],
   ['a task that has not started', 'asyncio.create_task(tools.hold(n=1)).cancel()\npass', [], []],
   [
     'a call that is queued in the worker',
@@ -68,6 +75,14 @@ describe.each(backends.filter(({ options }) => options.language === 'python'))('
     await expect.poll(() => wire.cancelled, { timeout: 30_000 }).toEqual([2, 3]);
     caller.abort();
     await result;
+  });
+
+  test("a run that is cancelled unwinds from the program's own loop, and keeps its variables", async () => {
+    const caller = new AbortController();
+    const code =
+      'kept = 1\nasync def main():\n    await asyncio.gather(tools.stop(), asyncio.sleep(600))\nasyncio.run(main())';
+    const result = await run(code, { stateOwner, tools: { stop: () => caller.abort() }, signal: caller.signal });
+    expect([result.error.kind, result.state]).toEqual(['abort', 'kept']);
   });
 
   test("the worker's own clean-up cancels nothing", async () => {

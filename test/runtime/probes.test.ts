@@ -12,6 +12,15 @@ const PYTHON = [
     'a nested asyncio.run',
     `asyncio.get_running_loop().call_later(600, print)\nasyncio.run(tools.hold(n=1))\nasyncio.run(asyncio.sleep(0))\nasyncio.run(${BOTH})`,
   ],
+  ['asyncio.run alone', `async def main():\n    await tools.hold(n=1)\n    await ${BOTH}\nasyncio.run(main())`],
+  [
+    'a new loop with a timer',
+    `async def both(): await ${BOTH}\nloop = asyncio.new_event_loop()\nloop.call_later(600, print)\nloop.run_until_complete(tools.hold(n=1))\nloop.run_until_complete(both())\nloop.close()`,
+  ],
+  [
+    'a new loop beside a top-level await',
+    `await asyncio.sleep(0)\nasyncio.new_event_loop().run_until_complete(tools.hold(n=1))\nawait ${BOTH}`,
+  ],
 ];
 const THREAD = [
   'the loop of a thread',
