@@ -1,5 +1,5 @@
 import type { Content } from '../core/content.js';
-import { encodeJson } from '../core/json/codec.js';
+import { encodeInOrder } from '../core/json/key-order.js';
 import type { PtcRunResult } from '../core/runtime.js';
 import { shorten } from '../core/text.js';
 import type { RunError } from '../types.js';
@@ -18,7 +18,7 @@ export function summarize(run: Run, result: PtcRunResult, failure: RunError | un
     (part): Content => (part.type === 'text' ? { type: 'text', text: part.text.replace(/\n$/, '') } : part),
   );
   if (!failure && showsValue(run, result))
-    output.push(...texts([typeof value === 'string' ? value : encodeJson(value)]));
+    output.push(...texts([typeof value === 'string' ? value : encodeInOrder(value)]));
   return {
     id: run.id,
     ...(failure && { failure }),

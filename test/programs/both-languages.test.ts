@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { hasEscapedLines } from '../../src/runtime/run/escaped-lines.js';
 import { backends, languages, ownRuntime, sharedRuntime } from '../support/backends.js';
-import { expectToFail } from '../support/programs.js';
+import { expectToFail, expectToShow } from '../support/programs.js';
 
 test.each([
   ['python', String.raw`# Add them\nprint(1 + 1)`, true],
@@ -26,6 +26,14 @@ describe.each(languages)('$name', async (backend) => {
 
   test('a program on one line that opens with a comment names the cause', () =>
     expectToFail(runtime, String.raw`${isPython ? '#' : '//'} One\nreturn 1`, /one line, with a literal \\n/));
+
+  test.runIf(isPython)("the model reads a dict's keys in the program's order", () =>
+    expectToShow(
+      runtime,
+      `return {"500": [{"b": ',"1":', "2": 2**70, "1": 1}], "404": 3}`,
+      '{"500":[{"b":",\\"1\\":","2":1180591620717411303424,"1":1}],"404":3}',
+    ),
+  );
 });
 
 test.each(backends.filter(({ portable }) => !portable))("$name has the host's time zone", async (backend) => {

@@ -1,4 +1,4 @@
-import { decodeJson } from '../../core/json/codec.js';
+import { decodeInOrder } from '../../core/json/key-order.js';
 import type { JsonValue } from '../../core/json/value.js';
 import { type Frame, Kind } from '../../core/protocol/frames.js';
 import { describeFailure } from '../diagnostics/failures.js';
@@ -18,7 +18,7 @@ export interface Ending {
 
 /** Reads a `return` or `fail` frame. Throws on any other. */
 export function readEnding({ kind, payload }: Frame, run: Permissions, language: Language): Ending {
-  if (kind === Kind.return) return payload.length === 0 ? {} : { value: decodeJson(payload.toString()) };
+  if (kind === Kind.return) return payload.length === 0 ? {} : { value: decodeInOrder(payload.toString()) };
   if (kind === Kind.fail) return describeFailure(readFailFacts(payload), run, language);
   throw new Error(`a message of kind ${kind} is not one that it may send`);
 }
