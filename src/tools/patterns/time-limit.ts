@@ -1,0 +1,38 @@
+import { type Context, createContext, Script } from 'node:vm';
+
+let sandbox: { context: Context; script: Script } | undefined;
+
+/**
+ * Runs `work`, and stops it after about `limitMs` of processor time. Only `vm` can interrupt a regular
+ * expression. Gives the time that it took, or Infinity if it was stopped. `work` may be started again.
+ */
+export function runAtMost(limitMs: number, work: () => void): number {
+  sandbox ??= { context: createContext(), script: new Script('work()') };
+  const { context, script } = sandbox;
+  let tookMs = Infinity;
+  context.work = (): void => {
+    const started = performance.now();
+    work();
+    tookMs = performance.now() - started;
+  };
+  try {
+    for (let timeout = Math.ceil(limitMs); ; timeout *= 2) {
+      const before = process.cpuUsage();
+      let wasStopped = false;
+      try {
+        script.runInContext(context, { timeout });
+      } catch (error) {
+        // The other way to fail is to overflow the engine's stack.
+        if ((error as { code?: string }).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') return Infinity;
+        wasStopped = tookMs === Infinity;
+      }
+      const { user, system } = process.cpuUsage(before);
+      const usedMs = (user + system) / 1000;
+      if (!wasStopped) return Math.min(tookMs, usedMs);
+      // On a busy machine the timeout can pass with little work done, which says nothing of the text.
+      if (usedMs >= limitMs / 2) return Infinity;
+    }
+  } finally {
+    context.work = undefined;
+  }
+}
