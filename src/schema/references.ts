@@ -1,0 +1,115 @@
+import { isRecord } from '../core/json/value.js';
+import type { Keywords } from './keywords.js';
+import { escapeStep, unescapeStep } from './pointer.js';
+
+export interface Located {
+  /** From the root, so that every way to name one schema gives the same pointer. */
+  pointer: string;
+  schema: unknown;
+}
+
+/** The root, or a schema with an `$id`. References inside it start from it. */
+export interface Resource extends Located {
+  uri: string;
+  anchors: Map<string, Located>;
+  /** Its `$dynamicAnchor`s. A `$recursiveAnchor` is the one with no name. */
+  dynamicAnchors: Map<string, Located>;
+}
+
+interface Index {
+  top: Resource;
+  byUri: Map<string, Resource>;
+  owners: Map<unknown, Resource>;
+}
+
+const DATA = new Set(['const', 'enum', 'default', 'examples', 'example']);
+const BY_NAME = new Set([
+  'properties',
+  'patternProperties',
+  '$defs',
+  'definitions',
+  'dependentSchemas',
+  'dependencies',
+]);
+const indexes = new WeakMap<object, Index>();
+
+/** Where a reference that stands in the schema `from` leads, inside `root`. Nothing is ever fetched. */
+export function locate(root: unknown, ref: string, from: unknown): Located | undefined {
+  if (!isRecord(root)) return undefined;
+  const { top, byUri } = indexOf(root);
+  const own = resourceOf(root, from);
+  const [address, fragment] = splitReference(ref);
+  const uri = resolveUri(address, own.uri);
+  const resource = uri === own.uri ? own : byUri.get(uri);
+  // Generators that paste one schema into another leave references that start from the outer one.
+  return resource && (find(resource, fragment) ?? (address === '' ? find(top, fragment) : undefined));
+}
+
+export function resourceOf(root: Keywords, schema: unknown): Resource {
+  const { top, owners } = indexOf(root);
+  return owners.get(schema) ?? top;
+}
+
+export function splitReference(ref: string): [address: string, fragment: string] {
+  const hash = ref.indexOf('#');
+  if (hash < 0) return [ref, ''];
+  try {
+    return [ref.slice(0, hash), decodeURIComponent(ref.slice(hash + 1))];
+  } catch {
+    return [ref.slice(0, hash), ref.slice(hash + 1)];
+  }
+}
+
+function find(resource: Resource, fragment: string): Located | undefined {
+  if (fragment !== '' && !fragment.startsWith('/')) return resource.anchors.get(fragment);
+  let { schema } = resource;
+  for (const key of fragment.split('/').slice(1).map(unescapeStep)) {
+    if (typeof schema !== 'object' || schema === null || !Object.hasOwn(schema, key)) return undefined;
+    schema = (schema as Keywords)[key];
+  }
+  return isRecord(schema) || typeof schema === 'boolean' ? { pointer: resource.pointer + fragment, schema } : undefined;
+}
+
+function resolveUri(address: string, base: string): string {
+  if (address === '') return base;
+  return URL.canParse(address, base) ? new URL(address, base).href : address;
+}
+
+function indexOf(root: Keywords): Index {
+  const known = indexes.get(root);
+  if (known) return known;
+  const [byUri, owners] = [new Map<string, Resource>(), new Map<unknown, Resource>()];
+  const idKey = /draft-0[34]/.test(String(root.$schema)) ? 'id' : '$id';
+  const open = (uri: string, place: Located): Resource => {
+    const resource = { ...place, uri, anchors: new Map(), dynamicAnchors: new Map() };
+    if (!byUri.has(uri)) byUri.set(uri, resource);
+    return resource;
+  };
+  // Keys are sorted so that, of two schemas with one `$id`, the same one wins in whatever order they were written.
+  const queue: [unknown, string, Resource][] = [[root, '#', open('schema://root/', { pointer: '#', schema: root })]];
+  for (const [schema, pointer, outer] of queue) {
+    if (Array.isArray(schema)) for (const [at, each] of schema.entries()) queue.push([each, `${pointer}/${at}`, outer]);
+    if (!isRecord(schema) || owners.has(schema)) continue;
+    const place = { pointer, schema };
+    const id = schema[idKey] ?? schema.$id;
+    const [address, fragment] = splitReference(typeof id === 'string' ? id : '');
+    const resource = address === '' ? outer : open(resolveUri(address, outer.uri), place);
+    owners.set(schema, resource);
+    for (const name of [fragment, schema.$anchor, schema.$dynamicAnchor]) {
+      if (typeof name === 'string' && !resource.anchors.has(name)) resource.anchors.set(name, place);
+    }
+    if (typeof schema.$dynamicAnchor === 'string') resource.dynamicAnchors.set(schema.$dynamicAnchor, place);
+    if (schema.$recursiveAnchor === true) resource.dynamicAnchors.set('', place);
+    for (const key of Object.keys(schema).sort()) {
+      const child = schema[key];
+      if (typeof child !== 'object' || DATA.has(key)) continue;
+      const at = `${pointer}/${escapeStep(key)}`;
+      if (!BY_NAME.has(key) || !isRecord(child)) queue.push([child, at, resource]);
+      else
+        for (const name of Object.keys(child).sort()) queue.push([child[name], `${at}/${escapeStep(name)}`, resource]);
+    }
+  }
+  const index = { top: owners.get(root) as Resource, byUri, owners };
+  indexes.set(root, index);
+  return index;
+}
