@@ -3,7 +3,7 @@ import { compareText } from '../core/text.js';
 import { canonicalSchema } from '../schema/arrange.js';
 import type { ToolSchema } from '../schema/catalog.js';
 import { RUN_CODE } from '../tools/define.js';
-import { jsonValidator } from '../tools/json-validator.js';
+import { jsonValidator } from '../tools/json-schema/validator.js';
 import type { PromptOptions } from './options.js';
 import { originNotes } from './origins.js';
 import { type ModelTool, type RuntimeFacts, runCodeParameters } from './run-code-schema.js';
@@ -90,9 +90,9 @@ function bashExample(bash: ToolSchema | undefined): Record<string, string> | und
   const schema = bash?.inputSchema;
   if (!isRecord(schema) || !isRecord(schema.properties)) return undefined;
   const { properties } = schema;
-  const violations = jsonValidator(schema);
+  const validator = jsonValidator(schema);
   const candidates: Record<string, string>[] = [{ command: 'ls' }, { command: 'ls', description: 'List files' }];
   return candidates.find(
-    (args) => Object.keys(args).every((key) => key in properties) && violations(args, false).length === 0,
+    (args) => Object.keys(args).every((key) => key in properties) && validator.violations(args).length === 0,
   );
 }

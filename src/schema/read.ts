@@ -6,7 +6,8 @@ import { intersect, TooComplex } from './intersect.js';
 import { hasAny, type Keywords } from './keywords.js';
 import { literalsOf } from './literals.js';
 import { readNotes, UNTYPED_RULES } from './notes.js';
-import { escapeStep, locate, unescapeStep } from './pointer.js';
+import { escapeStep, unescapeStep } from './pointer.js';
+import { locate } from './references.js';
 
 /** Marks the schema of a `ToolImage`. */
 export const IMAGE_KEYWORD = 'x-polyptc-image';
@@ -91,7 +92,7 @@ export class SchemaReader {
 
   #readType(schema: Keywords, pointer: string): Draft {
     const parts: Draft[] = [];
-    if (typeof schema.$ref === 'string') parts.push(this.#readReference(schema.$ref, pointer));
+    if (typeof schema.$ref === 'string') parts.push(this.#readReference(schema.$ref, schema, pointer));
     if (Array.isArray(schema.allOf)) parts.push(...this.#readEach(schema.allOf, `${pointer}/allOf`));
     for (const key of ['anyOf', 'oneOf']) {
       const branches = schema[key];
@@ -119,8 +120,8 @@ export class SchemaReader {
     return schemas.map((schema, index) => this.#read(schema, `${pointer}/${index}`));
   }
 
-  #readReference(ref: string, pointer: string): Draft {
-    const found = locate(this.root, ref);
+  #readReference(ref: string, from: Keywords, pointer: string): Draft {
+    const found = locate(this.root, ref, from);
     if (found === undefined) return this.#widen(pointer, `$ref ${JSON.stringify(ref)} is not in this schema`);
     this.#rootIsReferenced ||= found.pointer === '#';
     return { form: { kind: 'ref', target: this.#define(found.pointer, found.schema) } };

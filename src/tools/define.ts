@@ -9,19 +9,27 @@ import { isStandardSchema } from '../core/standard-schema.js';
 import { IMAGE_KEYWORD } from '../schema/read.js';
 import type { ToolOrigin } from './origin.js';
 import type { RawResult } from './raw.js';
+import { isZod3, type Zod3Schema } from './zod/v3.js';
 
-/** zod, any other Standard Schema that yields JSON Schema, or plain JSON Schema. */
-export type Schema = (StandardSchemaV1 & StandardJSONSchemaV1) | Readonly<Record<string, unknown>> | boolean;
+/** zod 3 or 4, any other Standard Schema that yields JSON Schema, or plain JSON Schema. */
+export type Schema =
+  (StandardSchemaV1 & StandardJSONSchemaV1) | Zod3Schema | Readonly<Record<string, unknown>> | boolean;
 
 // biome-ignore lint/suspicious/noExplicitAny: a schema that is not a literal types nothing
 type Untyped = any;
 type FromJson<S> = string extends keyof S ? Untyped : S extends JSONSchema ? FromSchema<S> : Untyped;
-type Parsed<S> = S extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<S> : FromJson<S>;
+type Parsed<S> = S extends StandardSchemaV1
+  ? StandardSchemaV1.InferOutput<S>
+  : S extends Zod3Schema
+    ? S['_output']
+    : FromJson<S>;
 type Accepted<S> = S extends undefined
   ? unknown
   : S extends StandardSchemaV1
     ? StandardSchemaV1.InferInput<S>
-    : FromJson<S>;
+    : S extends Zod3Schema
+      ? S['_input']
+      : FromJson<S>;
 
 /** The second argument of a tool's `execute`. */
 export interface ToolContext {
@@ -59,6 +67,7 @@ export interface Tool<Args = Untyped, Result = Untyped> {
   readonly direct?: boolean;
   /** Whether a call needs approval even where policy allows it. */
   readonly needsApproval?: boolean | { ask(args: Args, context: ToolContext): boolean | PromiseLike<boolean> }['ask'];
+  /** `args` is the tool's own copy, which it may change. */
   execute(args: Args, context: ToolContext): Result | PromiseLike<Result>;
   /** Called in place of `execute` for `tools.name.raw(...)`, which a tool without it does not offer. */
   executeRaw?(args: Args, context: ToolContext): RawResult<Result> | PromiseLike<RawResult<Result>>;
@@ -110,10 +119,11 @@ function findFault({ name, description, parameters, output, execute, isConcurren
 }
 
 function schemaFault(option: string, schema: unknown): string | undefined {
+  if (isZod3(schema)) return undefined;
   if (isStandardSchema(schema)) {
     return schema['~standard'].jsonSchema
       ? undefined
-      : `has a ${option} schema that yields no JSON Schema. Use zod 4.2 or later, or plain JSON Schema`;
+      : `has a ${option} schema that yields no JSON Schema. Use zod 3, zod 4.2 or later, or plain JSON Schema`;
   }
   const isJson = typeof schema === 'boolean' || (isRecord(schema) && !Object.values(schema).some(isStandardSchema));
   return isJson ? undefined : `needs a schema for ${option}: z.object({...}), or JSON Schema`;

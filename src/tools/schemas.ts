@@ -1,8 +1,11 @@
+import type { StandardJSONSchemaV1 } from '@standard-schema/spec';
 import { isStandardSchema } from '../core/standard-schema.js';
 import type { ToolSchema } from '../schema/catalog.js';
 import type { Schema, Tool } from './define.js';
+import { isZod3, type Zod3Schema, zod3JsonSchema } from './zod/v3.js';
 
 const cache = new WeakMap<Tool, ToolSchema>();
+const converted = { input: new WeakMap<object, unknown>(), output: new WeakMap<object, unknown>() };
 
 /** A tool's schemas as JSON Schema. */
 export function schemaOf(tool: Tool): ToolSchema {
@@ -21,8 +24,15 @@ export function schemaOf(tool: Tool): ToolSchema {
   return schema;
 }
 
-function toJsonSchema(schema: Schema | undefined, side: 'input' | 'output'): unknown {
-  if (!isStandardSchema(schema)) return schema;
+export function toJsonSchema(schema: Schema | undefined, side: 'input' | 'output'): unknown {
+  if (!isZod3(schema) && !isStandardSchema(schema)) return schema;
+  const json = converted[side].get(schema) ?? convert(schema, side);
+  converted[side].set(schema, json);
+  return json;
+}
+
+function convert(schema: Zod3Schema | StandardJSONSchemaV1, side: 'input' | 'output'): unknown {
+  if (isZod3(schema)) return zod3JsonSchema(schema, side);
   const libraryOptions = { unrepresentable: 'any', override: describeBigInt };
   return schema['~standard'].jsonSchema[side]({ target: 'draft-2020-12', libraryOptions });
 }

@@ -1,43 +1,80 @@
 import { isPlainObject, isRecord } from '../core/json/value.js';
 import { nearest } from '../core/nearest.js';
 import type { Keywords } from '../schema/keywords.js';
-import { locate } from '../schema/pointer.js';
+import { locate } from '../schema/references.js';
+import { itemSchemas } from './json-schema/arrays.js';
 import { MOST_LISTED, unknownKey, type Violation } from './violations.js';
+
+/** Near misses are looked for among this many pairs of names. An object with more unknown keys is data. */
+const MOST_COMPARISONS = 20_000;
+
+/** The branches of a schema that may govern a list, and an object. */
+type Choices = Record<'array' | 'object', Keywords[]>;
+const cache = new WeakMap<object, Map<unknown, Choices>>();
 
 /**
  * Keys that a schema neither declares nor rules on, and that would be ignored in silence.
  * Where the validator strips them, each is a violation. Where they pass on, only a near miss is.
  * `parsed` is what a stripping validator made of the value, which tells the branch of a union that it took.
  */
-export function strayKeys(root: unknown, value: unknown, stripped: boolean, parsed: unknown): Violation[] {
+export function strayKeys(root: unknown, value: object, stripped: boolean, parsed: unknown): Violation[] {
+  if (!isRecord(root)) return [];
+  const known = cache.get(root) ?? new Map<unknown, Choices>();
+  cache.set(root, known);
   const found: Violation[] = [];
   const path: (string | number)[] = [];
+  /** Keys that are near no field of a schema. Rows repeat theirs. */
+  let harmless: Map<Keywords, Set<string>> | undefined;
+  let comparisons = 0;
 
-  function visit(given: unknown, part: unknown, kept: unknown): void {
-    if (typeof part !== 'object' || part === null) return;
-    const choices = branchesOf(root, given).filter(
-      ({ type }) => type === undefined || type === (Array.isArray(part) ? 'array' : 'object'),
-    );
+  function choicesOf(given: unknown): Choices {
+    let choices = known.get(given);
+    if (choices === undefined) {
+      const branches = branchesOf(root, given);
+      const of = (kind: string): Keywords[] => branches.filter(({ type }) => [type ?? kind].flat().includes(kind));
+      choices = { array: of('array'), object: of('object') };
+      known.set(given, choices);
+    }
+    return choices;
+  }
+
+  function enter(step: string | number, schema: unknown, child: unknown, kept: unknown): void {
+    if (typeof child !== 'object' || child === null || !isRecord(schema) || found.length > MOST_LISTED) return;
+    path.push(step);
+    visit(schema, child, (kept as Keywords | undefined)?.[step]);
+    path.pop();
+  }
+
+  function visit(given: unknown, part: object, kept: unknown): void {
+    const choices = choicesOf(given)[Array.isArray(part) ? 'array' : 'object'];
     const schema = choices.length === 1 ? choices[0] : stripped ? branchTaken(choices, part, kept) : undefined;
     if (schema === undefined) return;
-    const { properties, items, prefixItems, additionalProperties, patternProperties } = schema;
-    const enter = (step: string | number, inner: unknown): void => {
-      path.push(step);
-      visit(inner, Reflect.get(part, step), Object(kept)[step]);
-      path.pop();
-    };
     if (Array.isArray(part)) {
-      for (const index of part.keys()) enter(index, (Array.isArray(prefixItems) && prefixItems[index]) || items);
+      const { first, rest } = itemSchemas(schema);
+      for (let index = 0; index < part.length; index++) enter(index, first[index] ?? rest, part[index], kept);
       return;
     }
-    const unruled = isRecord(properties) && additionalProperties === undefined && patternProperties === undefined;
+    if (!isPlainObject(part)) return;
+    const { properties, additionalProperties, patternProperties } = schema;
+    if (properties === undefined && !isRecord(additionalProperties)) return;
     for (const key of Object.keys(part)) {
-      if (isRecord(properties) && Object.hasOwn(properties, key)) enter(key, properties[key]);
-      else if (isRecord(additionalProperties) && patternProperties === undefined) enter(key, additionalProperties);
-      else if (unruled && found.length <= MOST_LISTED) {
-        const absent = Object.keys(properties).filter((name) => !Object.hasOwn(part, name));
-        if (stripped || nearest(key, absent)) found.push(unknownKey(path, key, absent));
-      }
+      if (isRecord(properties) && Object.hasOwn(properties, key)) enter(key, properties[key], part[key], kept);
+      else if (patternProperties !== undefined) continue;
+      else if (additionalProperties !== undefined) enter(key, additionalProperties, part[key], kept);
+      else if (isRecord(properties) && schema.unevaluatedProperties === undefined) judge(key, part, properties);
+    }
+  }
+
+  function judge(key: string, part: object, properties: Keywords): void {
+    if (found.length > MOST_LISTED || comparisons > MOST_COMPARISONS || harmless?.get(properties)?.has(key)) return;
+    const names = Object.keys(properties);
+    if (!stripped) comparisons += names.length + 1;
+    if (stripped || nearest(key, names)) {
+      const absent = names.filter((name) => !Object.hasOwn(part, name));
+      if (stripped || nearest(key, absent)) found.push(unknownKey(path, key, absent));
+    } else {
+      harmless ??= new Map();
+      harmless.set(properties, (harmless.get(properties) ?? new Set<string>()).add(key));
     }
   }
 
@@ -51,19 +88,20 @@ function branchesOf(root: unknown, schema: unknown, hops = 0): Keywords[] {
   const choices = schema.anyOf ?? schema.oneOf;
   if (choices === undefined && schema.$ref === undefined) return [schema];
   if (schema.properties) return [{}];
-  if (typeof schema.$ref === 'string') return branchesOf(root, locate(root, schema.$ref)?.schema, hops + 1);
+  if (typeof schema.$ref === 'string') return branchesOf(root, locate(root, schema.$ref, schema)?.schema, hops + 1);
   return Array.isArray(choices) ? choices.flatMap((choice) => branchesOf(root, choice, hops + 1)) : [{}];
 }
 
 /** The first branch whose tags and required keys the value has, and that names exactly those of its keys that were kept. */
 function branchTaken(choices: Keywords[], part: object, kept: unknown): Keywords | undefined {
   if (!isPlainObject(kept)) return undefined;
+  const [keys, keptKeys] = [Object.keys(part), Object.keys(kept)];
   return choices.find(({ properties, required }) => {
     if (Array.isArray(required) && !required.every((key) => Object.hasOwn(part, key))) return false;
-    if (!isRecord(properties) || !Object.keys(kept).every((key) => Object.hasOwn(properties, key))) return false;
-    return Object.entries(part).every(([key, child]) => {
+    if (!isRecord(properties) || !keptKeys.every((key) => Object.hasOwn(properties, key))) return false;
+    return keys.every((key) => {
       const field = properties[key];
-      const otherTag = isRecord(field) && field.const !== undefined && field.const !== child;
+      const otherTag = isRecord(field) && field.const !== undefined && field.const !== Reflect.get(part, key);
       return !otherTag && Object.hasOwn(properties, key) === Object.hasOwn(kept, key);
     });
   });

@@ -1,65 +1,48 @@
-import type { StandardSchemaV1 } from '@standard-schema/spec';
-import { mapLeaves } from '../core/json/value.js';
+import { isRecord } from '../core/json/value.js';
 import { isStandardSchema } from '../core/standard-schema.js';
+import { shorten } from '../core/text.js';
 import type { Schema, Tool } from './define.js';
-import { jsonValidator } from './json-validator.js';
-import { schemaOf } from './schemas.js';
+import { jsonValidator } from './json-schema/validator.js';
+import { withPatternBudget } from './patterns/matcher.js';
+import { schemaOf, toJsonSchema } from './schemas.js';
+import { confirmsFault, type Parse, validateWith } from './standard.js';
 import { strayKeys } from './stray-keys.js';
-import type { Violation } from './violations.js';
+import { MOST_LISTED, type Validated, type Violation } from './violations.js';
+import { isZod3, validateZod3 } from './zod/v3.js';
+import { boundedZod4, isZod4 } from './zod/v4.js';
 
-export interface Validated {
-  /** With a Standard Schema's defaults and transforms applied. */
-  value: unknown;
-  violations: Violation[];
-}
+/** From this size, one pass over a value takes long enough to matter to other runs. */
+export const LARGE_BYTES = 100_000;
 
-const validators = new WeakMap<object, ReturnType<typeof jsonValidator>>();
-
-export function validate(schema: Schema, value: unknown, hasBigNumbers: boolean): Validated | Promise<Validated> {
-  if (isStandardSchema(schema)) {
-    const settle = (result: StandardSchemaV1.Result<unknown>): Validated | Promise<Validated> => {
-      const widened = result.issues && withBigInts(value, result.issues);
-      return widened ? validate(schema, widened.value, true) : fromStandard(result);
-    };
-    const result = schema['~standard'].validate(value);
-    return result instanceof Promise ? result.then(settle) : settle(result);
-  }
-  if (typeof schema === 'boolean')
-    return { value, violations: schema ? [] : [{ path: [], message: 'no value is allowed' }] };
-  const validator = validators.get(schema) ?? jsonValidator(schema);
-  validators.set(schema, validator);
-  return { value, violations: validator(value, hasBigNumbers) };
-}
-
-/** A misspelt optional argument would otherwise be dropped, and the call would seem to work. */
-export function strayArguments(tool: Tool, args: unknown, parsed: unknown): Violation[] {
-  return strayKeys(schemaOf(tool).inputSchema, args, isStandardSchema(tool.parameters), parsed);
-}
-
-/** A small integer always arrives as a number, so a schema that wants a bigint there is given one. */
-function withBigInts(original: unknown, issues: readonly StandardSchemaV1.Issue[]): { value: unknown } | undefined {
-  const wanting = issues.filter((issue) => Reflect.get(issue, 'expected') === 'bigint');
-  if (wanting.length === 0) return undefined;
-  const copy = { value: mapLeaves(original, (leaf) => leaf) };
-  const changed = wanting.filter((issue) => {
-    const path = ['value', ...pathOf(issue)];
-    const key = path.pop() as string;
-    const holder = path.reduce((parent, step) => Object(Reflect.get(parent, step)), copy as object);
-    return Number.isSafeInteger(Reflect.get(holder, key)) && Reflect.set(holder, key, BigInt(Reflect.get(holder, key)));
+/** `minBytes` is what `checkJson` found. A value that is not large needs none. */
+export function validate(schema: Schema, value: unknown, minBytes = 0): Validated | Promise<Validated> {
+  const { result, exhaustedBy } = withPatternBudget(value, () => {
+    const parse = parserOf(schema);
+    if (parse === undefined) return { value, violations: jsonValidator(schema).violations(value) };
+    if (minBytes < LARGE_BYTES || isZod4(schema)) return validateWith(parse, value);
+    const violations = jsonValidator(toJsonSchema(schema, 'input')).violations(value);
+    if (violations.length <= MOST_LISTED) return validateWith(parse, value);
+    return confirmsFault(parse, value, violations[0]?.path ?? []).then((isConfirmed) =>
+      isConfirmed ? { value: undefined, violations } : validate(schema, value),
+    );
   });
-  return changed.length > 0 ? copy : undefined;
+  if (exhaustedBy === undefined) return result;
+  const message = `has text that takes too long to check against ${shorten(String(exhaustedBy), 300)}. Send text that matches it, or less`;
+  const refuse = (): Validated => ({ value: undefined, violations: [{ path: [], message }] });
+  return result instanceof Promise ? result.then(refuse) : refuse();
 }
 
-function pathOf({ path = [] }: StandardSchemaV1.Issue): (string | number)[] {
-  return path
-    .map((step) => (typeof step === 'object' ? step.key : step))
-    .map((key) => (typeof key === 'number' ? key : String(key)));
+/** Undefined for plain JSON Schema. */
+function parserOf(schema: Schema): Parse | undefined {
+  if (isZod3(schema)) return (value) => validateZod3(schema, value);
+  return isStandardSchema(schema) ? (value) => boundedZod4(schema)['~standard'].validate(value) : undefined;
 }
 
-function fromStandard(result: StandardSchemaV1.Result<unknown>): Validated {
-  if (!result.issues) return { value: result.value, violations: [] };
-  return {
-    value: undefined,
-    violations: result.issues.map((issue) => ({ path: pathOf(issue), message: issue.message })),
-  };
+/** Every fault in a call's arguments. A misspelt optional one would be dropped, and the call would seem to work. */
+export function argumentViolations(tool: Tool, args: unknown, checked: Validated): Violation[] {
+  if (!isRecord(args)) return [{ path: [], message: 'must be an object of named arguments' }];
+  const { violations, value } = checked;
+  if (violations.length > MOST_LISTED) return violations;
+  const strips = isStandardSchema(tool.parameters) || isZod3(tool.parameters);
+  return [...violations, ...strayKeys(schemaOf(tool).inputSchema, args, strips, value)];
 }

@@ -80,7 +80,7 @@ describe.each(languages)('$name', async (backend) => {
     expect(executor.prompt().tools.map(({ name }) => name)).toEqual(['run_code', 'ask']);
   });
 
-  test.each([0, -1, null, '5'])('timeoutMs of %j from the model is INVALID_ARGS', async (timeoutMs) => {
+  test.each([0, -1, '5'])('timeoutMs of %j from the model is INVALID_ARGS', async (timeoutMs) => {
     expect((await harness(runtime, []).run('return 1', { args: { timeoutMs } })).error.code).toBe('INVALID_ARGS');
   });
 

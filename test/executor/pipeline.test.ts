@@ -56,10 +56,10 @@ describe.each(languages)('$name', async (backend) => {
     expect([(await run('await tools.t({"ids": [5]})')).text, asked]).toEqual(['bigint', ['t']]);
   });
 
-  test('the steps run in order, on frozen arguments with their defaults', async () => {
+  test('the steps run in order, on arguments with their defaults', async () => {
     const log = [];
     const step = (name, answer) => nested(() => log.push(name) && answer);
-    const body = (args) => [log.push('body'), Object.isFrozen(args.list), args.n];
+    const body = (args) => [log.push('body'), args.list, args.n];
     const parameters = z.object({ list: z.array(z.number()), n: z.number().default(7) });
     const hooks = {
       policy: (call) => step('policy', 'ask')(call) ?? 'allow',
@@ -69,7 +69,7 @@ describe.each(languages)('$name', async (backend) => {
     };
     const { run, executor } = harness(runtime, [tool('t', body, { parameters })], hooks);
     executor.on('tool/ptc-dispatch-start', () => log.push('start'));
-    expect((await run('return await tools.t({"list": [1]})')).text).toBe('[5,true,7]');
+    expect((await run('return await tools.t({"list": [1]})')).text).toBe('[5,[1],7]');
     expect(log).toEqual(['start', 'policy', 'approve', 'guard', 'body', 'output']);
   });
 
@@ -101,7 +101,6 @@ describe.each(languages)('$name', async (backend) => {
     ],
     ['is a thrown object', () => Promise.reject({ status: 404 }), 'TOOL_FAILED', /status: 404/],
     ['is a thrown undefined', () => Promise.reject(), 'TOOL_FAILED', /undefined/],
-    ['comes from changing the arguments', (args) => Object.assign(args, { n: 1 }), 'TOOL_FAILED', /not extensible/],
   ])('a result that %s is an error that the program can catch', async (_, body, code, message) => {
     const { run, events } = harness(runtime, [tool('t', body, { output: { properties: { n: { type: 'number' } } } })]);
     expect((await run(errorOf('tools.t()'))).text).toMatch(message);

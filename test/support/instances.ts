@@ -1,6 +1,6 @@
 // Makes calls from a schema alone, without the type model. Ajv says which are valid.
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { repairSchema } from '../../src/tools/repair-schema.js';
+import { repairSchema } from './repair-schema.js';
 
 const STRUCTURAL = new Set(['type', 'enum', 'const', 'required', 'additionalProperties']);
 

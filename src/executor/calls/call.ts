@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { AgentId } from '../../core/agent-id.js';
 import { enclosing } from '../../core/async-context.js';
 import { checkJson } from '../../core/json/check.js';
-import { deepFreeze } from '../../core/json/value.js';
+import { deepFreeze, mapLeaves } from '../../core/json/value.js';
 import { mayHaveEffects, type Tool, type ToolContext } from '../../tools/define.js';
 import type { ToolRegistry } from '../../tools/registry.js';
 import type { Agent } from '../agent.js';
@@ -36,8 +36,6 @@ export class Call {
   readonly args: unknown;
   readonly argsBytes: number;
   readonly hasBigNumbers: boolean;
-  /** The validated arguments. */
-  parsed: unknown;
   /** How far its tool got, which is what a retry needs to know. */
   status: CallStatus = 'never-started';
   startedAt: number | undefined;
@@ -52,6 +50,7 @@ export class Call {
   approvals = 0;
   /** The programs that its tool ran. */
   readonly programs: Run[] = [];
+  #parsed: unknown;
   #abort: AbortController | undefined;
   #isAborted = false;
 
@@ -69,6 +68,20 @@ export class Call {
     this.args = deepFreeze(args);
     this.argsBytes = minBytes;
     this.hasBigNumbers = hasBigNumbers;
+  }
+
+  /** The validated arguments, as hooks see them. They are frozen on first use, since most calls have no hook. */
+  get parsed(): unknown {
+    return deepFreeze(this.#parsed);
+  }
+
+  accept(parsed: unknown): void {
+    this.#parsed = parsed;
+  }
+
+  /** A copy of the validated arguments, which the tool may change without anyone else seeing it. */
+  argumentsForTool(): unknown {
+    return mapLeaves(this.#parsed, (leaf) => leaf);
   }
 
   get isAborted(): boolean {

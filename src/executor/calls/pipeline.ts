@@ -3,12 +3,13 @@ import { isToolImage } from '../../core/binding-values.js';
 import type { Content } from '../../core/content.js';
 import { messageOf, UnreadableResultError } from '../../core/errors.js';
 import { checkJson } from '../../core/json/check.js';
-import { deepFreeze, isRecord, mapLeaves } from '../../core/json/value.js';
+import { mapLeaves } from '../../core/json/value.js';
 import { verbatimOf, withVerbatim } from '../../core/json/verbatim.js';
 import { mayHaveEffects, type ToolContext } from '../../tools/define.js';
 import type { RawResult } from '../../tools/raw.js';
-import { strayArguments, type Validated, validate } from '../../tools/validate.js';
+import { LARGE_BYTES, validate } from '../../tools/validate.js';
 import { listViolations } from '../../tools/violations.js';
+import { acceptArguments, letOthersRun } from './arguments.js';
 import type { Call } from './call.js';
 import { CallFailure, failure, failureFrom, NOT_DISPATCHED, type Outcome, renderValue, toContent } from './outcome.js';
 import { applyOutputPolicy } from './output-policy.js';
@@ -19,9 +20,9 @@ export async function runPipeline(call: Call): Promise<Outcome> {
   const { tool, group } = call;
   const context = call.forTool();
   try {
-    const checked = validate(tool.parameters, call.args, call.hasBigNumbers);
+    const accepting = acceptArguments(call);
     // Awaiting only what is asynchronous lets plain calls start as they came.
-    acceptArguments(call, checked instanceof Promise ? await checked : checked);
+    if (accepting) await accepting;
     if (needsPermission(call)) await seekPermission(call, context);
     if (call.isStopped) throw NOT_DISPATCHED;
     if (!group.owner.admits(tool)) return failure('UNKNOWN_TOOL', `${tool.name} is not available to this agent.`);
@@ -30,7 +31,9 @@ export async function runPipeline(call: Call): Promise<Outcome> {
   }
 
   if (call.isRaw) return runRaw(call, context);
-  return rule(call, await runTool(call, () => tool.execute(call.parsed, context)), (value) => success(call, value));
+  return rule(call, await runTool(call, () => tool.execute(call.argumentsForTool(), context)), (value) =>
+    success(call, value),
+  );
 }
 
 /**
@@ -40,7 +43,7 @@ export async function runPipeline(call: Call): Promise<Outcome> {
 async function runRaw(call: Call, context: ToolContext): Promise<Outcome> {
   let result: RawResult | undefined;
   const ordinary = await runTool(call, async () => {
-    result = await call.tool.executeRaw?.(call.parsed, context);
+    result = await call.tool.executeRaw?.(call.argumentsForTool(), context);
     return result?.value;
   });
   const ruled = await rule(call, ordinary, (value) => success(call, value));
@@ -69,18 +72,6 @@ async function rule(call: Call, original: Outcome, succeed: (value: unknown) => 
   return outcome;
 }
 
-function acceptArguments(call: Call, checked: Validated): void {
-  const { tool, args, group } = call;
-  const violations = isRecord(args)
-    ? [...checked.violations, ...strayArguments(tool, args, checked.value)]
-    : [{ path: [], message: 'must be an object of named arguments' }];
-  if (violations.length > 0) {
-    const message = `Invalid arguments for ${tool.name}:\n${listViolations(violations)}\n${group.owner.usage(tool)}`;
-    throw new CallFailure('INVALID_ARGS', message.trim());
-  }
-  call.parsed = deepFreeze(checked.value);
-}
-
 async function runTool(call: Call, execute: () => unknown): Promise<Outcome> {
   const { tool } = call;
   let returned: unknown;
@@ -99,11 +90,13 @@ async function runTool(call: Call, execute: () => unknown): Promise<Outcome> {
     return outcome;
   }
   try {
-    const { value, hasBigNumbers } = snapshot(returned);
+    const { value, minBytes } = snapshot(returned);
     if (tool.output === undefined || tool.enforcesOutput === false)
       return success(call, withVerbatim(value, verbatimOf(returned)));
-    let checked = validate(tool.output, value, hasBigNumbers);
+    if (minBytes >= LARGE_BYTES) await letOthersRun();
+    let checked = validate(tool.output, value, minBytes);
     if (checked instanceof Promise) checked = await checked;
+    if (minBytes >= LARGE_BYTES) await letOthersRun();
     if (checked.violations.length > 0) throw new Error(`\n${listViolations(checked.violations)}`);
     return success(call, checked.value ?? null);
   } catch (error) {
@@ -118,16 +111,17 @@ function aborted({ tool }: Call): Outcome {
 }
 
 /** A copy, because a later call may change the object that this one returned. */
-function snapshot(returned: unknown): { value: unknown; hasBigNumbers: boolean } {
-  const { hasBigNumbers } = checkJson(returned ?? null, { isAttachment: isToolImage });
-  return { value: mapLeaves(returned ?? null, (leaf) => leaf), hasBigNumbers };
+function snapshot(returned: unknown): { value: unknown; minBytes: number } {
+  const { minBytes } = checkJson(returned ?? null, { isAttachment: isToolImage });
+  return { value: mapLeaves(returned ?? null, (leaf) => leaf), minBytes };
 }
 
-function success({ tool, parsed }: Call, value: unknown): Outcome {
+function success(call: Call, value: unknown): Outcome {
+  const { tool } = call;
   let rendered: Content[] | undefined;
   function render(): Content[] {
     try {
-      return tool.renderContent ? toContent(tool.renderContent(value, parsed)) : renderValue(value);
+      return tool.renderContent ? toContent(tool.renderContent(value, call.parsed)) : renderValue(value);
     } catch (error) {
       return toContent(`${tool.name} ran, but its result could not be shown: ${messageOf(error)}`);
     }

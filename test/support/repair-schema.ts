@@ -1,8 +1,5 @@
-import { isRecord } from '../core/json/value.js';
-import { locate } from '../schema/pointer.js';
-
-/** Compares integers by their digits. Ajv sees only doubles. */
-export const EXACT_KEYWORD = 'x-polyptc-exact';
+import { isRecord } from '../../src/core/json/value.js';
+import { locate } from '../../src/schema/references.js';
 
 const ONE = [
   'items',
@@ -24,8 +21,8 @@ const COMPARED = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 
 const COUNTS = ['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties'];
 
 /**
- * A schema of any draft, rewritten as one that Ajv's 2020-12 class compiles. A rule that cannot
- * be checked is dropped by itself, so that the tool stays callable and the other rules hold.
+ * A schema of any draft, rewritten as one that Ajv's 2020-12 class compiles, so that Ajv can be the
+ * tests' independent judge. A rule that it cannot check is dropped.
  */
 export function repairSchema(root: unknown): object | boolean {
   const targets = new Map<string, { index: number; schema: unknown }>();
@@ -54,7 +51,7 @@ export function repairSchema(root: unknown): object | boolean {
       const entries = isRecord(schema[key]) && Object.entries(schema[key]);
       schema[key] = entries ? Object.fromEntries(entries.map(([name, child]) => [name, repair(child)])) : undefined;
     }
-    const target = typeof schema.$ref === 'string' ? locate(root, schema.$ref) : undefined;
+    const target = typeof schema.$ref === 'string' ? locate(root, schema.$ref, given) : undefined;
     if (target && !targets.has(target.pointer))
       targets.set(target.pointer, { index: targets.size, schema: target.schema });
     schema.$ref = target && `#/$defs/${targets.get(target.pointer)?.index}`;
@@ -89,10 +86,7 @@ function repairValues(schema: Record<string, unknown>): void {
   const large = COMPARED.filter(
     (key) => [schema[key]].flat().some(isLarge) && (key !== 'const' || isLarge(schema.const)),
   );
-  if (large.length === 0) return;
-  const rules = Object.fromEntries(large.map((key) => [key, schema[key]]));
   for (const key of large) schema[key] = undefined;
-  schema[EXACT_KEYWORD] = rules;
 }
 
 function isLarge(value: unknown): boolean {
