@@ -1,0 +1,101 @@
+import { describe, expect, test } from 'vitest';
+import * as z4 from 'zod';
+import * as z3 from 'zod/v3';
+import { validate } from '../../src/tools/validate.js';
+
+async function expectSame(schema, values) {
+  for (const given of values) {
+    const [ours, theirs] = [await validate(schema, given), await schema.safeParseAsync(given)];
+    const issues = theirs.error?.issues.map(({ path, message }) => ({ path, message })) ?? [];
+    expect(ours).toEqual({ value: theirs.data, violations: issues });
+  }
+}
+
+describe.each([
+  ['zod 4', z4],
+  ['zod 3', z3],
+])('%s', (_, z) => {
+  test('values and messages are those of the schema itself', async () => {
+    const tree = z.lazy(() => z.union(['a', 'b'].map((op) => z.object({ kids: z.array(tree), op: z.literal(op) }))));
+    const deep = (op, depth = 8) => (depth ? { op: 'b', kids: [deep(op, depth - 1)] } : { op, kids: [] });
+    const schemas = [
+      z
+        .string()
+        .trim()
+        .regex(/^(a+)+$/i, 'only a')
+        .transform((text) => text.length),
+      z.string().email().optional().catch('none'),
+      z.string().superRefine((text, context) => text === 'A' && context.addIssue({ code: 'custom', message: 'no' })),
+      z.array(z.string().refine(async (text) => text !== 'x', 'not x')).min(2),
+      z.object({ a: z.number().default(1), b: z.instanceof(Date).optional() }).strict(),
+      z.object({}).catchall(z.coerce.string()),
+      z.record(z.string().regex(/^[ab]$/), z.number().nullable()),
+      z.tuple([z.string()]).rest(z.number()),
+      z.discriminatedUnion('op', [z.object({ op: z.literal('a') }), z.object({ op: z.literal('b'), a: z.number() })]),
+      z.intersection(z.object({ a: z.number() }), z.object({ b: z.number() })).readonly(),
+      z.preprocess(String, z.enum(['A', 'null'])),
+      tree,
+    ];
+    const values = [
+      ' aA ',
+      'A',
+      'a@b.co',
+      null,
+      ['x', 'y'],
+      ['x', 1],
+      {},
+      { a: 1, b: 2 },
+      { c: 1 },
+      deep('a'),
+      deep('c'),
+    ];
+    for (const schema of schemas) await expectSame(schema, values);
+  });
+
+  test('any number of small integers satisfy a bigint schema', async () => {
+    expect((await validate(z.array(z.bigint()), Array(1000).fill(1))).value).toEqual(Array(1000).fill(1n));
+  });
+
+  test('a refinement never sees items that were passed over', async () => {
+    const schema = z.array(z.string().min(2)).refine((items) => items.every((item) => item.trim()));
+    expect((await validate(schema, [...Array(60).fill('a'), 5])).violations).toHaveLength(51);
+  });
+
+  test('a large value that the schema coerces is accepted, though its JSON Schema would refuse it', async () => {
+    expect((await validate(z.array(z.coerce.string()), Array(500).fill(1), 1e6)).value).toEqual(Array(500).fill('1'));
+  });
+});
+
+test("zod 4's own kinds of schema keep their meaning", async () => {
+  const node = z4.object({
+    id: z4.uuid().optional(),
+    get kids() {
+      return z4.array(node).optional();
+    },
+  });
+  const numbered = Object.fromEntries(Array.from({ length: 60 }, (_, index) => [index, 'x']));
+  const schemas = [
+    node,
+    z4.json(),
+    z4.stringbool(),
+    z4.url({ hostname: /^a+\.co$/ }),
+    z4.base64(),
+    z4.templateLiteral(['id-', z4.number()]),
+    z4.stringFormat('short', /^.{1,3}$/),
+    z4.string().startsWith('id').lowercase(),
+    z4.record(z4.number(), z4.string()),
+    z4.record(z4.enum(['kids']), z4.any()),
+    z4.looseRecord(z4.string().regex(/^9/), z4.number()),
+  ];
+  const values = [
+    'yes',
+    'id-1',
+    'https://a.co',
+    'https://b.co',
+    'YQ==',
+    { kids: [{ id: 'x' }] },
+    { kids: [{}] },
+    numbered,
+  ];
+  for (const schema of schemas) await expectSame(schema, values);
+});
