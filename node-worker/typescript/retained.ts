@@ -25,7 +25,7 @@ export class Retained {
   /** Evaluates a program's function where it sees the names that earlier ones left. */
   load({ code, declared, written }: Compiled, filename: string): (helper: unknown) => Promise<unknown> {
     this.#written = new Set(written);
-    for (const name of written) if (this.#bindings.get(name)?.kind === 'const') this.#guard(name);
+    for (const name of written) this.#watch(name);
     for (const [name, kind] of declared) {
       const earlier = this.#current(name);
       this.#replaced.set(name, earlier);
@@ -57,7 +57,8 @@ export class Retained {
       this.#tellCallers(name, get());
       this.#callers.set(name, [...(this.#callers.get(name) ?? []), setOwn]);
     }
-    this.#bind(name, { kind, hidden, property: { get, set } });
+    if (kind === 'function' && !hidden && !this.#written.has(name)) this.#define(name, kind, get());
+    else this.#bind(name, { kind, hidden, property: { get, set } });
   }
 
   /** A name whose declaration was not reached goes back to what it was. */
@@ -74,24 +75,25 @@ export class Retained {
   }
 
   #define(name: string, kind: DeclarationKind, value: unknown): void {
-    let current = value;
-    const set = (next: unknown): void => {
-      current = next;
-      this.#tellCallers(name, next);
-    };
-    const isWatched = kind !== 'const' && this.#callers.has(name);
-    const property = isWatched ? { get: () => current, set } : { value, writable: kind !== 'const' };
-    this.#bind(name, { kind, hidden: false, property });
+    this.#bind(name, { kind, hidden: false, property: { value, writable: kind !== 'const' } });
     this.#tellCallers(name, value);
-    if (kind === 'const' && this.#written.has(name)) this.#guard(name);
+    if (kind === 'var' || this.#written.has(name)) this.#watch(name);
   }
 
-  /** A read-only property is the fastest to read, but refuses a write in other words than a constant does. */
-  #guard(name: string): void {
-    if (!this.#bindings.get(name)?.property.get) {
-      const value = this.#read(name);
-      this.#bind(name, { kind: 'const', hidden: false, property: { get: () => value, set: refuseAssignment } });
-    }
+  /**
+   * A plain property is the fastest to read. One that may be written needs a setter if it must refuse in a constant's
+   * own words, or tell a function's callers.
+   */
+  #watch(name: string): void {
+    const binding = this.#current(name);
+    if (!binding || binding.property.get || (binding.kind !== 'const' && !this.#callers.has(name))) return;
+    let { value } = binding.property;
+    const set = (next: unknown): void => {
+      if (binding.kind === 'const') throw new TypeError('Assignment to constant variable.');
+      value = next;
+      this.#tellCallers(name, next);
+    };
+    this.#bind(name, { ...binding, property: { get: () => value, set } });
   }
 
   #tellCallers(name: string, value: unknown): void {
@@ -128,8 +130,4 @@ function deadZone(name: string): PropertyDescriptor {
     throw new ReferenceError(`Cannot access '${name}' before initialization`);
   };
   return { get: refuse, set: refuse };
-}
-
-function refuseAssignment(): never {
-  throw new TypeError('Assignment to constant variable.');
 }

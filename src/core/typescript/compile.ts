@@ -27,8 +27,8 @@ export const TOO_DEEP: ErrorFacts = {
   frames: [],
 };
 
-// `f<T>(x)` is JavaScript too, where it means two comparisons.
-const MAY_HAVE_TYPE_ARGUMENTS = /(?<!=)>[ \t]*[(`/\n]/;
+// `f<T>(x)` is JavaScript too, where it means two comparisons. The rest only spares a parse that would fail.
+const MAY_HAVE_TYPES = /(?<!=)>[ \t]*[(`/\n]|: (?:string|number|any)\b|\b(?:as|interface) /;
 
 /** Makes an async JavaScript function of a TypeScript script, in which no line has moved, or says why it cannot. */
 export function compile(source: string, options: CompileOptions): Compiled | ErrorFacts {
@@ -44,12 +44,13 @@ function toJavaScript(source: string): [code: string, tree: Program] {
     code,
     parse(code, { ecmaVersion: 'latest', sourceType: 'module', allowReturnOutsideFunction: true }),
   ];
+  if (MAY_HAVE_TYPES.test(source)) return read(stripTypes(source));
   try {
-    if (!MAY_HAVE_TYPE_ARGUMENTS.test(source)) return read(source);
+    return read(source);
   } catch {
     // It has types, or a mistake that is about to be found again.
+    return read(stripTypes(source));
   }
-  return read(stripTypes(source));
 }
 
 function rewrite(code: string, tree: Program, { keep, hasFunction, isGlobal }: CompileOptions): Compiled {

@@ -26,15 +26,15 @@ export function stripTypes(source: string): string {
 function visit(node: Node, parent: Node, eraser: Eraser): void {
   if (/^TSType(Annotation|Parameter\w+)$|^TSExpressionWith/.test(node.type)) return eraser.erase(node.start, node.end);
   if (isOnlyTypes(node)) return eraser.erase(node.start, node.end, ';');
-  for (const key in node) {
-    const value = node[key as keyof Node] as unknown;
+  for (const value of Object.values(node)) {
+    if (typeof value !== 'object') continue;
     if (Array.isArray(value)) for (const child of value) child?.type && visit(child, node, eraser);
-    else if ((value as Node | undefined)?.type) visit(value as Node, node, eraser);
+    else if (value?.type) visit(value, node, eraser);
   }
   eraseIn(node, parent, eraser);
   // Without its last type, a statement might run on into the next line.
-  const isLoopHead = parent.type.startsWith('For') && (parent as { body: Node }).body !== node;
-  if (eraser.erasedTo === node.end && ENDS_IN_SEMICOLON.test(node.type) && !isLoopHead) eraser.append(node.end, ';');
+  if (eraser.erasedTo !== node.end || !ENDS_IN_SEMICOLON.test(node.type)) return;
+  if (!parent.type.startsWith('For') || (parent as { body: Node }).body === node) eraser.append(node.end, ';');
 }
 
 function isOnlyTypes(node: Node): boolean {
