@@ -1,7 +1,9 @@
 import { dirname } from 'node:path';
+import process from 'node:process';
 import { pathToFileURL } from 'node:url';
+import { types } from 'node:util';
 import type { Bindings } from './bindings.js';
-import { importModule, programPath } from './modules.js';
+import { importModule, programPath, resolveModule } from './modules.js';
 import type { Retained } from './retained.js';
 import { liveRun } from './run.js';
 
@@ -12,6 +14,7 @@ export class Helper {
   /** What the program exported by default. A function is called, unless the program does that. */
   entry: unknown;
   callsEntry = false;
+  #meta: object | undefined;
 
   /** A program assigns to these in place of its top-level declarations. */
   readonly declared = new Proxy(
@@ -30,7 +33,26 @@ export class Helper {
   ) {}
 
   get meta(): object {
-    return { url: pathToFileURL(programPath).href, filename: programPath, dirname: dirname(programPath), main: true };
+    this.#meta ??= {
+      url: pathToFileURL(programPath).href,
+      filename: programPath,
+      dirname: dirname(programPath),
+      main: true,
+      resolve: resolveModule,
+    };
+    return this.#meta;
+  }
+
+  /** The last expression, in a list so that no `then` of its own is called. A failed promise counts as unhandled. */
+  async lastValue(): Promise<[unknown?]> {
+    const { last } = this;
+    try {
+      return [types.isPromise(last) ? await last : last];
+    } catch (reason) {
+      if (process.listenerCount('unhandledRejection') === 0) throw reason;
+      process.emit('unhandledRejection', reason, last as Promise<unknown>);
+      return [];
+    }
   }
 
   async load(specifier: unknown): Promise<object> {

@@ -1,7 +1,7 @@
 import { createRequire, isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import process from 'node:process';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL, URL } from 'node:url';
 import { types } from 'node:util';
 import { constants, runInThisContext } from 'node:vm';
 import { codeOf } from '../../src/core/errors.js';
@@ -52,6 +52,13 @@ export async function importModule(specifier: string, offered: Exports): Promise
     get: (target, name) => (name === 'default' && !(name in target) ? exports : target[name]),
     has: (target, name) => name === 'default' || name in target,
   });
+}
+
+/** `import.meta.resolve` for programs. */
+export function resolveModule(specifier: string): string {
+  if (isBuiltin(specifier)) return specifier.replace(/^(node:)?/, 'node:');
+  if (/^([./]|\w+:)/.test(specifier)) return new URL(specifier, pathToFileURL(programPath)).href;
+  return pathToFileURL(nodeRequire.resolve(specifier)).href;
 }
 
 function sdkModule(offered: Exports, name: string): Exports {

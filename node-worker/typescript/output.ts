@@ -60,8 +60,14 @@ export function captureOutput(): void {
     ['stderr', 2],
   ] as const) {
     const stream = new Writable();
-    // Later runs write here too, so it cannot be ended.
-    const value = Object.assign(stream, { fd, write, end: () => stream, destroy: () => stream });
+    // Later runs write here too, so it only says that it has ended.
+    const end = (...args: unknown[]): Writable => {
+      const [chunk, ...rest] = typeof args[0] === 'function' ? ['', ...args] : args;
+      write((chunk ?? '') as string, ...rest);
+      process.nextTick(() => ['finish', 'close'].map((event) => stream.emit(event)));
+      return stream;
+    };
+    const value = Object.assign(stream, { fd, write, end, destroy: () => stream });
     Object.defineProperty(process, name, { value });
   }
   const { stdout, stderr } = process;

@@ -56,7 +56,8 @@ export function serve(): void {
     if (!returned) {
       const { entry, callsEntry } = helper;
       returned = entry !== undefined && !callsEntry;
-      value = await (returned ? (typeof entry === 'function' ? entry() : entry) : helper.last);
+      if (returned) value = await (typeof entry === 'function' ? entry() : entry);
+      else [value] = await helper.lastValue();
     }
     reachEnd(run, value, returned);
   }

@@ -8,6 +8,22 @@ const NO_ASSIGNMENT = 'TypeError: Assignment to constant variable.';
 const tooEarly = (name) => `ReferenceError: Cannot access '${name}' before initialization`;
 
 const AS_NODE = [
+  [
+    'a rejection on the last line',
+    'process.on("unhandledRejection", (why) => console.log(why)); Promise.reject(1)',
+    '1',
+  ],
+  ['a thenable on the last line', 'console.log(1); ({ then: () => console.log(2) })', '1'],
+  [
+    'a pipeline to standard output',
+    'await require("stream/promises").pipeline(["a\\n"], require("stream").PassThrough(), process.stdout); void process.stdout.end("b")',
+    'a\nb',
+  ],
+  [
+    'import.meta',
+    'console.log(import.meta.resolve("fs"), import.meta.resolve("./program.ts") === import.meta.url)',
+    'node:fs true',
+  ],
   ['a listener for the exit', 'void process.on("exit", (code) => { console.log(code); process.exit(code) })', '0'],
   [
     "util's own limits",

@@ -71,7 +71,9 @@ function rewrite(code: string, tree: Program, { keep, hasFunction, isGlobal }: C
 }
 
 function describe(error: unknown, program: string, name: string): ErrorFacts {
-  const message = sliceText(messageOf(error).replace(/ \(\d+:\d+\)$/, ''), 0, FACT_LIMITS.messageChars);
+  // Babel would have the program's author enable a plugin.
+  const text = 'missingPlugin' in Object(error) ? 'Node does not have this syntax.' : messageOf(error);
+  const message = sliceText(text.replace(/ \(\d+:\d+\)$/, ''), 0, FACT_LIMITS.messageChars);
   if (error instanceof RangeError || message.startsWith('Not enough stack space')) return TOO_DEEP;
   const line = (error as { loc?: { line: number } }).loc?.line;
   const source = sliceText(program.split('\n', line)[(line ?? 0) - 1]?.trim() ?? '', 0, FACT_LIMITS.sourceChars);
