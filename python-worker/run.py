@@ -70,14 +70,21 @@ def follow_threads() -> None:
     def start(self: threading.Thread) -> None:
         own, work = vars(self).get("run"), _as_current_run(self.run)
 
-        def run() -> None:
-            # Left in place, this would be a cycle, and the thread's arguments would outlive it.
-            del self.run
+        def restore() -> None:
+            # Left in place, `run` would be a cycle, and the thread's arguments would outlive it.
+            vars(self).pop("run", None)
             vars(self).update({"run": own} if own else {})
+
+        def run() -> None:
+            restore()
             work()
 
         self.run = run
-        plain_start(self)
+        try:
+            plain_start(self)
+        except Exception:
+            restore()
+            raise
 
     def start_new_thread(function: Any, *arguments: Any) -> int:
         return plain_new_thread(

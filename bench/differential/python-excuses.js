@@ -6,6 +6,8 @@ const READS_SYSTEM_FILES = /^test_(grp|pwd|external_inspection) /;
 const CHANGES_OWNER = /^test_tarfile \w+\.test_extract(_directory|all|(all)?_pathlike_\w+)$/;
 
 export function excuse(name, { text }) {
+  // Some modules start a process as they load. Nothing else excuses a test that did not run.
+  if (text.startsWith('It did not run') && !text.includes('cannot start processes')) return undefined;
   const hidesRefusal = READS_SYSTEM_FILES.test(name) || (process.getuid() === 0 && CHANGES_OWNER.test(name));
   return hidesRefusal || FORBIDDEN.test(text) ? 'forbidden by the sandbox' : undefined;
 }

@@ -23,7 +23,7 @@ const NETWORK =
   /\b(_?socket\w*|ssl|urllib\.request|http\.\w+|(ftp|smtp|imap|pop|nntp|telnet)lib|xmlrpc|syslog|webbrowser)\b/;
 // The plain run has no sandbox, so it is kept from other processes, terminals and the system's settings.
 const MACHINE =
-  /\b(\w*multiprocessing|ProcessPoolExecutor|os\.kill\w*|tkinter|curses|pty|ensurepip|venv|regrtest|resource\.setrlimit|clock_settime\w*|setgroups|set(res?)?e?[ug]id)\b/;
+  /\b(\w*multiprocessing|ProcessPoolExecutor|os\.kill\w*|tkinter|termios|curses|pty|ensurepip|venv|regrtest|resource\.setrlimit|clock_settime\w*|setgroups|set(res?)?e?[ug]id)\b/;
 const RELATIVE_IMPORT = /^from \./m;
 const OWN_PATH = /[^\s"']*program(_\d+)?\.py/g;
 const MAIN_BLOCK = /^if __name__ ?== ?["']__main__["']:.*\n(?:(?:[ \t].*)?\n)*/m;
