@@ -134,7 +134,9 @@ class Bindings:
         if target is None:
             message = missing_function(space, name, run.targets.get(space, {}))
             raise self._failure(space, name, message, "UNKNOWN_TOOL")
-        kind, payload = await self._channel.request(request[0], target + offset, request[1])
+        call = self._channel.request(request[0], target + offset, request[1])
+        del request  # Many calls may be open, each with a large argument.
+        kind, payload = await call
         reply = read_reply(payload)
         if kind == frames.RESULT:
             return reply

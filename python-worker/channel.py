@@ -13,6 +13,7 @@ from .link import Link
 from .loops import waiting
 
 _BATCH_FRAMES = 128
+_LARGE_BYTES = 1 << 16
 _OTHER_LOOP_SECONDS = 0.005
 
 
@@ -73,8 +74,8 @@ class Channel:
             first = not (self._waiting or self._unsent)
             alone = first and listens and waiting.is_idle(loop)
             self._unsent[reply] = (kind, target, payload)
-            # A lone call goes at once; the rest of a burst goes in batches.
-            if first or len(self._unsent) == _BATCH_FRAMES:
+            # A lone or large call goes at once; the rest of a burst goes in batches.
+            if first or len(self._unsent) == _BATCH_FRAMES or len(payload) > _LARGE_BYTES:
                 self.send()
             elif len(self._unsent) == 1 or loop is not self._batching:
                 self._batching = loop

@@ -2,7 +2,9 @@
 
 import builtins
 import io
+import os
 import sys
+from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
@@ -40,6 +42,9 @@ class Output(io.RawIOBase):
 
         replace_native(builtins, "print", print)
         builtins.__dict__.update(attach=attachments.attach, jsonable=jsonable)
+        for name in ("write", "writev"):
+            if hasattr(os, name):
+                replace_native(os, name, _only_in_own_run(getattr(os, name)))
 
     def reclaim_streams(self) -> None:
         """An earlier program may have failed while it had them redirected."""
@@ -80,6 +85,18 @@ class Output(io.RawIOBase):
                         self.write(f"[{error}]\n".encode())
                     else:
                         self.mark(run.request["marker"], "i", number)
+
+
+def _only_in_own_run(plain: Callable[[int, Any], int]) -> Callable[[int, Any], int]:
+    """A thread that outlives its run shares descriptors 1 and 2 with the runs that follow."""
+
+    def write(descriptor: int, data: Any, /) -> int:
+        if descriptor in (1, 2) and (run := current.get()) is not None and not run.live:
+            with open(os.devnull, "wb", buffering=0) as nowhere:
+                return plain(nowhere.fileno(), data)
+        return plain(descriptor, data)
+
+    return write
 
 
 def _render(value: object) -> tuple[str, list[Image]]:

@@ -9,6 +9,7 @@ import { probeAnswerer } from './probes.js';
 // Taken before it is replaced with one that follows runs.
 const { setImmediate } = timers;
 const BATCH_FRAMES = 128;
+const LARGE_BYTES = 2 ** 16;
 // Waking a sleeping processor takes about as long as a quick tool does to answer.
 const POLL_MS = 0.2;
 
@@ -64,9 +65,10 @@ export class Channel {
 
   request(kind: number, target: number, payload: Payload, call: OpenCall): void {
     this.open.set(++this.#lastId, call);
-    const queued = this.#outgoing.push(packFrame(kind, this.#lastId, target, payload));
-    // A lone call goes at once; the rest of a burst goes in batches.
-    if (this.open.size === 1 || queued === BATCH_FRAMES) this.send();
+    const frame = packFrame(kind, this.#lastId, target, payload);
+    const queued = this.#outgoing.push(frame);
+    // A lone or large call goes at once; the rest of a burst goes in batches.
+    if (this.open.size === 1 || queued === BATCH_FRAMES || frame.length > LARGE_BYTES) this.send();
     else if (queued === 1) process.nextTick(() => this.send());
     if (this.#mayIdle) this.socket.ref();
     if (this.open.size === 1) this.#expectAnswer();

@@ -147,6 +147,11 @@ export interface RunObserver {
   calling?(callNumber: number): void;
   /** The program cancelled this call, and will not read its reply. The call may have settled already. */
   cancelled?(callNumber: number): void;
+  /**
+   * Whether the program has fallen behind in reading its results. An observer with this method gets
+   * every call at once, and is to start no new work while it has. Without it, the runtime holds calls back.
+   */
+  behind?(isBehind: boolean): void;
   /** The program has ended or is being ended, and no binding is called from now on. */
   stopped?(): void;
 }

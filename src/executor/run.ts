@@ -144,6 +144,7 @@ export class Run {
         bindings.callNumber = callNumber;
       },
       cancelled: (callNumber) => bindings.cancel(callNumber),
+      behind: (isBehind) => group.setPaused(isBehind),
       stopped: () => group.close(),
     };
     let result: PtcRunResult;

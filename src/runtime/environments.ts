@@ -72,10 +72,14 @@ export class Environments {
 
   rest(environment: Environment): void {
     this.#idle.add(environment);
-    for (const oldest of this.#idle) {
-      if (this.#idle.size <= this.maxIdle) return;
-      this.#drop(oldest, 'the environment was dropped while idle, to make room for others');
-    }
+    if (this.#idle.size > this.maxIdle) void this.evict();
+  }
+
+  /** Drops the idle environment that was used least recently, if there is one. Resolves when it is gone. */
+  evict(): Promise<void> | undefined {
+    const [oldest] = this.#idle;
+    if (oldest) this.#drop(oldest, 'the environment was dropped while idle, to make room for others');
+    return oldest?.cleaned;
   }
 
   /** Resolves when the process and its files are gone. */

@@ -28,12 +28,12 @@ export class Runner {
     try {
       const worker = await this.environments.wake(environment, confinementKey(run.spec));
       noteLoss(run, environment);
-      if (worker === undefined) return await this.inNewWorker(run, environment);
+      if (worker === undefined) return await withFilesChecked(await this.inNewWorker(run, environment), environment);
       run.signal.throwIfAborted();
       const program = this.#prepare(run, `program ${++environment.programs}`, true);
       run.start();
       const ending = await exchange(worker, program, run);
-      if (!ending.unread) return ending;
+      if (!ending.unread) return await withFilesChecked(ending, environment);
       run.clock.enter('queued');
       return await this.inEnvironment(run, environment);
     } finally {
@@ -50,7 +50,7 @@ export class Runner {
     const restock = (): void => void this.pool.stock(confinement, key);
     const timer = setTimeout(restock, RESTOCK_DELAY_MS[this.pool.count(key) > 1 ? 'someLeft' : 'noneLeft']);
     try {
-      const worker = await this.pool.take(confinement, key, run.signal);
+      const worker = await this.pool.take(confinement, key, run.signal, run.caller.node.outermost === undefined);
       if (environment) Object.assign(environment, { worker, key, programs: 1 });
       const ending = (await this.#initialize(run, worker)) ?? (await exchange(worker, program, run));
       // A spare can die just as it is taken. It read no program, so another one may run it.
@@ -89,4 +89,10 @@ export class Runner {
   #prepare({ spec }: Run, name: string, keep: boolean, source = spec.program): Program {
     return prepareProgram(source, { name, keep, bindings: spec.bindings }, this.backend);
   }
+}
+
+/** The run that leaves too much is the one that fails, however short it was. */
+async function withFilesChecked(ending: Ending, { worker }: Environment): Promise<Ending> {
+  const failure = worker?.alive ? await worker.checkFiles() : undefined;
+  return failure ? { failure } : ending;
 }

@@ -39,6 +39,7 @@ export class Supervisor {
     this.#pool = new WorkerPool(
       (confinement) => startWorker(confinement, backend, root, settings),
       (worker) => warmUp(worker, backend, settings),
+      () => this.#environments.evict(),
     );
     this.#environments = new Environments(settings.maxIdleEnvironments ?? backend.idleEnvironments);
     this.#admission = new Admission(settings);

@@ -61,7 +61,7 @@ describe.each(backends)('$name', async (backend) => {
     expect(calls).toBeLessThan(20_000);
   });
 
-  test('a worker that stops reading is ended before the host holds more than its memory', async () => {
+  test('a worker that stops reading is ended once the host has kept its share of results', async () => {
     const big = 'x'.repeat(4 * 2 ** 20);
     let release;
     const gate = new Promise((resolve) => {
@@ -72,7 +72,7 @@ describe.each(backends)('$name', async (backend) => {
       'for (let i = 0; i < 60; i++) tools.big(); await tools.echo(); tools.release(); await new Promise(setImmediate); for (;;);',
     ];
     const { error } = await run(source, { tools: { big: () => gate, release }, timeoutMs: 30_000 });
-    expect(error).toEqual({ kind: 'protocol', message: expect.stringContaining('results unread') });
+    expect(error).toEqual({ kind: 'worker-exit', message: expect.stringContaining('results unread') });
   });
 
   test('a message past 64 MiB or 256 levels is refused, in a way that the program can catch', async () => {

@@ -91,6 +91,11 @@ export class CallGroup {
     return call;
   }
 
+  /** While paused, queued calls stay queued. */
+  setPaused(paused: boolean): void {
+    this.#scheduler.setPaused(paused);
+  }
+
   /** If the call's tool has not started, it never will. */
   withdraw(call: Call): void {
     const job = this.#queued.get(call);

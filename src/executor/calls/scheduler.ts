@@ -16,6 +16,7 @@ export class Scheduler {
   #running = 0;
   #barrier = false;
   #closed = false;
+  #paused = false;
 
   constructor(private readonly cap: number) {}
 
@@ -25,6 +26,12 @@ export class Scheduler {
       this.#queue.push(job);
       this.#advance();
     }
+  }
+
+  /** While paused, no job starts. */
+  setPaused(paused: boolean): void {
+    this.#paused = paused;
+    this.#advance();
   }
 
   /** Drops one job that has not started. */
@@ -50,7 +57,7 @@ export class Scheduler {
 
   #advance(): void {
     for (let job = this.#queue[this.#next]; job !== undefined; job = this.#queue[this.#next]) {
-      if (!job.withdrawn && (this.#barrier || this.#running >= (job.overlaps ? this.cap : 1))) return;
+      if (!job.withdrawn && (this.#paused || this.#barrier || this.#running >= (job.overlaps ? this.cap : 1))) return;
       this.#queue[this.#next++] = undefined;
       if (job.withdrawn) continue;
       this.#running++;

@@ -4,6 +4,7 @@ import { messageOf } from '../../core/errors.js';
 import { type Frame, frameReader } from '../../core/protocol/frames.js';
 import type { WorkerProcess } from '../launch/types.js';
 import type { Settings } from '../options.js';
+import { Outbox } from './outbox.js';
 
 // Room for a diagnostic, however low the limits on messages are set.
 const MIN_FRAME_BYTES = 2 ** 20;
@@ -14,6 +15,8 @@ interface ChannelListener {
   frame(frame: Frame): void;
   /** The worker broke the protocol in this way. */
   fault(fault: string): void;
+  /** The worker passed a limit. Gets words that follow "it". */
+  excess(excess: string): void;
   closed(): void;
 }
 
@@ -21,15 +24,23 @@ interface ChannelListener {
 export class Channel {
   /** The connection broke with the host's last message unread. */
   missedMessage = false;
+  /** Called when `isBehind` may have changed. */
+  onPace: () => void = ignore;
+  readonly #outbox: Outbox;
   #outgoing: Buffer[] = [];
   #outgoingBytes = 0;
 
   constructor(
     private readonly sockets: Pick<WorkerProcess, 'toWorker' | 'fromWorker'>,
-    private readonly settings: Settings,
-    private readonly listener: ChannelListener,
+    folder: string,
+    settings: Settings,
+    listener: ChannelListener,
   ) {
-    const { maxMessageBytes, maxOutputBytes } = settings;
+    const { maxMessageBytes, maxOutputBytes, maxMemoryMb, maxScratchMb } = settings;
+    this.#outbox = new Outbox(sockets.toWorker, folder, Math.max(maxMemoryMb, 4 * maxScratchMb), {
+      paceChanged: () => this.onPace(),
+      excess: listener.excess,
+    });
     let feed = frameReader(Math.max(maxMessageBytes, maxOutputBytes, MIN_FRAME_BYTES), listener.frame);
     const missed = (): void => {
       this.missedMessage = true;
@@ -46,6 +57,11 @@ export class Channel {
       })
       .on('close', listener.closed)
       .resume();
+  }
+
+  /** Whether megabytes wait for the worker to read them. */
+  get isBehind(): boolean {
+    return this.#outbox.isBehind;
   }
 
   /** Sends at once. */
@@ -74,10 +90,7 @@ export class Channel {
     this.#outgoingBytes = 0;
     if (frames.length === 0 || this.missedMessage) return;
     if (!toWorker.writable) this.missedMessage = true;
-    else toWorker.write(frames.length === 1 ? (frames[0] as Buffer) : Buffer.concat(frames));
-    if (toWorker.writableLength > this.settings.maxMemoryMb * 2 ** 20) {
-      this.listener.fault('it left more results unread than its memory could hold');
-    }
+    else this.#outbox.write(frames.length === 1 ? (frames[0] as Buffer) : Buffer.concat(frames));
   }
 }
 

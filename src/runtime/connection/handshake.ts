@@ -1,9 +1,13 @@
 import { deferred, ignore } from '../../core/async.js';
 import { type Frame, Kind, PROTOCOL_VERSION } from '../../core/protocol/frames.js';
 import { Failure } from '../failure.js';
+import { Shortage } from '../shortage.js';
+import { timeIfAsleep } from './usage.js';
 import type { Worker } from './worker.js';
 
 const START_LIMIT_MS = 60_000;
+const STUCK_CHECK_MS = 250;
+const STUCK_CHECKS = 6;
 const LAST_WORDS_CHARS = 2000;
 
 /** Resolves when a new worker is confined and waiting. Rejects with a Failure, and the caller then kills it. */
@@ -29,7 +33,25 @@ export function untilReady(worker: Worker): Promise<void> {
   );
   const late = new Failure('worker-exit', `The worker was not ready after ${START_LIMIT_MS} ms.`);
   const limit = setTimeout(ready.reject, START_LIMIT_MS, late).unref();
-  return ready.promise.finally(() => clearTimeout(limit));
+  const checks = whenStuck(worker.pid, () =>
+    ready.reject(new Shortage('a worker waited for threads that it never got')),
+  );
+  return ready.promise.finally(() => {
+    clearTimeout(limit);
+    clearInterval(checks);
+  });
+}
+
+/** A Node that cannot start one of its threads waits for it for ever. Nothing else puts a starting worker to sleep. */
+function whenStuck(pid: number, listener: () => void): NodeJS.Timeout {
+  let last: number | undefined;
+  let unchanged = 0;
+  return setInterval(async () => {
+    const time = await timeIfAsleep(pid);
+    unchanged = time !== undefined && time === last ? unchanged + 1 : 0;
+    last = time;
+    if (unchanged >= STUCK_CHECKS) listener();
+  }, STUCK_CHECK_MS).unref();
 }
 
 /** Why a worker cannot be used, going by its first frame. */

@@ -1,31 +1,46 @@
-import { lstat, opendir, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { codeOf } from '../../core/errors.js';
+import type { WorkerProcess } from '../launch/types.js';
+import { Scratch } from './scratch.js';
+import { readUsage, setYielding, type Usage } from './usage.js';
 
 type Limits = Record<'maxMemoryMb' | 'ownMemoryMb' | 'maxScratchMb', number>;
+type State = 'running' | 'idle';
 
 const MIB = 2 ** 20;
-const ENTRY_BYTES = 4096;
 const MAX_THREADS = 512;
-const INTERVAL_MS = { running: 200, idle: 2000 };
+const INTERVAL_MS = 200;
+const LONGEST_IDLE_INTERVAL_MS = 2000;
+// After this much processor time, a running worker gives way to others, and an idle one is paused.
+const BUSY_MS = 100;
 
 /** Holds a worker to the limits that no resource limit of the kernel can. */
 export class Watchdog {
+  readonly #scratch: Scratch;
   #timer: NodeJS.Timeout | undefined;
-  #intervalMs = INTERVAL_MS.idle;
+  #intervalMs = Infinity;
+  /** One run, or one wait between runs. `first` is the usage at its first check. */
+  #period: { state: State; checks: number; first?: Usage; restrained?: boolean } = { state: 'idle', checks: 0 };
   #stopped = false;
 
   /** `onExcess` gets words that follow "it". */
   constructor(
-    private readonly pid: number,
-    private readonly folder: string,
+    private readonly child: Pick<WorkerProcess, 'pid' | 'setPaused'>,
+    folder: string,
     private readonly limits: Limits,
     private readonly onExcess: (excess: string) => void,
-  ) {}
+  ) {
+    this.#scratch = new Scratch(child.pid, folder, limits.maxScratchMb * MIB);
+  }
 
-  watch(state: keyof typeof INTERVAL_MS): void {
-    this.#intervalMs = INTERVAL_MS[state];
-    this.#checkLater();
+  /** It never puts off a check that is due, or a series of short runs would have none. */
+  watch(state: State): void {
+    if (this.#period.restrained) this.#restrain(false);
+    this.#period = { state, checks: 0 };
+    if (this.#intervalMs > INTERVAL_MS) this.#checkAfter(INTERVAL_MS);
+  }
+
+  /** Which limit the worker's files are past, now that a run has left them. Most runs need no promise. */
+  checkFiles(): Promise<string | undefined> | undefined {
+    return this.#scratch.mayBeOver() ? this.#excessOfFiles() : undefined;
   }
 
   stop(): void {
@@ -33,51 +48,47 @@ export class Watchdog {
     clearTimeout(this.#timer);
   }
 
-  #checkLater(): void {
+  #checkAfter(ms: number): void {
     clearTimeout(this.#timer);
+    this.#intervalMs = ms;
+    if (!this.#stopped) this.#timer = setTimeout(() => this.#check(), ms).unref();
+  }
+
+  async #check(): Promise<void> {
+    const period = this.#period;
+    const usage = await readUsage(this.child.pid);
+    if (period === this.#period) this.#restrainIfBusy(usage);
+    const excess = (usage && this.#excessOf(usage)) ?? (await this.#excessOfFiles());
+    if (excess) return this.onExcess(excess);
+    const { state, checks } = this.#period;
+    this.#checkAfter(state === 'idle' ? Math.min(INTERVAL_MS * 2 ** checks, LONGEST_IDLE_INTERVAL_MS) : INTERVAL_MS);
+  }
+
+  /** Where the system does not say what an idle worker uses, it is paused in any case. */
+  #restrainIfBusy(usage: Usage | undefined): void {
+    const period = this.#period;
+    period.first ??= usage;
+    if (++period.checks === 1 || period.restrained) return;
+    const { first, state } = period;
+    if (usage && first ? usage.processorMs - first.processorMs >= BUSY_MS : state === 'idle') this.#restrain(true);
+  }
+
+  #restrain(restrained: boolean): void {
     if (this.#stopped) return;
-    const check = async (): Promise<void> => {
-      const excess = await findExcess(this.pid, this.folder, this.limits);
-      if (excess) this.onExcess(excess);
-      else this.#checkLater();
-    };
-    this.#timer = setTimeout(check, this.#intervalMs).unref();
+    this.#period.restrained = restrained;
+    if (this.#period.state === 'idle') this.child.setPaused(restrained);
+    else setYielding(this.child.pid, restrained);
   }
-}
 
-/** Which limit a worker has passed. */
-async function findExcess(pid: number, folder: string, limits: Limits): Promise<string | undefined> {
-  const { maxMemoryMb, ownMemoryMb, maxScratchMb } = limits;
-  const status = await readFile(`/proc/${pid}/status`, 'latin1').catch(() => '');
-  const field = (name: string): number => Number(new RegExp(`^${name}:\\s+(\\d+)`, 'm').exec(status)?.[1] ?? 0);
-  if (field('Threads') > MAX_THREADS) return `ran more than ${MAX_THREADS} threads`;
-  if ((field('RssAnon') + field('RssShmem')) * 1024 > (maxMemoryMb + ownMemoryMb) * MIB)
-    return `used more than its ${maxMemoryMb} MB of memory`;
-  if ((await folderBytes(folder, maxScratchMb * MIB)) > maxScratchMb * MIB) {
-    return `kept more than ${maxScratchMb} MB in its private folder`;
+  #excessOf({ threads, memoryBytes }: Usage): string | undefined {
+    const { maxMemoryMb, ownMemoryMb } = this.limits;
+    if (threads > MAX_THREADS) return `ran more than ${MAX_THREADS} threads`;
+    if (memoryBytes > (maxMemoryMb + ownMemoryMb) * MIB) return `used more than its ${maxMemoryMb} MB of memory`;
+    return undefined;
   }
-  return undefined;
-}
 
-async function folderBytes(folder: string, enough: number): Promise<number> {
-  let total = 0;
-  try {
-    for await (const entry of await opendir(folder)) {
-      const path = join(folder, entry.name);
-      total += ENTRY_BYTES;
-      total += entry.isDirectory() ? await folderBytes(path, enough - total) : await fileBytes(path);
-      if (total > enough) break;
-    }
-  } catch (error) {
-    // A folder that cannot be measured could hide any amount.
-    if (codeOf(error) === 'EACCES' || codeOf(error) === 'ENAMETOOLONG') return Infinity;
+  async #excessOfFiles(): Promise<string | undefined> {
+    const isOver = await this.#scratch.isOver();
+    return isOver ? `kept more than ${this.limits.maxScratchMb} MB in its private folder` : undefined;
   }
-  return total;
-}
-
-function fileBytes(path: string): Promise<number> {
-  return lstat(path).then(
-    ({ size }) => size,
-    () => 0,
-  );
 }

@@ -22,6 +22,10 @@ export type WorkerSettings = Settings & Pick<Backend, 'ownMemoryMb'>;
 
 const DRAIN_MS = 500;
 
+function excessFailure(excess: string): Failure {
+  return new Failure('worker-exit', `The worker was ended: it ${excess}.`);
+}
+
 /** Whether a frame may cross the end of its run on the way, and then means nothing. */
 export function mayComeLate({ kind }: Frame): boolean {
   return kind === Kind.idle || kind === Kind.attach || kind === Kind.cancelCall;
@@ -30,6 +34,7 @@ export function mayComeLate({ kind }: Frame): boolean {
 /** One worker process from start to end, whatever its backend. What it sends goes to one listener at a time. */
 export class Worker {
   readonly marker = randomUUID().slice(-12);
+  readonly pid: number;
   readonly channel: Channel;
   /** Resolves when the process is gone and its output is read, to how it ended. */
   readonly ended: Promise<string>;
@@ -49,12 +54,15 @@ export class Worker {
     private readonly folder: WorkerFolder,
     settings: WorkerSettings,
   ) {
-    this.channel = new Channel(child, settings, {
+    this.pid = child.pid;
+    const excess = (what: string): void => this.#fail(excessFailure(what));
+    this.channel = new Channel(child, folder.path, settings, {
       frame: (frame) => {
         if (this.#listener) this.#listener.frame(frame);
         else if (!mayComeLate(frame)) throw new Error('it spoke outside a run');
       },
       fault: (fault) => this.#fail(protocolFailure(fault)),
+      excess,
       closed: () => this.kill(),
     });
     readOutputs(child.outputs, this.marker, {
@@ -62,9 +70,7 @@ export class Worker {
       listener: () => this.#listener,
       failed: (error) => this.#fail(protocolFailure(messageOf(error))),
     });
-    this.#watchdog = new Watchdog(child.pid, folder.path, settings, (excess) =>
-      this.#fail(new Failure('worker-exit', `The worker was ended: it ${excess}.`)),
-    );
+    this.#watchdog = new Watchdog(child, folder.path, settings, excess);
     this.ended = this.#untilEnded();
     this.cleaned = this.ended.then(() => removeWorkerFolder(folder));
     this.cleaned.catch(ignore);
@@ -90,6 +96,14 @@ export class Worker {
     this.channel.hold(false);
     // The limits are for programs, and a worker that is starting has run none.
     if (this.runCount > 0) this.#watchdog.watch(listener ? 'running' : 'idle');
+  }
+
+  /** Ends a worker whose files are past their limit, and says so. */
+  async checkFiles(): Promise<Failure | undefined> {
+    const excess = await this.#watchdog.checkFiles();
+    if (excess === undefined) return undefined;
+    this.kill();
+    return excessFailure(excess);
   }
 
   kill(): void {

@@ -1,16 +1,22 @@
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { atMost, type Deferred, deferred, ignore } from '../../core/async.js';
 import { packagePath } from '../../core/package.js';
 import { describeExit } from '../../core/process/group.js';
 import { onLines } from '../../core/process/lines.js';
 import { Kind, packFrame } from '../../core/protocol/frames.js';
+import { Shortage } from '../shortage.js';
 import { BASE_ENVIRONMENT } from './environment.js';
 import { openRendezvous, type Rendezvous } from './rendezvous.js';
 import type { Launcher, LaunchPlan, WorkerProcess } from './types.js';
 
 const START_LIMIT_MS = 120_000;
+// Counted in turns of the event loop, so that a host that was busy is not taken for one that is full.
+const ACCEPT_TURNS = 200;
+const ACCEPT_TURN_MS = 5;
+const DROPPED = new Shortage("a worker's connection could not be accepted");
 
 interface ForkSettings {
   python: string;
@@ -123,22 +129,32 @@ async function startServer({ python, root, preload }: ForkSettings, rendezvous: 
     ends[0].socket.then((control) => control.write(packFrame(Kind.fork, id, 0, JSON.stringify(plan))));
     const exited = worker.exited.promise;
     const connected = Promise.all([worker.pid.promise, ends[0].socket, ends[1].socket]);
+    // The parent sends the signals: only it knows that the process id has not been reused.
+    const signal = (name: NodeJS.Signals): void =>
+      void (workers.has(id) && child.stdin.write(packFrame(Kind.kill, id, constants.signals[name])));
     const lost = exited.then(async (how) => {
       // A worker that failed at once has still connected, and says why there.
       if (how.startsWith('exited')) await atMost(1000, connected);
-      for (const end of ends) end.forget();
-      return how;
+      return how.startsWith('exited') ? DROPPED : new Error(`it ${how}`);
     });
-    const started = await Promise.race([connected, lost]);
-    if (typeof started === 'string') {
+    let isSettled = false;
+    // The parent connects before it forks, and a Node with no descriptor left closes a connection in silence.
+    const dropped = worker.pid.promise.then(async () => {
+      for (let turn = 0; turn < ACCEPT_TURNS && !isSettled; turn++) await sleep(ACCEPT_TURN_MS, 0, { ref: false });
+      return DROPPED;
+    });
+    const started = await Promise.race([connected, lost, dropped]);
+    isSettled = true;
+    if (!Array.isArray(started)) {
+      signal('SIGKILL');
+      for (const end of ends) end.forget();
       for (const end of ends) end.socket.then((socket) => socket.destroy());
-      throw new Error(`it ${started}`);
+      throw started;
     }
     const [pid, control, output] = started;
-    // The parent does the killing: only it knows that the process id has not been reused.
-    const kill = (): void =>
-      void (workers.has(id) && child.stdin.write(packFrame(Kind.kill, id, constants.signals.SIGKILL)));
-    return { pid, toWorker: control, fromWorker: control, outputs: [output], exited, kill };
+    const kill = (): void => signal('SIGKILL');
+    const setPaused = (paused: boolean): void => signal(paused ? 'SIGSTOP' : 'SIGCONT');
+    return { pid, toWorker: control, fromWorker: control, outputs: [output], exited, kill, setPaused };
   }
 
   return {

@@ -73,5 +73,8 @@ async function launch({ command: [node = '', ...args] = [], cwd, env }: LaunchPl
     spare();
     return describeExit(code, signal);
   });
-  return { pid, toWorker, fromWorker, outputs: [stdout, stderr], exited, kill };
+  const setPaused = (paused: boolean): void => {
+    if (process.platform !== 'win32') child.kill(paused ? 'SIGSTOP' : 'SIGCONT');
+  };
+  return { pid, toWorker, fromWorker, outputs: [stdout, stderr], exited, kill, setPaused };
 }

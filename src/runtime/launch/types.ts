@@ -28,6 +28,8 @@ export interface WorkerProcess {
   /** Resolves when the process is gone, to words that follow "The worker". */
   exited: Promise<string>;
   kill(): void;
+  /** Stops all its threads, or lets them go on. Windows cannot. */
+  setPaused(paused: boolean): void;
 }
 
 export interface Launcher {

@@ -1,16 +1,18 @@
+import { ignore } from '../../core/async.js';
 import { BindingRejection } from '../../core/binding-values.js';
 import { messageOf } from '../../core/errors.js';
 import { type Frame, Kind, RAW_TARGET } from '../../core/protocol/frames.js';
 import type { BindingNamespace } from '../../core/runtime.js';
 import type { Worker } from '../connection/worker.js';
 import { readArgument, resultFrame } from './attachments.js';
+import { Pacer } from './pacer.js';
 import { rejectFrame } from './rejection.js';
 import type { Run } from './run.js';
 import { WaitTimer } from './wait-timer.js';
 
 // Past either, the worker's further calls wait in its own memory until some of these settle.
 const MAX_OPEN_CALLS = 10_000;
-const MAX_OPEN_BYTES = 256 * 2 ** 20;
+const MAX_OPEN_BYTES = 32 * 2 ** 20;
 
 /** Carries one program's calls to the host's functions, and their results back. */
 export class CallRouter {
@@ -20,9 +22,12 @@ export class CallRouter {
   readonly #lastBeforeProgram: number;
   readonly #lastBeforeRun: number;
   readonly #waitTimer: WaitTimer;
+  /** Absent where the observer holds calls back itself. */
+  readonly #pacer: Pacer | undefined;
   #open = 0;
   #openBytes = 0;
   #held = false;
+  #isBehind = false;
   #closed = false;
 
   constructor(
@@ -31,6 +36,9 @@ export class CallRouter {
   ) {
     const { bindings } = run.spec;
     this.#waitTimer = new WaitTimer(run.caller.node);
+    this.#pacer = run.caller.observer?.behind ? undefined : new Pacer();
+    worker.channel.onPace = () => this.#reviewPace();
+    this.#reviewPace();
     this.#lastBeforeProgram = worker.callCount;
     this.#lastBeforeRun = worker.callCount - run.callCount;
     this.names = bindings.map(({ functions }) => Object.keys(functions));
@@ -55,32 +63,51 @@ export class CallRouter {
     const callNumber = ++this.run.callCount;
     this.#count(1, bytes);
     const reject = (error: unknown): void => this.#reply(bytes, () => rejectFrame(id, name, error, maxMessageBytes));
-    try {
-      const result = this.run.caller.inContext(() => {
-        if (kind === Kind.miscall) {
-          const message = [argument, namespace.usage?.(name)].join('\n').trim();
-          throw new BindingRejection(name, message, { code: 'INVALID_ARGS' });
-        }
-        this.run.caller.observer?.calling?.(callNumber);
-        // A lazy query starts when its `then` is called, so that has to happen in the context too.
-        return Promise.resolve(isRaw ? callRaw(namespace, name, argument) : namespace.functions[name]?.(argument));
-      });
-      result.then((value) => this.#reply(bytes, () => this.#result(id, name, value)), reject);
-    } catch (error) {
-      reject(error);
-    }
+    const start = (): void => {
+      try {
+        const result = this.run.caller.inContext(() => {
+          if (kind === Kind.miscall) {
+            const message = [argument, namespace.usage?.(name)].join('\n').trim();
+            throw new BindingRejection(name, message, { code: 'INVALID_ARGS' });
+          }
+          this.run.caller.observer?.calling?.(callNumber);
+          // A lazy query starts when its `then` is called, so that has to happen in the context too.
+          return Promise.resolve(isRaw ? callRaw(namespace, name, argument) : namespace.functions[name]?.(argument));
+        });
+        result.then((value) => this.#reply(bytes, () => this.#measured(target, this.#result(id, name, value))), reject);
+      } catch (error) {
+        reject(error);
+      }
+    };
+    if (this.#pacer) this.#pacer.add(id, { target, start, drop: reject }, this.#open === 1);
+    else start();
   }
 
   /** The program gave up a call, which is answered all the same. Throws if it never made it. */
   cancel(id: number): void {
     if (id > this.worker.callCount) throw new Error(`call ${id} was cancelled before it was made`);
     if (this.#closed || id <= this.#lastBeforeProgram) return;
+    this.#pacer?.withdraw(id);
     this.run.tell((observer) => observer.cancelled?.(id - this.#lastBeforeRun));
+  }
+
+  /** Calls `next` once every call so far has reached its binding. It replaces an earlier `next`. */
+  whenAllStarted(next: () => void): void {
+    if (this.#pacer) this.#pacer.whenAllStarted(next);
+    else next();
+  }
+
+  /** The program has ended by itself. */
+  finish(): void {
+    this.#pacer?.finish();
+    this.close();
   }
 
   /** From now on nothing is called and nothing is answered. */
   close(): void {
     this.#closed = true;
+    this.#pacer?.close();
+    this.worker.channel.onPace = ignore;
     this.#waitTimer.setHasOpenCalls(false);
     if (this.#held) this.worker.channel.hold(false);
   }
@@ -97,8 +124,24 @@ export class CallRouter {
     this.#openBytes += bytes;
     this.#waitTimer.setHasOpenCalls(this.#open > 0);
     const full = this.#open >= MAX_OPEN_CALLS || this.#openBytes >= MAX_OPEN_BYTES;
-    if (full !== this.#held) this.worker.channel.hold(full && this.worker.alive);
+    if (full === this.#held) return;
     this.#held = full;
+    this.worker.channel.hold(full && this.worker.alive);
+    this.#reviewPace();
+  }
+
+  /** A worker whose frames are held may be stuck in a write, and then reads nothing until more calls settle. */
+  #reviewPace(): void {
+    const isBehind = this.worker.channel.isBehind && !this.#held;
+    if (isBehind === this.#isBehind) return;
+    this.#isBehind = isBehind;
+    if (this.#pacer) this.#pacer.setBehind(isBehind);
+    else this.run.tell((observer) => observer.behind?.(isBehind));
+  }
+
+  #measured(target: number, frame: Buffer): Buffer {
+    this.#pacer?.noteResult(target, frame.length);
+    return frame;
   }
 
   #result(id: number, name: string, returned: unknown): Buffer {

@@ -64,7 +64,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
       if (frame.kind === Kind.call || frame.kind === Kind.miscall) calls.receive(frame);
       else if (frame.kind === Kind.cancelCall) calls.cancel(frame.id);
       else if (frame.kind === Kind.attach) run.attachments.receive(frame, () => run.admitsFile());
-      else if (frame.kind === Kind.idle) probes.answered(frame.id);
+      else if (frame.kind === Kind.idle) calls.whenAllStarted(() => probes.answered(frame.id));
       else if (frame.kind === Kind.alarm) {
         clearTimeout(alarm);
         const wake = (): void => worker.channel.send(packFrame(Kind.wake));
@@ -74,7 +74,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
       else if (frame.id !== number) throw new Error(`a message of kind ${frame.kind} is not for this run`);
       else {
         ending = readEnding(frame, message, settings.language);
-        calls.close();
+        calls.finish();
         if (!isInitializer) run.endCalls();
         if (frame.kind === Kind.return) valueBytes = frame.payload.length;
         if (ending.failure?.kind === 'output-limit') valueBytes = Infinity;
