@@ -1,5 +1,6 @@
 import { createContext, Script } from 'node:vm';
 import { codeOf } from '../../core/errors.js';
+import { canTimeScript } from '../../core/process/headroom.js';
 import type { Compiled } from '../../core/protocol/compiled.js';
 import { type CompileOptions, compile } from '../../core/typescript/compile.js';
 import { describeFailure } from '../diagnostics/failures.js';
@@ -14,7 +15,7 @@ let spentMs = 0;
 
 /** Gives nothing for a program that takes long, which its worker then compiles. Throws a Failure if it does not parse. */
 export function compileIfQuick(source: string, { name, keep, bindings }: ProgramFacts): Compiled | undefined {
-  if (source.length > MOST_CHARACTERS || spentMs >= TURN_MS) return undefined;
+  if (source.length > MOST_CHARACTERS || spentMs >= TURN_MS || !canTimeScript()) return undefined;
   const options: CompileOptions = {
     name,
     keep,
