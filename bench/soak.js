@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createRuntime } from '../dist/index.js';
 import { figure, heading, row } from './measure.js';
+import { measureNeighbours } from './neighbours.js';
 import { descendants } from './processes.js';
 
 const AT_ONCE = 16;
@@ -77,5 +78,7 @@ for (const [backend, language, full] of [
   await new Promise(setImmediate);
   ok(descriptors() <= descriptorsBefore, 'descriptors were left open');
 }
+await measureNeighbours(share);
+deepEqual([descendants(process.pid), readdirSync(temporary)], [processesBefore, []]);
 rmdirSync(temporary);
 console.log('\nEvery answer was right, and no process, descriptor or temporary file is left.');
