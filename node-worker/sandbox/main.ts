@@ -2,11 +2,13 @@
 
 import type { PortableSandboxOptions } from '../../src/core/protocol/portable-sandbox.js';
 import { guardFiles } from './files.js';
+import { flushWithoutFsync } from './flush.js';
 import { withholdNetwork } from './network.js';
 import { withholdProcesses } from './processes.js';
 
 const options: PortableSandboxOptions = JSON.parse(process.env.POLYPTC_SANDBOX ?? '');
 delete process.env.POLYPTC_SANDBOX;
 guardFiles(options);
+flushWithoutFsync();
 withholdProcesses();
 if (!options.network) withholdNetwork();

@@ -1,4 +1,5 @@
 import { realpathSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { inspect } from 'node:util';
 import { messageOf } from '../core/errors.js';
 import { checkKeys } from '../core/options.js';
@@ -9,6 +10,8 @@ import type { Settings } from './options.js';
 
 export interface ResolvedSpec extends PtcRunSpec {
   readonly sandboxPolicy: Readonly<SandboxPolicy & { network: boolean }>;
+  /** Where each folder that was named through a link really is. A program may use either name. */
+  readonly links?: Readonly<Record<string, string>>;
 }
 
 const REQUEST_KEYS = ['program', 'bindings', 'cwd', 'timeoutMs', 'sandboxPolicy', 'stateOwner', 'signal'];
@@ -36,7 +39,10 @@ function resolveTimeoutMs(requested: number | null | undefined, settings: Settin
   return Math.min(requested, settings.maxTimeoutMs);
 }
 
-function resolveConfinement(request: PtcRunRequest, settings: Settings): Pick<ResolvedSpec, 'cwd' | 'sandboxPolicy'> {
+function resolveConfinement(
+  request: PtcRunRequest,
+  settings: Settings,
+): Pick<ResolvedSpec, 'cwd' | 'sandboxPolicy' | 'links'> {
   const policy: SandboxPolicy = request.sandboxPolicy ?? { mode: settings.sandboxMode };
   const { mode, network = false } = policy;
   checkKeys('sandboxPolicy', policy, POLICY_KEYS);
@@ -47,7 +53,18 @@ function resolveConfinement(request: PtcRunRequest, settings: Settings): Pick<Re
   if (cwd && workspaceRoot && mode !== 'danger-full-access' && !isInside(workspaceRoot, cwd)) {
     refuse('cwd', cwd, `a folder inside the workspace, ${workspaceRoot}`);
   }
-  return { cwd: cwd ?? workspaceRoot, sandboxPolicy: Object.freeze({ mode, network, workspaceRoot }) };
+  const links = { ...linkTo(cwd, request.cwd), ...linkTo(workspaceRoot, policy.workspaceRoot) };
+  return {
+    cwd: cwd ?? workspaceRoot,
+    sandboxPolicy: Object.freeze({ mode, network, workspaceRoot }),
+    ...(Object.keys(links).length > 0 && { links }),
+  };
+}
+
+function linkTo(real: string | undefined, named: string | undefined): Record<string, string> {
+  if (real === undefined || named === undefined || resolve(named) === real) return {};
+  // `resolve` drops a `..` by its spelling, and may then name another folder.
+  return named.split(/[\\/]/).includes('..') ? {} : { [resolve(named)]: real };
 }
 
 function realFolder(option: string, path: string | undefined): string | undefined {

@@ -45,7 +45,8 @@ export class Runner {
   async inNewWorker(run: Run, environment?: Environment, retries = 3): Promise<Ending> {
     const program = this.#prepare(run, 'program', environment !== undefined);
     // Spares keep this after the run, so it must not be the spec, with its bindings and its signal.
-    const confinement: Confinement = { cwd: run.spec.cwd, sandboxPolicy: run.spec.sandboxPolicy };
+    const { cwd, sandboxPolicy, links } = run.spec;
+    const confinement: Confinement = { cwd, sandboxPolicy, links };
     const key = confinementKey(confinement);
     const restock = (): void => void this.pool.stock(confinement, key);
     const timer = setTimeout(restock, RESTOCK_DELAY_MS[this.pool.count(key) > 1 ? 'someLeft' : 'noneLeft']);

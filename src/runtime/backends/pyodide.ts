@@ -16,7 +16,7 @@ export function pyodideBackend(launcher: Launcher, { version, image, ...snapshot
   const zones: Record<string, string> = existsSync(TIME_ZONES) ? { [TIME_ZONES]: realpathSync(TIME_ZONES) } : {};
 
   function complete(plan: LaunchPlan): LaunchPlan {
-    const mounts = { ...zones, ...Object.fromEntries(plan.read.map((path) => [path, path])) };
+    const mounts = { ...zones, ...plan.links, ...Object.fromEntries(plan.read.map((path) => [path, path])) };
     const options: PyodideOptions = { image, snapshot, mounts: plan.confined ? mounts : { '/': '/' } };
     const read = [image.pyodide, packagePath('python-worker'), snapshot.path, ...Object.values(zones)];
     return runInNode(plan, workerScript('pyodide'), {

@@ -11,12 +11,12 @@ import { createWorkerFolder, removeWorkerFolder, type WorkerFolder } from './fol
 import { Worker, type WorkerSettings } from './worker.js';
 
 /** Where a program runs and what it may reach. A worker keeps one confinement for good. */
-export type Confinement = Pick<ResolvedSpec, 'cwd' | 'sandboxPolicy'>;
+export type Confinement = Pick<ResolvedSpec, 'cwd' | 'sandboxPolicy' | 'links'>;
 
 /** Equal for confinements that one worker can serve. A sandbox holds a folder's inode, not its name. */
-export function confinementKey({ cwd, sandboxPolicy: { mode, network, workspaceRoot } }: Confinement): string {
+export function confinementKey({ cwd, links, sandboxPolicy: { mode, network, workspaceRoot } }: Confinement): string {
   const folders = [cwd, workspaceRoot].map((path) => path && [path, statSync(path, { throwIfNoEntry: false })?.ino]);
-  return JSON.stringify([mode, network, folders]);
+  return JSON.stringify([mode, network, folders, links]);
 }
 
 export function enforcementFor(
@@ -65,7 +65,7 @@ function checkSandbox(
 }
 
 function planFor(
-  { cwd, sandboxPolicy }: Confinement,
+  { cwd, sandboxPolicy, links = {} }: Confinement,
   { path, home }: WorkerFolder,
   settings: WorkerSettings,
 ): LaunchPlan {
@@ -78,6 +78,7 @@ function planFor(
     confined: mode !== 'danger-full-access',
     read: [path, ...workspace],
     write: [home, ...writable],
+    links,
     network,
     overridesOwner: workspace.some((folder) => needsRootToUse(folder, path)),
     dataBytes: (settings.maxMemoryMb + settings.ownMemoryMb) * 2 ** 20,

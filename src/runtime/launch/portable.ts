@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { ignore } from '../../core/async.js';
-import { outermost } from '../../core/paths.js';
+import { isInside, outermost } from '../../core/paths.js';
 import { describeExit, signalGroup } from '../../core/process/group.js';
 import { reapAfterHost } from '../../core/process/reaper.js';
 import type { PortableSandboxOptions } from '../../core/protocol/portable-sandbox.js';
@@ -25,7 +25,12 @@ export function portableLauncher(root: string): Launcher {
 function confine(plan: LaunchPlan, root: string): LaunchPlan {
   const [node = '', ...rest] = plan.command ?? [];
   const sandbox = workerScript('portable-sandbox');
-  const [read, write] = [outermost([...plan.read, sandbox]), outermost(plan.write)];
+  // The permission model judges a path as it is spelt.
+  const withLinks = (folders: string[]): string[] => {
+    const links = Object.entries(plan.links).filter(([, real]) => folders.some((folder) => isInside(folder, real)));
+    return outermost([...folders, ...links.map(([name]) => name)]);
+  };
+  const [read, write] = [withLinks([...plan.read, sandbox]), withLinks(plan.write)];
   const wild = read.find((path) => path.includes('*'));
   if (wild) {
     throw new Failure(

@@ -10,6 +10,8 @@ export interface LaunchPlan {
   confined: boolean;
   read: string[];
   write: string[];
+  /** Other names of folders that it may read, each with its real path. */
+  links: Readonly<Record<string, string>>;
   /** Shared libraries that the command needs. */
   libraries?: string[];
   network: boolean;
