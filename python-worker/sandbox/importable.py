@@ -29,6 +29,7 @@ def split_path() -> tuple[set[str], set[str]]:
     libraries = [os.path.join(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
     libraries += [sysconfig.get_path("stdlib"), sysconfig.get_config_var("DESTSHARED") or ""]
     libraries += [entry for entry in sys.path if entry.endswith((*_INSTALLED, "lib-dynload"))]
+    libraries.append(os.path.join(sys.base_prefix, "share", "terminfo"))  # conda's, for readline.
     time_zones = (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep)
     worker = os.path.dirname(os.path.dirname(__file__))
     installed = {worker, *libraries, *time_zones, *filter(os.path.isfile, sys.path)} - {""}
