@@ -1,5 +1,6 @@
 """What an interpreter does as it exits. A worker is ended from outside, so it does these itself."""
 
+import _thread
 import atexit
 import builtins
 import contextlib
@@ -8,7 +9,7 @@ import io
 import os
 import sys
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from inspect import ismodule
 from typing import Any
 
@@ -17,6 +18,7 @@ from .program import script
 
 _PLAIN = (str, bytes, int, float, type(None))
 
+_first_hook = sys.excepthook
 _written: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
@@ -39,6 +41,28 @@ def follow_files() -> None:
     builtins.__dict__["open"] = io.open
 
 
+@contextlib.contextmanager
+def as_main_program() -> Generator[None, None, None]:
+    """Calls the program's `sys.excepthook`, and lets no fork of it go on as the worker."""
+    pid, code = os.getpid(), 0
+    try:
+        yield
+    except SystemExit as exit_:
+        code = exit_.code if isinstance(exit_.code, int) else int(exit_.code is not None)
+        raise
+    except BaseException as error:
+        code = 1
+        if sys.excepthook is not _first_hook or os.getpid() != pid:
+            with contextlib.suppress(Exception):
+                sys.excepthook(type(error), error, error.__traceback__)
+        raise
+    finally:
+        if os.getpid() != pid:
+            atexit._run_exitfuncs()
+            _flush((sys.stdout, sys.stderr, *_written))
+            os._exit(code)
+
+
 def flush_streams() -> None:
     """The program may have put buffered streams of its own in their place."""
     _flush((sys.stdout, sys.stderr))
@@ -47,17 +71,31 @@ def flush_streams() -> None:
 def save_everything(namespace: dict[str, Any], source: str, exiting: bool) -> None:
     if exiting:
         atexit._run_exitfuncs()
-        # Freeing a program's data takes time, so it is done only where something may come of it.
-        _release(namespace, lambda value: hasattr(type(value), "__del__"))
-        if "__del__" in source:
-            _release(namespace, lambda value: not (callable(value) or ismodule(value)))
-            gc.collect()
+    # A daemon thread that is still running would find its globals gone.
+    if exiting and not _thread._count():
+        _finalize(namespace, source)
     flush_streams()
     if exiting and any(map(_is_open, _written)):
         # An archive that is still open is finished only when it is collected.
         namespace.clear()
         gc.collect()
     _flush(list(_written))
+
+
+def _finalize(namespace: dict[str, Any], source: str) -> None:
+    """Freeing a program's data takes time, so it is done only where something may come of it."""
+
+    def has_finalizer(value: Any) -> bool:
+        return hasattr(type(value), "__del__")
+
+    # The program's own objects go first, since their finalizers may use its files.
+    _release(namespace, lambda value: has_finalizer(value) and not isinstance(value, io.IOBase))
+    if "__del__" in source:
+        _release(
+            namespace,
+            lambda value: not (callable(value) or ismodule(value) or has_finalizer(value)),
+        )
+        gc.collect()
 
 
 def _release(namespace: dict[str, Any], is_chosen: Callable[[Any], bool]) -> None:

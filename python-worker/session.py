@@ -103,7 +103,8 @@ class Session:
         earlier_threads = leftovers.running_threads()
         end = returns.new_ending()
         try:
-            self._evaluate(program)
+            with exit_steps.as_main_program():
+                self._evaluate(program)
             ending = self._conclude(run, end.value, end.returned)
         except SystemExit as exit_:
             if exit_.code not in (0, None):

@@ -165,6 +165,17 @@ if __name__ == "__main__":
     expect(await shown(code, request)).toBe("b'hi\\n'\n[9]");
   });
 
+  test.runIf(isNative)('a forked process ends with the program, and the run goes on', async () => {
+    const code = 'import os, sys\nif os.fork() == 0: sys.exit(3)\nprint(os.waitstatus_to_exitcode(os.wait()[1]))';
+    expect(await shown(code, { stateOwner: undefined, sandboxPolicy: { mode: 'danger-full-access' } })).toBe('3');
+  });
+
+  test("the program's excepthook hears of the error that fails it", async () => {
+    const code = 'import sys\nsys.excepthook = lambda kind, *_: print(kind.__name__)\n1 / 0';
+    expect(await run(code)).toMatchObject({ logs: ['ZeroDivisionError'], error: { kind: 'exception' } });
+    expect((await run('1 / 0')).logs).toEqual([]);
+  });
+
   test.runIf(!isNative)('awaiting a JavaScript promise fails at once', async () => {
     expect(await shown('import js\nawait js.Promise.resolve(1)')).toMatch(/JavaScript promise cannot be awaited/);
   });
