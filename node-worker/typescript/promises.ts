@@ -153,6 +153,7 @@ function enter(entrants: unknown[]): boolean {
 
 /** Stands in for `new Promise`, since only the constructor sees which promise a `resolve` or a `reject` belongs to. */
 function Followed(executor: (resolve: unknown, reject: unknown) => void): object {
+  if (typeof executor !== 'function') return new NativePromise(executor);
   const links: Links = { waiters: [] };
   const promise = new NativePromise((resolve, reject) => {
     const outer = maker;

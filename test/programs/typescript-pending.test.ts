@@ -45,6 +45,7 @@ const CASES = [
     `let go, no; Reflect.construct(Promise, [(a, b) => { go = a; no = b }]).then(() => ${PAY}); const nap = sleep(60); await race(Promise.resolve().then(() => { nap.then(go, no) }).then(() => nap))`,
     [1],
   ],
+  ['an executor given by name', 'const start = (done) => setTimeout(done, LONG); await race(new Promise(start))'],
   ['a slow call that lost', 'await race(tools.hang())'],
   ['a slow call under withTimeout', 'await withTimeout(tools.hang().then((row) => row.name), 5).catch(() => {})'],
   ['nested races', 'await race(Promise.race([sleep(LONG), Promise.all([tools.hang(), tools.hang()])]))'],

@@ -1,7 +1,6 @@
 import type { AnyNode, Function as FunctionNode, Program } from 'acorn';
 import { simple } from 'acorn-walk';
 import { type Draft, HELPER } from './draft.js';
-import { isFunction } from './ending.js';
 
 const MAY_RACE = /\.\s*(?:race|any)\b|\bAbortSignal\b/;
 // See node-worker/typescript/promises.ts. The edits work without it, since a function's source may be run elsewhere.
@@ -16,8 +15,8 @@ export function markWaiters(tree: Program, draft: Draft, keep: boolean): boolean
   const mayRace = MAY_RACE.test(draft.code);
   if (!mayRace && !keep) return false;
   simple(tree, {
-    NewExpression({ callee, arguments: [executor] }) {
-      if (callee.type === 'Identifier' && callee.name === 'Promise' && executor && isFunction(executor))
+    NewExpression({ callee }) {
+      if (callee.type === 'Identifier' && callee.name === 'Promise')
         draft.wrap(callee.start, callee.end, `(${RACES}?.maker(Promise) ?? `, ')');
     },
     Function: (node) => markLastAwait(node, draft),
@@ -33,6 +32,8 @@ function markLastAwait({ async, generator, params, body }: FunctionNode, draft: 
       ? isPlain(param.left) && param.right.type === 'Literal'
       : param.type === 'Identifier';
   if (!async || generator || body.type !== 'BlockStatement' || !params.every(isPlain)) return;
+  // What is declared with `using` is disposed of after the last line.
+  if (body.body.some((node) => node.type === 'VariableDeclaration' && node.kind.endsWith('using'))) return;
   const last = body.body.findLast((statement) => !isInert(statement));
   if (last?.type !== 'ExpressionStatement' || last.expression.type !== 'AwaitExpression') return;
   const { start, end } = last.expression;
