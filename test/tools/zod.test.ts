@@ -16,7 +16,7 @@ describe.each([
   ['zod 3', z3],
 ])('%s', (_, z) => {
   test('values and messages are those of the schema itself', async () => {
-    const tree = z.lazy(() => z.union(['a', 'b'].map((op) => z.object({ kids: z.array(tree), op: z.literal(op) }))));
+    const tree = z.lazy(() => z.union(['a', 'b'].map((op) => z.object({ kids: z.array(tree), op: z.enum([op]) }))));
     const deep = (op, depth = 8) => (depth ? { op: 'b', kids: [deep(op, depth - 1)] } : { op, kids: [] });
     const schemas = [
       z
@@ -50,6 +50,21 @@ describe.each([
       deep('c'),
     ];
     for (const schema of schemas) await expectSame(schema, values);
+  });
+
+  test('a union is explained by the one branch whose literals the value has', async () => {
+    const schema = z.union([z.object({ op: z.literal('a') }), z.object({ op: z.literal('b'), n: z.number() })]);
+    expect((await validate(schema, { op: 'b', n: 1 })).value).toEqual({ op: 'b', n: 1 });
+    expect((await validate(schema, { op: 'b' })).violations.map(({ path }) => path)).toEqual([['n']]);
+    expect((await validate(schema, { op: 'c' })).violations.map(({ path }) => path)).toEqual([[]]);
+  });
+
+  test('a recursive union with no literals takes no exponential time', async () => {
+    const tree = z.lazy(() => z.union(['a', 'b'].map((op) => z.object({ kids: z.array(tree), op: z.enum([op]) }))));
+    const value = Array(60)
+      .fill()
+      .reduce((kid) => ({ op: 'b', kids: [kid] }), { op: 'b', kids: [] });
+    expect(await validate(tree, value)).toEqual({ value, violations: [] });
   });
 
   test('any number of small integers satisfy a bigint schema', async () => {

@@ -30,7 +30,14 @@ export function copyDefinition<Definition extends object>(
 }
 
 function copyPart(part: unknown, change: (part: unknown) => unknown): unknown {
-  if (typeof part === 'function') return () => copyPart(part(), change);
+  if (typeof part === 'function') {
+    // zod 3 calls a lazy schema's function for every value, and it may build a new schema each time.
+    let copy: unknown;
+    return () => {
+      copy ??= copyPart(part(), change);
+      return copy;
+    };
+  }
   if (Array.isArray(part)) return part.map(change);
   if (!isPlainObject(part) || Object(part._zod).def) return change(part);
   // A shape may hold the schema that it belongs to, so its fields are copied when they are first read.

@@ -3,6 +3,7 @@ import { isRecord } from '../../core/json/value.js';
 import { lazyRequire } from '../../core/package.js';
 import { MOST_LISTED } from '../violations.js';
 import { copyDefinition } from './copy.js';
+import { branchFinder, type Tags } from './tags.js';
 
 type Parsed = { success: true; data: unknown } | { success: false; error: { issues: StandardSchemaV1.Issue[] } };
 
@@ -19,7 +20,15 @@ interface Input {
   parent: { common: { issues: unknown[]; async: boolean } };
 }
 interface Node {
-  _def: { typeName: string; optionsMap?: Map<unknown, unknown>; unknownKeys?: string; effect?: { type: string } };
+  _def: {
+    typeName: string;
+    optionsMap?: Map<unknown, unknown>;
+    unknownKeys?: string;
+    effect?: { type: string };
+    options?: Node[];
+    value?: unknown;
+    shape?(): Record<string, Node>;
+  };
   _parse(input: Input): unknown;
   safeParse(value: unknown): Parsed;
   safeParseAsync(value: unknown): Promise<Parsed>;
@@ -80,7 +89,12 @@ function bounded(part: unknown): unknown {
     definition.optionsMap = new Map(Array.from(definition.optionsMap, ([tag, option]) => [tag, bounded(option)]));
   copy = new (node.constructor as new (definition: object) => Node)(definition);
   const own = copy._parse.bind(copy);
-  const parse = definition.typeName === 'ZodLazy' ? remembering(copy, own) : own;
+  const parse =
+    definition.typeName === 'ZodLazy'
+      ? remembering(copy, own)
+      : definition.typeName === 'ZodUnion'
+        ? byTags(own, definition.options ?? [])
+        : own;
   copy._parse = (input) => {
     if (input.parent.common.issues.length > MOST_LISTED) return ABORTED;
     // A small integer always arrives as a number.
@@ -93,6 +107,17 @@ function bounded(part: unknown): unknown {
 }
 
 const ABORTED = Object.freeze({ status: 'aborted' });
+
+function byTags(parse: Node['_parse'], options: Node[]): Node['_parse'] {
+  const find = branchFinder(
+    options,
+    ({ _def }): Tags =>
+      Object.entries(_def.shape?.() ?? {}).flatMap(([key, { _def: field }]) =>
+        field.typeName === 'ZodLiteral' ? [[key, [field.value]]] : [],
+      ),
+  );
+  return (input) => find(input.data)?._parse(input) ?? parse(input);
+}
 
 function remembering(node: Node, parse: Node['_parse']): Node['_parse'] {
   return (input) => {

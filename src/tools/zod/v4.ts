@@ -1,5 +1,6 @@
 import { MOST_LISTED } from '../violations.js';
 import { copyDefinition, safeRegExp } from './copy.js';
+import { branchFinder, type Tags } from './tags.js';
 
 interface Payload {
   value: unknown;
@@ -65,7 +66,8 @@ function bound(node: Node): Node {
   const internals = copy._zod;
   const { run } = internals;
   if (members.length > 0) internals.run = counting(run, counter);
-  else if (type === 'union') internals.run = remembering(run);
+  else if (type === 'union')
+    internals.run = remembering(isPlainUnion(def) ? byTags(run, definition.options as Node[]) : run);
   else if (type === 'bigint') internals.run = (payload, context) => run(widen(payload), context);
   else if (type === 'template_literal' && internals.pattern) internals.pattern = safeRegExp(internals.pattern);
   return copy;
@@ -105,6 +107,24 @@ function counted(member: Node, counter: { issues: number }): Node {
     return result;
   };
   return Object.create(member, { _zod: { value: Object.create(member._zod, { run: { value: run } }) } });
+}
+
+/** A union with checks or a message of its own must be run whole. */
+function isPlainUnion({ checks, error, discriminator }: Node['_zod']['def']): boolean {
+  return !Object(checks).length && error === undefined && discriminator === undefined;
+}
+
+function byTags(run: Run, options: Node[]): Run {
+  const find = branchFinder(options, ({ _zod: { def } }): Tags => {
+    const fields = def.type === 'object' ? Object.entries(def.shape as Record<string, Node>) : [];
+    return fields.flatMap(([key, { _zod: field }]) =>
+      field.def.type === 'literal' ? [[key, field.def.values as unknown[]]] : [],
+    );
+  });
+  return (payload, context) => {
+    const branch = find(payload.value);
+    return branch ? branch._zod.run(payload, context) : run(payload, context);
+  };
 }
 
 function remembering(run: Run): Run {
