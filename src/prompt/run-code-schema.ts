@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Renderer } from '../../renderers/kit/renderer.js';
+import { isRecord } from '../core/json/value.js';
 import { type PtcRuntime, SANDBOX_MODES, type SandboxMode } from '../core/runtime.js';
 import type { Schema } from '../tools/define.js';
 
@@ -19,7 +20,7 @@ export type RuntimeFacts = Pick<PtcRuntime, 'executionInstructions' | 'timeout'>
 
 const validator = z.object({
   code: z.string(),
-  description: z.string(),
+  description: z.string().default(''),
   timeoutMs: z.number().positive().optional(),
   sandbox_permissions: z.enum(SANDBOX_MODES).optional(),
   justification: z.string().optional(),
@@ -58,15 +59,21 @@ export function runCodeParameters(
       ...timing,
       ...escalation,
     },
-    required: ['code', 'description'],
+    required: ['code'],
     additionalProperties: false,
   };
+}
+
+/** Models send null for options that they have seen elsewhere, including those that this runtime does not offer. */
+function withoutNulls(args: unknown): unknown {
+  return isRecord(args) ? Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)) : args;
 }
 
 /** Validates the arguments, and yields exactly the JSON Schema that the model was shown. */
 export function runCodeSchema(renderer: Renderer, facts: RuntimeFacts): Schema {
   const json = (): ModelTool['parameters'] => runCodeParameters(renderer, facts);
-  const { validate } = (facts.timeout ? validator : validator.omit({ timeoutMs: true })).strict()['~standard'];
+  const fields = (facts.timeout ? validator : validator.omit({ timeoutMs: true })).strict();
+  const { validate } = z.preprocess(withoutNulls, fields)['~standard'];
   return {
     '~standard': { version: 1, vendor: 'polyptc', validate, jsonSchema: { input: json, output: json } },
   } as const;

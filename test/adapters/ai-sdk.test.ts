@@ -69,7 +69,7 @@ test('a tool set of every kind of schema becomes one typed code tool', async () 
     {
       name: 'run_code',
       description: expect.stringMatching(/def add\(.*-> float/s),
-      inputSchema: { required: ['code', 'description'] },
+      inputSchema: { required: ['code'] },
     },
   ]);
   for (const bad of ['tools.old(text=1)', 'tools.when(ms="x")']) {

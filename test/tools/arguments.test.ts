@@ -69,6 +69,17 @@ describe.each(languages)('$name', async (backend) => {
     expect(Object.isFrozen(seen[0].xs)).toBe(true);
   });
 
+  test('run_code needs only code, and takes a null as absent', async () => {
+    const nulls = { description: null, timeoutMs: null, sandbox_permissions: null, justification: null };
+    const calls = [{}, nulls].map((rest, id) => ({
+      id: `c${id}`,
+      name: 'run_code',
+      arguments: { code: 'return 1', ...rest },
+    }));
+    const { results } = await harness(runtime, []).executor.execute({ calls });
+    expect(results.map(({ run }) => run.value)).toEqual([1, 1]);
+  });
+
   test("a zod 3 tool's schemas are declared, and its result is held to them", async () => {
     const extra = { parameters: z3.object({ city: z3.string() }), output: z3.object({ degrees: z3.number() }) };
     const { run, executor } = harness(runtime, [tool('t', () => ({ degrees: 'warm' }), extra)]);
