@@ -9,6 +9,8 @@ from typing import Any
 
 from .bindings import CALL_PREFIX
 from .exit_steps import follow_files
+from .libraries import plots, sqlite_wal
+from .libraries.imports import after_import
 from .loops.waiting import follow_loops
 from .native import replace_native
 from .program.abandoned import follow_races
@@ -23,6 +25,7 @@ def prepare_interpreter() -> None:
     follow_threads()
     allow_semaphores()
     follow_files()
+    after_import(plots.CHANGES | sqlite_wal.CHANGES)
     follow_loops()
     follow_races()
     follow_own_loops()

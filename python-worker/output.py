@@ -15,6 +15,9 @@ from .link import Link
 from .native import replace_native
 from .run import current
 
+# The session's `inspect`, for libraries to call. A program may hide the built-in name.
+shown_by: list[Callable[..., None]] = []
+
 
 class Output(io.RawIOBase):
     """Unbuffered, so that a program that is killed has lost nothing."""
@@ -45,6 +48,7 @@ class Output(io.RawIOBase):
         for name in ("write", "writev"):
             if hasattr(os, name):
                 replace_native(os, name, _only_in_own_run(getattr(os, name)))
+        shown_by[:] = [self.inspect]
 
     def reclaim_streams(self) -> None:
         """An earlier program may have failed while it had them redirected."""
