@@ -22,5 +22,7 @@ test.each(pythons)('$name reads a WAL database in a read-only workspace, with it
   const before = readdirSync(cwd);
   const { run } = await ownRuntime(backend);
   expect(await run(READ, { cwd })).toMatchObject({ value: [1, 1, 3, 3] });
+  const { error } = await run('import sqlite3\nsqlite3.connect("left.db").execute("delete from t")', { cwd });
+  expect(error.message).toMatch(/Hint: .*copy it and any -wal file/);
   expect(readdirSync(cwd)).toEqual(before);
 });

@@ -8,9 +8,17 @@ export type Permissions = Pick<RunMessage, 'namespaces' | 'mode' | 'network'>;
 
 const MOST_LISTED = 20;
 const NO_NETWORK = 'This program has no network. Reach the outside through its tools.';
+const SQLITE_REFUSAL = /unable to open database file|attempt to write a readonly database/;
 
 /** The next step after the mistakes that programs most often make. */
-export function hintFor({ cause, denied }: ErrorFacts, run: Permissions, spelling: Spelling): string | undefined {
+export function hintFor(
+  { cause, denied, message }: ErrorFacts,
+  run: Permissions,
+  spelling: Spelling,
+): string | undefined {
+  if (run.mode === 'read-only' && SQLITE_REFUSAL.test(message)) {
+    return `The workspace is read-only. To read a SQLite database in WAL mode, or to change one, copy it and any -wal file to ${spelling.scratchFolder}, and open the copy.`;
+  }
   const hint = cause && hintForCause(cause, run, spelling);
   if (hint || !denied || !isConfined(run)) return hint;
   return `The sandbox (${run.mode}) may have refused this. Use a tool, or keep scratch files in ${spelling.scratchFolder}.`;
