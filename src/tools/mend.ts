@@ -31,11 +31,15 @@ export function mendArguments(tool: Tool, args: unknown): unknown {
 }
 
 function mayNeedMending(value: unknown): boolean {
-  if (typeof value === 'string') return value.length > 1 && JSON_START.test(value);
+  // Every call passes through here, and a look at one character is much cheaper than the pattern.
+  if (typeof value === 'string')
+    return (value[0] === '{' || value[0] === '[' || value.charCodeAt(0) <= 32) && JSON_START.test(value);
   if (typeof value !== 'object') return false;
-  if (Array.isArray(value)) return value.some(mayNeedMending);
-  if (!isPlainObject(value)) return false;
-  for (const key in value) if (value[key] === null || mayNeedMending(value[key])) return true;
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) if (mayNeedMending(value[index])) return true;
+  } else if (isRecord(value) && !ArrayBuffer.isView(value)) {
+    for (const key in value) if (value[key] === null || mayNeedMending(value[key])) return true;
+  }
   return false;
 }
 

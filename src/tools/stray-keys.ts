@@ -54,10 +54,11 @@ export function strayKeys(root: unknown, value: object, stripped: boolean, parse
       for (let index = 0; index < part.length; index++) enter(index, first[index] ?? rest, part[index], kept);
       return;
     }
-    if (!isPlainObject(part)) return;
+    if (!isRecord(part) || ArrayBuffer.isView(part)) return;
     const { properties, additionalProperties, patternProperties } = schema;
     if (properties === undefined && !isRecord(additionalProperties)) return;
     for (const key of Object.keys(part)) {
+      if (found.length > MOST_LISTED) return;
       if (isRecord(properties) && Object.hasOwn(properties, key)) enter(key, properties[key], part[key], kept);
       else if (patternProperties !== undefined) continue;
       else if (additionalProperties !== undefined) enter(key, additionalProperties, part[key], kept);
@@ -66,7 +67,7 @@ export function strayKeys(root: unknown, value: object, stripped: boolean, parse
   }
 
   function judge(key: string, part: object, properties: Keywords): void {
-    if (found.length > MOST_LISTED || comparisons > MOST_COMPARISONS || harmless?.get(properties)?.has(key)) return;
+    if (comparisons > MOST_COMPARISONS || harmless?.get(properties)?.has(key)) return;
     const names = Object.keys(properties);
     if (!stripped) comparisons += names.length + 1;
     if (stripped || nearest(key, names)) {
