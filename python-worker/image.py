@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from collections.abc import Iterable
 from contextvars import ContextVar
 from typing import Any
 
@@ -87,14 +88,20 @@ def pictures_in(value: Any) -> list[Any]:
     pending = [value]
     while pending:
         part = pending.pop()
-        is_array = _is_instance(part, "numpy", "ndarray") and part.dtype.kind == "O"
         if (picture := as_picture(part)) is not None:
             found[id(picture)] = picture
-        elif (is_array or isinstance(part, (dict, list, tuple))) and id(part) not in entered:
+        elif id(part) not in entered:
             entered.add(id(part))
-            children = part.flat if is_array else part.values() if isinstance(part, dict) else part
-            pending += reversed([child for child in children if type(child) not in SCALARS])
+            pending += reversed([child for child in _children(part) if type(child) not in SCALARS])
     return list(found.values())
+
+
+def _children(value: Any) -> Iterable[Any]:
+    if _is_instance(value, "numpy", "ndarray") and value.dtype.kind == "O":
+        return value.flat
+    if isinstance(value, dict):
+        return value.values()
+    return value if isinstance(value, (list, tuple)) else ()
 
 
 def _is_instance(value: object, module: str, name: str) -> bool:

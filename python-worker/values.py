@@ -111,7 +111,7 @@ class _Survey:
         if isinstance(value, Iterator):
             return  # Looking inside would use it up.
         try:
-            simpler = simplify(value.head(_SAMPLE) if hasattr(value, "iloc") else value)
+            simpler = simplify(_sample(value))
         except ValueError as error:
             self._hopeless[kind] = str(error)
             return
@@ -132,6 +132,10 @@ class _Survey:
                 " records for a DataFrame, ISO text for a date and None for NaN.",
             )
         return " ".join(sentences)
+
+
+def _sample(value: Any) -> Any:
+    return value.head(_SAMPLE) if hasattr(value, "iloc") else value
 
 
 def _named(value: object) -> str:

@@ -22,8 +22,9 @@ def _change(sqlite: Any) -> None:
     plain = sqlite.connect
 
     def connect(database: Any, *args: Any, **options: Any) -> Any:
-        path = _wal_database(database, bool(options.get("uri")))
-        if path is None or _can_read(plain, sqlite, path):
+        path = _unwritable(database, bool(options.get("uri")))
+        # SQLite tries first: closing any descriptor of a file drops the program's locks on it.
+        if path is None or _can_read(plain, sqlite, path) or not _is_wal(path):
             return plain(database, *args, **options)
         return plain(_read_only(_copy_of(path, plain, sqlite)), *args, **{**options, "uri": True})
 
@@ -36,8 +37,8 @@ CHANGES: dict[str, Change] = {
 }
 
 
-def _wal_database(database: Any, is_uri: bool) -> str | None:
-    """The path of a database in WAL mode that is outside what the program may write."""
+def _unwritable(database: Any, is_uri: bool) -> str | None:
+    """The path of a database that is outside what the program may write."""
     run = current.get()
     if (
         run is None
@@ -52,17 +53,18 @@ def _wal_database(database: Any, is_uri: bool) -> str | None:
         if "immutable=" in path:
             return None
         path = unquote(urlsplit(path).path)
-    with contextlib.suppress(OSError, ValueError):
-        path = os.path.realpath(path)
-        # Closing any descriptor of a file drops the locks that the program holds on it.
-        if not path.startswith(os.environ.get("TMPDIR", "") + os.sep) and _is_wal(path):
-            return path
-    return None
+    if path == ":memory:" or not os.path.isfile(path):
+        return None
+    path = os.path.realpath(path)
+    return None if path.startswith(os.environ.get("TMPDIR", "") + os.sep) else path
 
 
 def _is_wal(path: str) -> bool:
-    with open(path, "rb") as file:
-        header = file.read(20)
+    try:
+        with open(path, "rb") as file:
+            header = file.read(20)
+    except OSError:
+        return False
     return header.startswith(b"SQLite format 3\0") and header[18:] == b"\2\2"
 
 
@@ -75,7 +77,7 @@ def _read_only(path: str) -> str:
 def _can_read(connect: Callable[..., Any], sqlite: Any, path: str) -> bool:
     """It can while a writer keeps the other two files there."""
     try:
-        with contextlib.closing(connect(_read_only(path), uri=True)) as connection:
+        with contextlib.closing(connect(_read_only(path), uri=True, timeout=0)) as connection:
             connection.execute("pragma schema_version")
     except sqlite.Error:
         return False
