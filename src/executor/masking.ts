@@ -1,4 +1,4 @@
-import { mapLeaves } from '../core/json/value.js';
+import { mapText } from '../core/json/map-text.js';
 import type { Caller } from './calls/call.js';
 import type { RunSummary } from './results.js';
 
@@ -6,7 +6,7 @@ import type { RunSummary } from './results.js';
 export function masked<T>(shown: T, { registries }: Caller): T {
   let rest: unknown = shown;
   for (const registry of registries) {
-    if (registry.hasMasks) rest = mapLeaves(rest, (leaf) => (typeof leaf === 'string' ? registry.mask(leaf) : leaf));
+    if (registry.hasMasks) rest = mapText(rest, (text) => registry.mask(text));
   }
   return rest as T;
 }

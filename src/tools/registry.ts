@@ -26,7 +26,7 @@ export class ToolRegistry {
     const tools = tool.readsResources ? this.#readers : this.#tools;
     if (tools.has(tool.name)) throw new Error(`Two tools are named ${JSON.stringify(tool.name)}. Rename one.`);
     tools.set(tool.name, tool);
-    if (tool.origin?.mask) this.#masks.set(tool.origin.name, tool.origin);
+    if (tool.origin) this.addMask(tool.origin);
     this.#lists.clear();
     return () => {
       if (tools.get(tool.name) !== tool) return;
@@ -66,6 +66,11 @@ export class ToolRegistry {
     return [...this.#readers.values()]
       .filter(({ name }) => scopes.every((scope) => scopeAdmits(scope, name) && (scope.allow?.includes(name) ?? true)))
       .sort((a, b) => compareText(a.name, b.name));
+  }
+
+  /** Has `mask` hide a source's credentials, even while it has no tools. Registering one of its tools does so too. */
+  addMask(origin: ToolOrigin): void {
+    if (origin.mask) this.#masks.set(origin.name, origin);
   }
 
   get hasMasks(): boolean {
