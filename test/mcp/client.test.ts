@@ -3,19 +3,15 @@ import { execa } from 'execa';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ToolRegistry } from '../../src/index.js';
 import { connectMcp } from '../../src/mcp.js';
-import { SMALL_PNG } from '../../src/testing/conformance/programs.js';
 import { languages, pythons, sharedRuntime } from '../support/backends.js';
-import { deferred, errorOf, harness, tool } from '../support/executor.js';
+import { deferred, errorOf, tool } from '../support/executor.js';
+import { connected as connectedOn } from '../support/mcp.js';
 import { odd, official } from '../support/servers.js';
 import { library, untilGone } from '../support/system.js';
 
 const { runtime } = await sharedRuntime(pythons[0]);
 
-async function connected(servers, options = {}, ptcRuntime = runtime) {
-  const mcp = await connectMcp(servers, options);
-  onTestFinished(() => mcp.dispose());
-  return { mcp, names: () => mcp.tools.visible().map(({ name }) => name), ...harness(ptcRuntime, mcp.tools) };
-}
+const connected = (servers, options = {}, ptcRuntime = runtime) => connectedOn(ptcRuntime, servers, options);
 
 async function overHttp(path, token = 'right-secret-token') {
   const server = execa(odd.command, [...odd.args, '--http'], { reject: false });
@@ -47,27 +43,10 @@ describe.each(languages)('$name', async (backend) => {
   });
 });
 
-const text = (value) => ({ type: 'text', text: value });
-
-test.each([
-  [{ content: [text('ignored')], structuredContent: { a: 1 } }, "{'a': 1}"],
-  [{ content: [text(' {"a": [1]} ')] }, "{'a': [1]}"],
-  [{ content: [text('42')] }, "'42'"],
-  [{ content: [text('[1] and more')] }, "'[1] and more'"],
-  [{ content: [text('a'), text('[1]')] }, "['a', [1]]"],
-  [{ content: [] }, '[]'],
-  [{ content: [text('a<separator>b')] }, "'a\\u2028b'"],
-  [{ content: [{ type: 'image', mimeType: 'image/png', data: SMALL_PNG }] }, 'Image(3x2)'],
-])('the result %j reaches a program as %s', async (result, shown) => {
+test('a line separator in a message does not end its line', async () => {
   const { run } = await connected({ odd });
-  expect((await run(`print(repr(await tools.odd__reply(${JSON.stringify(result)})))`)).text).toBe(shown);
-});
-
-test('isError wins over structuredContent, and keeps its details', async () => {
-  const { run } = await connected({ odd });
-  const call =
-    'tools.odd__reply(isError=True, content=[{"type": "text", "text": "no"}], structuredContent={"code": 7})';
-  expect((await run(errorOf(call))).text).toBe('no\n{"code":7}');
+  const call = 'tools.odd__reply(content=[{"type": "text", "text": "a<separator>b"}])';
+  expect((await run(`return await ${call}`)).text).toBe('a\u2028b');
 });
 
 test('a change that was never advertised is taken up, and a running program keeps its tools', async () => {
@@ -106,36 +85,15 @@ test('a server that dies leaves the outcome unknown, gives its standard error, a
   expect((await run('return await tools.odd__reply(content=[])')).text).toBe('[]');
 });
 
-test('a server that does not start is named, with its standard error and without its secrets', async () => {
-  const env = { API_KEY: 'hunter2' };
-  const broken = {
-    command: process.execPath,
-    args: ['-e', 'console.error("bad key", process.env.API_KEY); process.exit(1)'],
-    env,
-  };
-  await expect(connectMcp({ odd, broken })).rejects.toThrow(/"broken" did not start.*bad key \[secret\]$/s);
-  await expect(connectMcp({ gone: { command: 'absent-command' } })).rejects.toThrow(/"gone" did not start.*not found/);
-  const refusal = await connectMcp({ web: await overHttp('/', 'wrong-secret-token') }).catch((error) => error.message);
-  expect(refusal).toMatch(/"web" did not start/);
-  expect(refusal).not.toContain('wrong-secret-token');
+test('a refusal gives its status, and not the token that it quotes', async () => {
+  const { errors } = await connected({ web: await overHttp('/', 'wrong-secret-token') });
+  expect(errors).toEqual([expect.stringMatching(/"web" did not start: HTTP 403/)]);
+  expect(errors[0]).not.toContain('wrong-secret-token');
 });
 
-test('a secret that a server repeats reaches no program', async () => {
-  const { run } = await connected({
-    odd: {
-      ...odd,
-      env: { API_KEY: 'sk-0123456789abcdef', GIT_AUTHOR: 'ada@example.com', AUTH_HOST: 'login.example.com' },
-    },
-  });
-  const plain = 'ada@example.com login.example.com';
-  expect((await run(`return await tools.odd__reply(content=[${JSON.stringify(text(plain))}])`)).text).toBe(plain);
-  expect((await run('return await tools.odd__leak()')).text).toBe('key [secret]');
-  expect((await run(errorOf('tools.odd__leak(isError=True)'))).text).toBe('key [secret]');
-});
-
-test('two tools with one name are an error at start', async () => {
+test('with strict, two tools with one name are an error at start', async () => {
   const tools = new ToolRegistry([tool('odd__die', () => 1)]);
-  await expect(connectMcp({ odd }, { tools })).rejects.toThrow('Two tools are named "odd__die"');
+  await expect(connectMcp({ odd }, { tools, strict: true })).rejects.toThrow('Two tools are named "odd__die"');
   expect(tools.visible()).toHaveLength(1);
 });
 
@@ -149,7 +107,7 @@ describe.runIf(process.platform === 'linux')('no server, nor what it started, ou
 
   test('a host that is killed', async () => {
     const script = `import { connectMcp } from '${new URL('mcp.js', library)}';
-      const { tools } = await connectMcp(${JSON.stringify({ odd })});
+      const { tools } = await connectMcp(${JSON.stringify({ odd })}, { strict: true });
       console.log(JSON.stringify(await tools.visible().find(({ name }) => name === 'odd__pids').execute({}, {})));`;
     const host = execa(process.execPath, ['--input-type=module', '-e', script], { reject: false });
     const pids = JSON.parse(String(await once(host.stdout, 'data')));

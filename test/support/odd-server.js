@@ -40,6 +40,11 @@ async function answer(line, send) {
   const { id, method, params } = JSON.parse(line);
   if (method === 'notifications/cancelled') cancelled.resolve([params.requestId]);
   if (id === undefined) return;
+  const exact = params?.arguments?.line;
+  if (exact)
+    return send(
+      exact === 'PID' ? `{"jsonrpc":"2.0","id":${id},"result":${say(process.pid)}}` : exact.replace('ID', id),
+    );
   const results = {
     initialize: () =>
       JSON.stringify({
@@ -51,7 +56,7 @@ async function answer(line, send) {
     'tools/list': () => JSON.stringify({ tools: pages[params?.cursor ? 1 : 0], nextCursor: 'more' }),
     'tools/call': () => calls[params.name](params.arguments, line, send),
   };
-  send(`{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${await results[method]()}}`);
+  send(`{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${(await results[method]?.()) ?? '{}'}}`);
 }
 
 if (process.argv[2] === '--http') {

@@ -10,3 +10,4 @@ export const official = (name, ...args) => ({
   args: [resolve(`@modelcontextprotocol/server-${name}/dist/index.js`), ...args],
 });
 export const odd = { command: process.execPath, args: [join(root, 'test/support/odd-server.js')] };
+export const modern = { command: process.execPath, args: [join(root, 'test/support/modern-server.js')] };

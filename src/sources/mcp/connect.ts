@@ -1,77 +1,90 @@
-import { ignore } from '../../core/async.js';
-import { encodeJson } from '../../core/json/codec.js';
+import { atMost, ignore } from '../../core/async.js';
 import { ToolRegistry } from '../../tools/registry.js';
-import { type McpServerConfig, type McpServers, readMcpConfig } from './config.js';
-import { Connection } from './connection.js';
-import { describeListed, toTool } from './tools.js';
+import { type SourceOptions, type ToolSource, toSource } from '../source.js';
+import type { McpCallHooks } from './calls.js';
+import { readMcpEntries } from './config/read.js';
+import { type McpServerStatus, ServerFeed } from './feed.js';
+import type { McpServers } from './server-config.js';
 
-export interface McpOptions {
-  /** Where the tools are registered, beside any others. By default, a new registry. */
-  tools?: ToolRegistry;
-  /** Called when a server's tools have changed in the registry. */
+export interface McpOptions extends SourceOptions, McpCallHooks {
+  /**
+   * How long to wait for the servers. One that is slower is taken up when it comes.
+   * @default 5000
+   */
+  waitMs?: number;
+  /**
+   * Whether to wait for every server, and reject if one fails or a tool is left out.
+   * @default false
+   */
+  strict?: boolean;
+  /** Called when a server's tools have changed in the registry, once `connectMcp` has resolved. */
   onChange?(): void;
-  /** Hears why a changed tool list could not be taken up. */
+  /**
+   * Hears why a server or a tool is missing.
+   * @default writes to standard error
+   */
   onError?(error: Error): void;
+  /**
+   * Hears each line of a server's standard error, with its secrets masked.
+   * @default writes to standard error
+   */
+  onLog?(line: string, server: string): void;
 }
 
-export interface McpTools extends AsyncDisposable {
-  /** The servers' tools, each named `<server>__<tool>`. It follows their changes. */
-  tools: ToolRegistry;
-  /** Removes the tools, and resolves when the servers' processes are gone. */
-  dispose(): Promise<void>;
+export interface McpTools extends ToolSource {
+  /** How each server stands now. */
+  status(): Record<string, McpServerStatus>;
+  /** Resolves when these servers, or all, have started or failed. One that had failed is tried again first. */
+  settled(servers?: readonly string[]): Promise<void>;
 }
 
-/** Connects to every server in a config file, or in a list of the same form. */
+const toStandardError = (text: string): void => console.error(text.replace(/[^\P{Cc}\t\n]/gu, ''));
+
+/** Connects to every server in a config file, or in a list of the same form. One that fails costs only its own tools. */
 export async function connectMcp(servers: string | McpServers, options: McpOptions = {}): Promise<McpTools> {
-  const { tools = new ToolRegistry() } = options;
-  const entries = Object.entries(typeof servers === 'string' ? readMcpConfig(servers) : servers);
-  const feeds = entries.map(([name, server]) => feedRegistry(name, server, tools, options));
-  const dispose = async (): Promise<void> => void (await Promise.all(feeds.map((feed) => feed.close())));
-  try {
-    await Promise.all(feeds.map((feed) => feed.first));
-  } catch (error) {
-    await dispose();
-    throw error;
-  }
-  return { tools, dispose, [Symbol.asyncDispose]: dispose };
-}
+  const { tools = new ToolRegistry(), waitMs = 5000, strict, onChange = ignore } = options;
+  const { onError = ({ message }) => toStandardError(message) } = options;
+  const { onLog = (line, server) => toStandardError(`[${server}] ${line}`) } = options;
+  const entries = Object.entries(typeof servers === 'string' ? readMcpEntries(servers) : servers);
+  const faults = entries.flatMap(([, entry]) => (entry instanceof Error ? entry : []));
+  if (strict && faults[0]) throw faults[0];
+  for (const fault of faults) onError(fault);
 
-/** Keeps one server's tools in the registry. An unchanged tool stays the same object. */
-function feedRegistry(name: string, server: McpServerConfig, registry: ToolRegistry, options: McpOptions) {
-  const { onChange = ignore, onError = ignore } = options;
-  const registered = new Map<string, () => void>();
-  let closed = false;
-  let queued = false;
-
-  async function refresh(): Promise<void> {
-    queued = false;
-    const described = (await connection.listTools()).flatMap((listed) => describeListed(listed) ?? []);
-    if (closed) return;
-    const current = new Map(described.map((tool) => [encodeJson(tool), tool]));
-    for (const [key, remove] of registered) {
-      if (!current.has(key) && registered.delete(key)) remove();
-    }
-    for (const [key, tool] of current) {
-      if (!registered.has(key)) registered.set(key, registry.register(toTool(tool, connection)));
-    }
-  }
-
-  const connection = new Connection(name, server, () => {
-    if (queued) return;
-    queued = true;
-    latest = latest
-      .then(refresh)
-      .then(onChange)
-      .catch((error) => void (closed || onError(error)));
-  });
-  const first = refresh();
-  let latest = first.catch(ignore);
-  return {
-    first,
-    close(): Promise<void> {
-      closed = true;
-      for (const remove of registered.values()) remove();
-      return connection.close();
-    },
+  let isConnected = false;
+  const hooks = {
+    ...options,
+    onLog,
+    onChange: () => void (isConnected && onChange()),
+    onError: (error: Error) => void (strict && !isConnected ? faults.push(error) : onError(error)),
   };
+  const feeds = new Map(
+    entries.flatMap(([name, entry]) =>
+      entry instanceof Error ? [] : [[name, new ServerFeed(name, entry, tools, hooks)]],
+    ),
+  );
+  const dispose = async (): Promise<void> =>
+    void (await Promise.all(Array.from(feeds.values(), (feed) => feed.close())));
+
+  async function settled(names: readonly string[] = [...feeds.keys()]): Promise<void> {
+    const waiting = names.flatMap((name) => feeds.get(name) ?? []).filter(({ status }) => status.state !== 'ready');
+    await Promise.all(waiting.map((feed) => feed.refresh()));
+  }
+
+  function status(): Record<string, McpServerStatus> {
+    const statuses = entries.map(([name, error]) => [name, feeds.get(name)?.status ?? { state: 'failed', error }]);
+    return Object.fromEntries(statuses);
+  }
+
+  const started = settled();
+  if (strict || waitMs > 0) await (strict ? started : atMost(Math.min(waitMs, 2 ** 31 - 1), started));
+  if (strict && faults[0]) {
+    await dispose();
+    throw faults[0];
+  }
+  isConnected = true;
+  for (const [name, feed] of waitMs > 0 ? feeds : []) {
+    const late = `The MCP server ${JSON.stringify(name)} is still starting. Its tools will be added when it answers.`;
+    if (feed.status.state === 'starting') onError(new Error(late));
+  }
+  return { ...toSource(tools, dispose), status, settled };
 }

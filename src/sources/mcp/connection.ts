@@ -1,138 +1,130 @@
-import { Client, ProtocolError, SdkHttpError, type Transport } from '@modelcontextprotocol/client';
-import * as z from 'zod';
+import { InsufficientScopeError } from '@modelcontextprotocol/client';
 import { ignore, untilAborted } from '../../core/async.js';
 import { detached } from '../../core/async-context.js';
-import { codeOf, messageOf, OutcomeUnknownError } from '../../core/errors.js';
-import { tagNumber, untagValue } from '../../core/json/big-numbers.js';
-import { encodeJson } from '../../core/json/codec.js';
-import { isRecord, mapLeaves } from '../../core/json/value.js';
-import { packageVersion } from '../../core/package.js';
-import type { McpServerConfig } from './config.js';
-import { httpTransport } from './http-transport.js';
-import { type Masks, masksFor } from './secrets.js';
-import { StdioTransport } from './stdio-transport.js';
+import { OutcomeUnknownError } from '../../core/errors.js';
+import { canonicalJson } from '../../core/json/codec.js';
+import type { SourceCall } from '../source.js';
+import { explain, mayHaveRun, needsNewLink, needsSignIn } from './failures.js';
+import { type Asker, Link, type LinkOptions } from './link.js';
+import { savedAuth, wantScope } from './oauth/saved-auth.js';
+import { Secrets } from './secrets.js';
+import type { McpServerConfig } from './server-config.js';
 
-const START_TIMEOUT_MS = 60_000;
-// The SDK always sets a timer. A call's real deadline is its program's.
-const NO_TIMEOUT_MS = 2 ** 31 - 1;
-// The SDK's own result schemas refuse a whole list for one odd tool, and drop `__proto__` keys.
-const ANY_RESULT = z.custom<Record<string, unknown>>(isRecord);
-
-const NEVER_OPENED: unknown[] = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
-
-interface Link {
-  client: Client;
-  transport: Transport;
-  ready: Promise<void>;
+export interface Request<T> extends Partial<Asker> {
+  /** The call that it is for. Without one, it is a part of listing the tools. */
+  call?: SourceCall;
+  /** Whether it may change anything. */
+  acts?: boolean;
+  send(link: Link): Promise<T>;
 }
 
-/** One server. If it dies, its calls fail, and the next request starts it again. */
+export type ConnectionOptions = Pick<LinkOptions, 'elicits' | 'onLog' | 'onToolsChanged'>;
+
+const MOST_LINKS = 100;
+
+/** One server. If a link to it breaks, the calls on that link fail, and the next request opens another. */
 export class Connection {
-  readonly masks: Masks;
-  #link: Link | undefined;
-  #opened = false;
+  readonly secrets: Secrets;
+  /** By their headers, least recently used first. */
+  readonly #current = new Map<string, Link>();
+  readonly #open = new Set<Link>();
+  #listedWith: string | undefined;
   #closed = false;
 
   constructor(
     readonly name: string,
     private readonly server: McpServerConfig,
-    private readonly onToolsChanged: () => void,
+    private readonly options: ConnectionOptions,
   ) {
-    this.masks = masksFor(server);
+    this.secrets = new Secrets(server);
   }
 
-  /** Without a signal, the request gets as long as a start does. */
-  async request(method: string, params: object, signal?: AbortSignal): Promise<Record<string, unknown>> {
+  /** A request that surely did not reach the server is sent once more. One that may have is not. */
+  async request<T>(request: Request<T>, isRepeat = false): Promise<T> {
+    const { call, owner = [], elicit } = request;
+    const headers = await this.#headersFor(call);
     if (this.#closed) throw new Error(`The MCP server ${JSON.stringify(this.name)} is closed.`);
-    this.#link ??= detached(() => this.#open());
-    const link = this.#link;
-    await untilAborted(link.ready, signal);
+    const key = canonicalJson(headers ?? {});
+    const link = this.#linkFor(key, headers, call !== undefined);
+    const asker = { owner, elicit };
+    if (call === undefined) this.#listedWith = key;
+    link.askers.add(asker);
+    let isOpen = false;
     try {
-      const request = { method, params: mapLeaves(params, tagNumber) as Record<string, unknown> };
-      const result = await link.client.request(request, ANY_RESULT, {
-        signal,
-        timeout: signal ? NO_TIMEOUT_MS : START_TIMEOUT_MS,
-      });
-      return this.masks.data(untagValue(result) as Record<string, unknown>);
+      await untilAborted(link.ready, call?.signal);
+      isOpen = true;
+      return await request.send(link);
     } catch (error) {
-      // An HTTP server that has restarted no longer knows our session.
-      if (error instanceof SdkHttpError && [400, 404].includes(error.status)) this.#drop(link);
-      const failure = this.#failure('failed', link, error);
-      throw method === 'tools/call' && mayHaveRun(error) ? new OutcomeUnknownError(failure.message) : failure;
-    }
-  }
-
-  async listTools(): Promise<unknown[]> {
-    const tools: unknown[] = [];
-    const seen = new Set<unknown>([undefined, null, '']);
-    for (let cursor: unknown; ; seen.add(cursor)) {
-      const page = await this.request('tools/list', cursor === undefined ? {} : { cursor }).catch((error) => {
-        if (this.#link && this.#link.client.getServerCapabilities()?.tools === undefined)
-          return {} as Record<string, unknown>;
-        throw error;
-      });
-      if (Array.isArray(page.tools)) tools.push(...page.tools);
-      cursor = page.nextCursor;
-      if (seen.has(cursor)) return tools;
+      const isStale = isOpen && needsNewLink(error, link.hasSession);
+      if (isStale) this.#retire(key, link);
+      if (isStale && !isRepeat) return await this.request(request, true);
+      const message = this.#describe(isOpen ? 'failed' : 'did not start', link, error, headers);
+      throw isOpen && request.acts && mayHaveRun(error) ? new OutcomeUnknownError(message) : new Error(message);
+    } finally {
+      link.leave(asker);
     }
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    await this.#link?.transport.close();
+    await Promise.all(Array.from(this.#open, (link) => link.close()));
   }
 
-  #open(): Link {
-    const client = new Client({ name: 'polyptc', version: packageVersion() });
-    const transport = this.server.url === undefined ? new StdioTransport(this.server) : httpTransport(this.server);
-    // Set by hand, because the SDK's own option listens only to servers that advertise changes.
-    client.setNotificationHandler('notifications/tools/list_changed', this.onToolsChanged);
-    client.onclose = () => {
-      if (this.#link === link) this.#link = undefined;
-    };
-    const ready = client.connect(transport, { timeout: START_TIMEOUT_MS }).then(
-      () => {
-        if (this.#opened) this.onToolsChanged();
-        this.#opened = true;
-      },
-      async (error) => {
-        const failure = this.#failure('did not start', link, error);
-        await this.#drop(link);
-        throw failure;
-      },
-    );
-    const link = { client, transport, ready };
+  async #headersFor(call: SourceCall | undefined): Promise<Record<string, string> | undefined> {
+    const { headers } = this.server;
+    if (typeof headers !== 'function') return headers;
+    const asked = (async () => headers(call ?? {}))();
+    return call ? asked : asked.catch(() => ({}));
+  }
+
+  #linkFor(key: string, headers: Record<string, string> | undefined, isForCall: boolean): Link {
+    const link = this.#current.get(key) ?? detached(() => this.#openLink(key, headers, isForCall));
+    this.#current.delete(key);
+    this.#current.set(key, link);
+    for (const [oldKey, old] of this.#current) {
+      if (this.#current.size <= MOST_LINKS) break;
+      if (oldKey !== this.#listedWith) this.#retire(oldKey, old);
+    }
     return link;
   }
 
-  #drop(link: Link): Promise<void> {
-    if (this.#link === link) this.#link = undefined;
-    return link.transport.close().catch(ignore);
+  #openLink(key: string, headers: Record<string, string> | undefined, isForCall: boolean): Link {
+    const { server, options, secrets } = this;
+    const { url } = server;
+    // The host's own sign-in must never stand in for a caller's.
+    const hasOwnToken =
+      typeof server.headers === 'function' || Object.keys(headers ?? {}).some((name) => /^authorization$/i.test(name));
+    const authProvider = server.authProvider ?? (url && !hasOwnToken ? savedAuth(url, secrets) : undefined);
+    const link: Link = new Link({
+      ...options,
+      server,
+      http: url === undefined ? undefined : { url, headers, authProvider },
+      onLog: (line) => options.onLog(secrets.maskMessage(line)),
+      onClose: () => {
+        if (this.#current.get(key) === link) this.#current.delete(key);
+        this.#open.delete(link);
+      },
+    });
+    this.#open.add(link);
+    // A server that has started again may have other tools.
+    const opened = isForCall && key === this.#listedWith ? options.onToolsChanged : ignore;
+    link.ready.then(opened, () => this.#retire(key, link));
+    return link;
   }
 
-  #failure(what: string, { transport }: Link, error: unknown): Error {
-    const { data, cause } = error as { data?: unknown; cause?: unknown };
-    const details = [
-      cause && messageOf(cause),
-      isRecord(data) && !(error instanceof SdkHttpError) && detailsOf(data),
-    ].filter(Boolean);
-    const why =
-      (transport instanceof StdioTransport && transport.exitReason) || [messageOf(error), ...details].join('; ');
-    return new Error(this.masks.message(`The MCP server ${JSON.stringify(this.name)} ${what}: ${why}`));
+  #retire(key: string, link: Link): void {
+    if (this.#current.get(key) === link) this.#current.delete(key);
+    link.retire();
   }
-}
 
-/** Only an answer, or a connection that never opened, shows that a call did not take effect unseen. */
-function mayHaveRun(error: unknown): boolean {
-  if (error instanceof SdkHttpError) return error.status >= 500;
-  const neverOpened = NEVER_OPENED.includes(codeOf((error as Error).cause));
-  return !(error instanceof ProtocolError || neverOpened);
-}
-
-function detailsOf(data: unknown): string | undefined {
-  try {
-    return encodeJson(untagValue(data));
-  } catch {
-    return undefined;
+  #describe(what: string, link: Link, error: unknown, headers: Record<string, string> | undefined): string {
+    const { url, authProvider, headers: given } = this.server;
+    const maySignIn = url !== undefined && !authProvider && typeof given !== 'function' && needsSignIn(error);
+    if (maySignIn && error instanceof InsufficientScopeError) wantScope(url, error.requiredScope);
+    const fix = maySignIn
+      ? `\nIf it uses OAuth, sign in with: polyptc login ${JSON.stringify(this.name)} --mcp FILE`
+      : '';
+    const message = `The MCP server ${JSON.stringify(this.name)} ${what}: ${link.exitReason || explain(error)}${fix}`;
+    return this.secrets.maskMessage(new Secrets({ headers }).maskMessage(message));
   }
 }

@@ -2,15 +2,20 @@ import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import { execa } from 'execa';
 import { atMost, ignore } from '../../core/async.js';
-import { messageOf } from '../../core/errors.js';
-import { tagText, untagText } from '../../core/json/big-numbers.js';
+import { untagText } from '../../core/json/big-numbers.js';
 import { describeExit, signalGroup } from '../../core/process/group.js';
 import { onLines } from '../../core/process/lines.js';
 import { reapAfterHost } from '../../core/process/reaper.js';
-import type { McpServerConfig } from './config.js';
+import { NotSentError } from './failures.js';
+import { readLine } from './messages.js';
+import type { McpServerConfig } from './server-config.js';
 
 const EXIT_GRACE_MS = 1000;
+const LOG_FLUSH_MS = 200;
+const MAX_LOG_CHARS = 2 ** 16;
 const MAX_LINE_BYTES = 256 * 2 ** 20;
+const NETWORK_VARIABLE =
+  /^((https?|all|no)_proxy|node_use_(env_proxy|system_ca)|node_extra_ca_certs|ssl_cert_(file|dir)|(requests|curl)_ca_bundle)$/i;
 
 /**
  * Speaks to a server that it starts. The SDK's own transport rounds large integers, and ends only
@@ -24,7 +29,10 @@ export class StdioTransport implements Transport {
   #child: ReturnType<typeof spawn> | undefined;
   #gone: Promise<void> = Promise.resolve();
 
-  constructor(private readonly server: McpServerConfig) {}
+  constructor(
+    private readonly server: McpServerConfig,
+    private readonly onLog: (line: string) => void,
+  ) {}
 
   async start(): Promise<void> {
     const child = spawn(this.server);
@@ -33,14 +41,28 @@ export class StdioTransport implements Transport {
     const callOffReaper = pid === undefined ? ignore : reapAfterHost({ group: pid });
     let errors = '';
     let lineBytes = 0;
+    let unfinished = '';
+    let flush: NodeJS.Timeout | undefined;
+    const log = (line: string): void => void (line.trim() && this.onLog(line));
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       errors = (errors + text).slice(-4000);
+      const lines = (unfinished + text).split(/\r?\n/);
+      unfinished = text.length + unfinished.length > MAX_LOG_CHARS && lines.length === 1 ? '' : (lines.pop() as string);
+      lines.forEach(log);
+      // A prompt to sign in may end without a line feed.
+      clearTimeout(flush);
+      flush = setTimeout(() => {
+        log(unfinished);
+        unfinished = '';
+      }, LOG_FLUSH_MS).unref();
     });
     child.stdout.on('data', (chunk: Buffer) => {
       lineBytes = chunk.includes(0x0a) ? 0 : lineBytes + chunk.length;
       if (lineBytes > MAX_LINE_BYTES) this.#abandon(`sent a message of more than ${MAX_LINE_BYTES} bytes`);
     });
-    onLines(child.stdout, (line) => this.#receive(line));
+    onLines(child.stdout, (line) => {
+      for (const message of readLine(line)) this.onmessage?.(message);
+    });
     child.once('exit', () => pid && signalGroup(pid, 'SIGKILL'));
     this.#gone = child.then(({ exitCode, signal, code }) => {
       callOffReaper();
@@ -55,8 +77,13 @@ export class StdioTransport implements Transport {
     });
   }
 
-  async send(message: JSONRPCMessage): Promise<void> {
-    if (this.#child?.stdin.writable) this.#child.stdin.write(`${untagText(JSON.stringify(message))}\n`);
+  send(message: JSONRPCMessage): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const refuse = (): void => reject(new NotSentError('its command no longer reads its input'));
+      const settle = (error?: Error | null): void => void (error ? refuse() : resolve());
+      if (this.#child?.stdin.writable) this.#child.stdin.write(`${untagText(JSON.stringify(message))}\n`, settle);
+      else refuse();
+    });
   }
 
   async close(): Promise<void> {
@@ -67,20 +94,6 @@ export class StdioTransport implements Transport {
       if (pid && this.#child?.exitCode === null && this.#child.signalCode === null) signalGroup(pid, signal);
     }
     await atMost(EXIT_GRACE_MS, this.#gone);
-  }
-
-  #receive(line: string): void {
-    // Servers do log to standard output.
-    if (!/^\s*\{/.test(line) || !line.includes('"jsonrpc"')) return;
-    let message: JSONRPCMessage;
-    try {
-      message = JSON.parse(tagText(line));
-    } catch (error) {
-      // An answer that is refused would leave a call waiting.
-      if (!(error instanceof SyntaxError)) this.#abandon(`sent a message that cannot be read: ${messageOf(error)}`);
-      return;
-    }
-    if (message?.jsonrpc === '2.0') this.onmessage?.(message);
   }
 
   #abandon(why: string): void {
@@ -98,5 +111,6 @@ function spawn({ command = '', args, env, cwd }: McpServerConfig) {
     reject: false,
     windowsHide: true,
   } as const;
-  return execa(command, args, { ...options, env: { ...getDefaultEnvironment(), ...env }, cwd });
+  const network = Object.fromEntries(Object.entries(process.env).filter(([name]) => NETWORK_VARIABLE.test(name)));
+  return execa(command, args, { ...options, env: { ...getDefaultEnvironment(), ...network, ...env }, cwd });
 }

@@ -1,61 +1,92 @@
-import { ToolImage } from '../../core/binding-values.js';
-import { decodeJson, encodeJson } from '../../core/json/codec.js';
+import { ProtocolError } from '@modelcontextprotocol/client';
+import { isToolImage } from '../../core/binding-values.js';
+import { checkJson } from '../../core/json/check.js';
 import { isRecord } from '../../core/json/value.js';
-import type { Schema, Tool } from '../../tools/define.js';
-import type { Connection } from './connection.js';
+import type { Schema, Tool, ToolContext } from '../../tools/define.js';
+import type { ToolOrigin } from '../../tools/origin.js';
+import { validate } from '../../tools/validate.js';
+import { callOf, toolName } from '../source.js';
+import type { Caller, Listed } from './calls.js';
+import type { Result } from './client.js';
+import type { Link } from './link.js';
+import { describeListed } from './listed.js';
+import { listAll } from './pages.js';
+import { errorText, rawFrom, rawResult, resourceValue, resultValue } from './results.js';
 
-/** The name, description and schemas of an entry in a `tools/list` result. */
-export function describeListed(listed: unknown): Omit<Tool, 'execute'> | undefined {
-  if (!isRecord(listed) || typeof listed.name !== 'string') return undefined;
-  const { name, description, inputSchema, outputSchema, annotations } = listed;
-  const { readOnlyHint, destructiveHint } = isRecord(annotations) ? annotations : {};
-  const asSchema = (schema: unknown): Schema | undefined =>
-    isRecord(schema) || typeof schema === 'boolean' ? schema : undefined;
-  return {
-    name,
-    description: typeof description === 'string' ? description : '',
-    parameters: asSchema(inputSchema) ?? { type: 'object' },
-    output: asSchema(outputSchema),
-    isConcurrencySafe: readOnlyHint === true,
-    hasEffects: readOnlyHint === false || (destructiveHint === true && readOnlyHint !== true) || undefined,
-  };
-}
+export function toTool(listed: Listed, caller: Caller, origin: ToolOrigin): Tool {
+  const described = describeListed(listed) as Omit<Tool, 'execute'>;
+  const name = toolName(origin.name, listed.name);
 
-export function toTool(described: Omit<Tool, 'execute'>, connection: Connection): Tool {
+  async function call(args: unknown, context: ToolContext): Promise<{ result: Result; value: unknown }> {
+    const result = await caller.callTool(listed, callOf(name, args, context), context);
+    const { resultType: _, ...data } = result;
+    if (result.isError === true) throw Object.assign(new Error(errorText(result)), { data });
+    const note = (text: string): void => context.note(`Note: ${name} ${text}`);
+    const value = resultValue(result, note);
+    if (!(await fits(described.output, result.structuredContent ?? value)))
+      note('gave a result that does not match its declared type. The program got it as it was.');
+    return { result, value };
+  }
+
   return {
     ...described,
-    name: `${connection.name}__${described.name}`,
-    async execute(args, { signal }) {
-      const result = await connection.request('tools/call', { name: described.name, arguments: args }, signal);
-      if (result.isError === true) throw new Error(connection.masks.message(errorText(result)));
-      return resultValue(result);
+    name,
+    description: origin.mask?.(described.description) ?? described.description,
+    origin,
+    enforcesOutput: false,
+    execute: async (args, context) => (await call(args, context)).value,
+    async executeRaw(args, context) {
+      const { result, value } = await call(args, { ...context, note() {} });
+      return { value, raw: rawResult(result), rebuild: rawFrom };
     },
   };
 }
 
-/** `structuredContent`, else the one content part, else the list of parts. */
-function resultValue({ structuredContent, content }: Record<string, unknown>): unknown {
-  if (structuredContent !== undefined && structuredContent !== null) return structuredContent;
-  const parts = (Array.isArray(content) ? content : []).map(partValue);
-  return parts.length === 1 ? parts[0] : parts;
-}
-
-function partValue(part: unknown): unknown {
-  if (!isRecord(part)) return part;
-  const { type, text, data, mimeType } = part;
-  if (type === 'image' && typeof data === 'string') return new ToolImage({ mimeType: String(mimeType), data });
-  if (type !== 'text' || typeof text !== 'string') return part;
+async function fits(schema: Schema | undefined, value: unknown): Promise<boolean> {
+  if (schema === undefined) return true;
   try {
-    return /^\s*[[{]/.test(text) ? decodeJson(text) : text;
+    return (
+      (await validate(schema, value, checkJson(value, { isAttachment: isToolImage }).minBytes)).violations.length === 0
+    );
   } catch {
-    return text;
+    return false;
   }
 }
 
-function errorText({ content, structuredContent }: Record<string, unknown>): string {
-  const texts = (Array.isArray(content) ? content : []).map((part) =>
-    typeof part?.text === 'string' ? part.text : part?.data ? `[${part.type}]` : encodeJson(part),
-  );
-  const details = structuredContent === undefined || structuredContent === null ? [] : [encodeJson(structuredContent)];
-  return [...new Set([...texts, ...details])].join('\n') || 'The tool reported an error, with no details.';
+/** The tool behind `sdk.resources` and `sdk.read`. */
+export function resourceReader(caller: Caller, origin: ToolOrigin): Tool<{ uri?: string }> {
+  const name = toolName(origin.name, 'resources');
+
+  async function list({ client }: Link, { signal, note }: ToolContext): Promise<unknown[]> {
+    const pagesOf = (method: string, key: string) =>
+      listAll(client, method, key, signal).catch((error) => {
+        // A server may have only one of the two lists.
+        if (error instanceof ProtocolError && error.code === -32601) return { items: [] as unknown[], isCut: false };
+        throw error;
+      });
+    const lists = await Promise.all([
+      pagesOf('resources/list', 'resources'),
+      pagesOf('resources/templates/list', 'resourceTemplates'),
+    ]);
+    if (lists.some(({ isCut }) => isCut)) note(`Note: the list from ${name} did not end, and was cut short.`);
+    const items = lists.flatMap(({ items }) => items.filter(isRecord));
+    return items.map((item) => ({ uri: item.uriTemplate, ...item, server: origin.name }));
+  }
+
+  return {
+    name,
+    description: 'Lists the resources of its server, or reads one.',
+    parameters: { type: 'object', properties: { uri: { type: 'string' } } },
+    isConcurrencySafe: true,
+    readsResources: true,
+    origin,
+    async execute(args, context) {
+      const call = callOf(name, args, context);
+      if (args.uri !== undefined) return resourceValue(await caller.readResource(args.uri, call, context));
+      return caller.connection.request({ call, send: (link) => list(link, context) }).catch((error) => {
+        context.note(`Note: ${name} could not be listed.`);
+        throw error;
+      });
+    },
+  };
 }

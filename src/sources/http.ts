@@ -1,0 +1,26 @@
+import type { Dispatcher } from 'undici';
+import { codeOf } from '../core/errors.js';
+
+const NEVER_OPENED: unknown[] = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'EHOSTUNREACH', 'UND_ERR_CONNECT_TIMEOUT'];
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+let dispatchers: { direct: Dispatcher; proxied: Dispatcher } | undefined;
+
+/** `fetch` that obeys the proxy variables and has no time limit. Node's own gives up on a reply after 300 s. */
+export async function patientFetch(url: string | URL, init?: RequestInit): Promise<Response> {
+  const { Agent, EnvHttpProxyAgent, fetch } = await import('undici');
+  const limits = { headersTimeout: 0, bodyTimeout: 0 };
+  dispatchers ??= { direct: new Agent(limits), proxied: new EnvHttpProxyAgent(limits) };
+  const dispatcher = LOOPBACK.test(new URL(url).hostname) ? dispatchers.direct : dispatchers.proxied;
+  const response = await fetch(url, { ...(init as object), dispatcher });
+  // Libraries test for the global class, of which undici's is no instance.
+  return new Response(response.body as ReadableStream | null, response as ResponseInit);
+}
+
+/** Whether a request failed before any of it was sent. */
+export function neverOpened(error: unknown): boolean {
+  const { cause } = (error ?? {}) as { cause?: unknown };
+  const code = codeOf(error);
+  const isUntrusted = typeof code === 'string' && /CERT|SELF_SIGNED|LEAF_SIGNATURE/.test(code);
+  return NEVER_OPENED.includes(code) || isUntrusted || (cause !== undefined && neverOpened(cause));
+}
