@@ -12,7 +12,11 @@ function duration(text: string): number {
 
 function withSources(command: Command): Command {
   return command
-    .option('--mcp <file>', 'an MCP config file, as Claude, Cursor or VS Code keep it (repeatable)', collect)
+    .option(
+      '--mcp <file>',
+      'an MCP config file, as Claude, Cursor, VS Code, Windsurf, Gemini or Codex keep it (repeatable)',
+      collect,
+    )
     .option('--tools <module>', 'a module whose default export is a list of tools (repeatable)', collect);
 }
 
@@ -105,9 +109,20 @@ export function createProgram(): Command {
       collect,
     )
     .option('--deny <names>', 'withhold these tools, allowed or not (repeatable)', collect)
+    .option('--ask <names>', "put each call of these tools to the client's user first (repeatable)", collect)
     .option('--retain-state', "keep each program's variables for the connection's later ones")
     .addHelpText('after', examples("polyptc serve --mcp mcp.json --deny 'fs__write_*,fs__move_file'"))
     .action(async (flags) => (await import('./commands/serve.js')).serve(flags));
+
+  program
+    .command('login')
+    .description('sign in to an MCP server with OAuth, and keep its tokens')
+    .argument('<server>', 'its name in the config file')
+    .requiredOption('--mcp <file>', 'the MCP config file that has it (repeatable)', collect)
+    .addHelpText('after', examples('polyptc login tracker --mcp mcp.json'))
+    .action(async (server, flags) => {
+      process.exitCode = await (await import('./commands/login.js')).login(server, flags);
+    });
 
   program
     .command('doctor')

@@ -14,7 +14,9 @@ export interface PromptFlags extends SourceFlags {
 /** The tools as they are now. Their servers are closed again, so they cannot be called. */
 export function readTools(flags: SourceFlags): Promise<readonly Tool[]> {
   requireSource(flags);
-  return withTools(flags, (registry) => registry.visible());
+  // A prompt with a server missing would be wrong.
+  const mcpOptions = { strict: true };
+  return withTools({ ...flags, mcpOptions }, ({ tools, rules }) => tools.visible(undefined, rules.scope?.(undefined)));
 }
 
 export function sourceFor(tools: readonly Tool[], language: string, { sdk, retainState }: PromptFlags): PromptSource {

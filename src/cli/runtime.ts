@@ -9,6 +9,7 @@ import {
   type RuntimeOptions,
   type ToolRegistry,
 } from '../index.js';
+import type { Servers } from './servers.js';
 import { type SourceFlags, withTools } from './sources.js';
 
 export interface RuntimeFlags extends SourceFlags {
@@ -27,7 +28,7 @@ export type Setup = PtcContext & { ptcRuntime: BuiltInRuntime; tools: ToolRegist
 export async function withRuntime<T>(
   flags: RuntimeFlags,
   extra: RuntimeOptions,
-  use: (setup: Setup) => Promise<T>,
+  use: (setup: Setup, servers: Servers) => Promise<T>,
 ): Promise<T> {
   const { backend, pythonBin, timeout: timeoutMs, workspace, sandbox: sandboxMode, network } = flags;
   const options = {
@@ -41,9 +42,9 @@ export async function withRuntime<T>(
   const starting = createRuntime(options);
   const started = starting.catch(ignore);
   try {
-    return await withTools(flags, async (tools) => {
+    return await withTools(flags, async ({ tools, rules, servers }) => {
       const ptcRuntime = await checked(starting, workspace);
-      return use({ ptcRuntime, tools, workingDirectory: workspace, sandboxPolicy: { network } });
+      return use({ ...rules, ptcRuntime, tools, workingDirectory: workspace, sandboxPolicy: { network } }, servers);
     });
   } finally {
     await (await started)?.dispose();

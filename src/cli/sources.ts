@@ -1,39 +1,43 @@
-import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { codeOf, messageOf } from '../core/errors.js';
+import { messageOf } from '../core/errors.js';
 import { InputError, readText } from '../core/files.js';
 import { decodeJson } from '../core/json/codec.js';
 import { isRecord } from '../core/json/value.js';
 import { type Tool, ToolRegistry } from '../index.js';
-import { describeListed } from '../sources/mcp/tools.js';
+import type { McpOptions } from '../mcp.js';
+import { describeListed } from '../sources/mcp/listed.js';
+import { Servers } from './servers.js';
+import { importTools, type Rules } from './tool-modules.js';
 
 export interface SourceFlags {
   mcp?: string[];
   tools?: string[];
   catalog?: string[];
-  onChange?(): void;
+  mcpOptions?: McpOptions;
 }
 
-let loads = 0;
+export interface Gathered {
+  tools: ToolRegistry;
+  rules: Rules;
+  /** Unless `mcpOptions` is strict, they are not waited for. */
+  servers: Servers;
+}
 
 /** Gathers the tools that the flags name, for as long as `use` runs. */
-export async function withTools<T>(flags: SourceFlags, use: (registry: ToolRegistry) => Promise<T> | T): Promise<T> {
+export async function withTools<T>(flags: SourceFlags, use: (gathered: Gathered) => Promise<T> | T): Promise<T> {
   const registry = new ToolRegistry();
-  const connections: { dispose(): Promise<void> }[] = [];
+  const rules: Rules = {};
+  const servers = new Servers();
+  const { connections } = servers;
   try {
     for (const file of flags.catalog ?? []) addAll(registry, await readCatalogFile(file), file);
-    for (const file of flags.tools ?? []) addAll(registry, await importTools(file), file);
+    for (const file of flags.tools ?? []) addAll(registry, await importTools(file, rules), file);
     for (const file of flags.mcp ?? []) {
       const { connectMcp } = await import('../mcp.js');
-      connections.push(
-        await connectMcp(file, {
-          tools: registry,
-          onChange: flags.onChange,
-          onError: (error) => console.error(error.message),
-        }),
-      );
+      const connection = await connectMcp(file, { waitMs: 0, ...flags.mcpOptions, tools: registry });
+      connections.push(connection);
+      if (Object.keys(connection.status()).length === 0) console.error(`${file} has no server that is enabled.`);
     }
-    return await use(registry);
+    return await use({ tools: registry, rules, servers });
   } finally {
     await Promise.all(connections.map((connection) => connection.dispose()));
   }
@@ -52,21 +56,6 @@ function addAll(registry: ToolRegistry, tools: readonly Tool[], file: string): v
   } catch (error) {
     throw new InputError(`${file}: ${messageOf(error)}`);
   }
-}
-
-async function importTools(file: string): Promise<readonly Tool[]> {
-  readText(file);
-  // The query makes a second read run the module again, which is how an unstable one is caught.
-  const url = `${pathToFileURL(resolve(file))}${loads++ === 0 ? '' : `?read=${loads}`}`;
-  const { default: tools } = await import(url).catch((error) => {
-    const fix =
-      codeOf(error) === 'ERR_UNKNOWN_FILE_EXTENSION'
-        ? ' Compile it to JavaScript, or use a Node that runs TypeScript.'
-        : '';
-    throw new InputError(`Cannot load ${file}: ${messageOf(error)}${fix}`);
-  });
-  if (!Array.isArray(tools)) throw new InputError(`${file} must have a list of tools as its default export.`);
-  return tools;
 }
 
 async function readCatalogFile(file: string): Promise<Tool[]> {

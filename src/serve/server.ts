@@ -1,60 +1,121 @@
-import { Server, type ServerContext } from '@modelcontextprotocol/server';
-import { ignore } from '../core/async.js';
+import {
+  type CallToolRequestParams,
+  type CallToolResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+} from '@modelcontextprotocol/server';
+import { untilAborted } from '../core/async.js';
 import { packageVersion } from '../core/package.js';
-import type { PtcExecutor } from '../index.js';
-import { listRunCode } from './run-code-listing.js';
+import { type AgentId, type PtcExecutor, renderPrompt } from '../index.js';
+import { Conversation } from './conversation.js';
+import { listTools } from './run-code-listing.js';
 
+/** What one client is served. Over HTTP there is one of these, and one server, for each request. */
 export interface Served {
+  /** For approvals to reach the client, its `approve` is `askClient`. */
   executor: PtcExecutor;
   /** Whether a program by itself can change and reach nothing. */
   sealed: boolean;
+  agent?: AgentId;
+  locals?: unknown;
+  sources?: LateSources;
+}
+
+/** Sources whose tools may not be there yet. */
+export interface LateSources {
+  /** The names of those that are starting. */
+  starting(): string[];
+  /** Waits for them a moment. */
+  briefly(): Promise<void>;
+  /** Waits for those that a program needs, and resolves to a note on each that is missing. */
+  neededBy(code: string): Promise<string[]>;
 }
 
 const PROGRESS_MS = 100;
-// Clients give up on a silent request, and most start their clock again at each notice.
-const HEARTBEAT_MS = 5000;
+// Past the default limit on an approval, so that a late answer still gets the program's result.
+const MAX_PARKED_MS = 660_000;
 
-/** An MCP server with one tool, `run_code`. The SDK's high-level server would validate and list it in its own way. */
-export function runCodeServer({ executor, sealed }: Served): Server {
+/** The calls whose 2026 client has been sent questions, by the state that it sends back with its answers. */
+const parked = new Map<unknown, { conversation: Conversation; served: Served; timer: NodeJS.Timeout }>();
+
+/** An MCP server with `run_code` and the direct tools. The SDK's high-level server would validate and list them in its own way. */
+export function runCodeServer(served: Served): Server {
+  const { executor, agent, sources } = served;
   const server = new Server(
     { name: 'polyptc', version: packageVersion() },
-    { capabilities: { tools: { listChanged: true } }, instructions: executor.prompt().sections.at(-1)?.text },
+    { capabilities: { tools: { listChanged: true } }, instructions: instructionsOf(served) },
   );
-  server.setRequestHandler('tools/list', () => ({
-    tools: [listRunCode(executor.renderRequest(), sealed)],
-  }));
-  server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
-    const id = `mcp-${mcpReq.id}`;
-    const stopReporting = reportProgress(executor, id, mcpReq);
-    const calls = [{ id, name: params.name, arguments: { description: '', ...params.arguments } }];
+  let isFirstCall = true;
+
+  async function call({ name, arguments: given }: CallToolRequestParams, signal: AbortSignal): Promise<CallToolResult> {
+    const needed = sources?.neededBy(name === 'run_code' ? String(given?.code) : name);
+    const missing = needed ? await untilAborted(needed, signal) : [];
+    // Tools that came before the model's first program are no news to it.
+    if (isFirstCall) executor.repin(agent);
+    isFirstCall = false;
+    const { id } = Conversation.current() as Conversation;
+    const calls = [{ id, name, arguments: name === 'run_code' ? { description: '', ...given } : given }];
     const { results, additionalContexts } = await executor
-      .execute({ calls, signal: mcpReq.signal })
-      .finally(stopReporting);
+      .execute({ calls, agent, locals: served.locals, signal, sideBySide: true })
+      .finally(reportCalls(executor, id));
     const content = [...results, ...additionalContexts].flatMap((each) => each.content);
-    return { content, isError: results.some(({ isError }) => isError) };
+    const notes = missing.map((text) => ({ type: 'text', text }) as const);
+    return { content: [...content, ...notes], isError: results.some(({ isError }) => isError) };
+  }
+
+  server.setRequestHandler('tools/list', async () => {
+    await sources?.briefly();
+    return { tools: listTools(executor.renderRequest(agent), served.sealed, sources?.starting() ?? []) };
+  });
+  server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
+    const state = mcpReq.requestState();
+    const conversation =
+      state === undefined
+        ? new Conversation((signal) => call(params, signal), server.getClientCapabilities())
+        : unpark(state, served);
+    const result = await conversation.serve(mcpReq);
+    if (result.resultType === 'input_required') park(conversation, served);
+    return result;
   });
   return server;
 }
 
-/** Returns what stops reporting. */
-function reportProgress(executor: PtcExecutor, callId: string, { _meta, notify }: ServerContext['mcpReq']): () => void {
-  const progressToken = _meta?.progressToken;
-  if (progressToken === undefined) return ignore;
-  let [progress, started, reportedAt] = [0, 0, -Infinity];
-  let message = 'The program is running';
-  function report(): void {
-    reportedAt = performance.now();
-    const params = { progressToken, progress: ++progress, message };
-    notify({ method: 'notifications/progress', params }).catch(ignore);
+/** A client reads them once, so while tools are still to come they teach the lookup. */
+function instructionsOf({ executor, agent, sources }: Served): string {
+  const isWhole = !sources?.starting().length;
+  const { sections } = isWhole
+    ? executor.prompt(agent)
+    : renderPrompt({ ...executor.renderRequest(agent), sdk: 'index' });
+  const more = isWhole ? '' : '\n\nThat list is incomplete. In a program, `await sdk.search("")` gives all of it.';
+  return sections.find(({ name }) => name === 'tools:sdk')?.text + more;
+}
+
+function park(conversation: Conversation, served: Served): void {
+  const drop = (): void => void (parked.delete(conversation.id) && conversation.cancel());
+  parked.set(conversation.id, { conversation, served, timer: setTimeout(drop, MAX_PARKED_MS).unref() });
+}
+
+function unpark(state: unknown, { executor, agent }: Served): Conversation {
+  const found = parked.get(state);
+  if (found?.served.executor !== executor || found.served.agent !== agent) {
+    const message = 'No call is waiting for these answers. It may have had effects before it ended.';
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
   }
-  const heartbeat = setInterval(report, HEARTBEAT_MS);
-  const stopListening = executor.on('tool/ptc-dispatch-start', ({ parentCallId, name }) => {
+  clearTimeout(found.timer);
+  parked.delete(state);
+  return found.conversation;
+}
+
+/** Returns what stops reporting. */
+function reportCalls(executor: PtcExecutor, callId: string): () => void {
+  const conversation = Conversation.current();
+  let [started, reportedAt] = [0, -Infinity];
+  return executor.on('tool/ptc-dispatch-start', ({ parentCallId, name }) => {
     if (parentCallId !== callId) return;
-    message = `Call ${++started}: ${name}`;
-    if (performance.now() - reportedAt >= PROGRESS_MS) report();
+    started++;
+    if (performance.now() - reportedAt < PROGRESS_MS) return;
+    reportedAt = performance.now();
+    conversation?.report(`Call ${started}: ${name}`);
   });
-  return () => {
-    clearInterval(heartbeat);
-    stopListening();
-  };
 }

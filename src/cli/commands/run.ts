@@ -1,8 +1,10 @@
 import { extname } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { ignore, untilAborted } from '../../core/async.js';
 import { textOf } from '../../core/content.js';
 import { decodeText, InputError, readText } from '../../core/files.js';
 import { encodeJson } from '../../core/json/codec.js';
+import { mapText } from '../../core/json/map-text.js';
 import { type BatchResult, type CallResult, PtcExecutor, type RunSummary } from '../../index.js';
 import { type RuntimeFlags, type Setup, withRuntime } from '../runtime.js';
 import { interruption, write } from '../terminal.js';
@@ -15,14 +17,19 @@ interface RunFlags extends RuntimeFlags {
 
 // No model reads this output, so it is not cut to fit one.
 const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
+// Long enough to hear why a server fails, even one that the program does not name.
+const FAILURE_WAIT_MS = 1000;
 
 export async function run(file: string, flags: RunFlags): Promise<number> {
   const code = file === '-' ? decodeText(await buffer(process.stdin), 'Standard input') : readText(file);
   const language = flags.language ?? languageOf(file, flags);
   const signal = interruption();
-  return withRuntime(flags, { language, maxOutputBytes: MAX_OUTPUT_BYTES }, (setup) =>
-    runCode(code, setup, flags, signal),
-  );
+  return withRuntime(flags, { language, maxOutputBytes: MAX_OUTPUT_BYTES }, async (setup, servers) => {
+    await untilAborted(Promise.all([servers.neededBy(code), servers.briefly(FAILURE_WAIT_MS)]), signal).catch(ignore);
+    for (const name of servers.starting())
+      write(process.stderr, `The MCP server ${JSON.stringify(name)} is still starting, and is left out.`);
+    return runCode(code, setup, flags, signal);
+  });
 }
 
 function languageOf(file: string, { backend }: RunFlags): 'python' | 'typescript' {
@@ -42,6 +49,8 @@ async function runCode(code: string, setup: Setup, flags: RunFlags, signal: Abor
   });
   hideProgress();
   const result = batch.results[0] as CallResult;
+  // The library leaves a program's value as it is, but here it is shown.
+  if (result.run?.value !== undefined) result.run.value = mapText(result.run.value, (text) => setup.tools.mask(text));
   if (flags.json) printJson(result, batch, flags.trace ? calls : undefined);
   else printText(result, batch);
   const overlapping = new Set(setup.tools.visible().flatMap((tool) => (tool.isConcurrencySafe ? tool.name : [])));

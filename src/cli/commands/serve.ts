@@ -1,55 +1,71 @@
 import { finished } from 'node:stream/promises';
 import type { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { ignore, untilAborted } from '../../core/async.js';
-import { InputError } from '../../core/files.js';
-import { nearest } from '../../core/nearest.js';
-import { PtcExecutor, type ToolRegistry } from '../../index.js';
+import { deferred, ignore, untilAborted } from '../../core/async.js';
+import { PtcExecutor } from '../../index.js';
+import type { McpOptions } from '../../mcp.js';
+import { askClient, passProgress, passQuestion } from '../../serve/client-hooks.js';
 import { runCodeServer } from '../../serve/server.js';
 import { type RuntimeFlags, withRuntime } from '../runtime.js';
 import { requireSource } from '../sources.js';
 import { interruption } from '../terminal.js';
+import { type ListFlags, ToolLists } from '../tool-lists.js';
 
-interface ServeFlags extends RuntimeFlags {
-  allow?: string[];
-  deny?: string[];
+interface ServeFlags extends RuntimeFlags, ListFlags {
   retainState?: boolean;
 }
+
+const AGENT = 'stdio';
+// Counted from the start of the process. Servers that are this quick get into our instructions.
+const ANSWER_BY_MS = 400;
 
 export async function serve(flags: ServeFlags): Promise<void> {
   requireSource(flags, ' or --tools MODULE');
   const { language = flags.backend === 'node' ? 'typescript' : 'python', retainState } = flags;
   const signal = interruption();
-  let server: Server | undefined;
-  const onChange = (): void => void server?.sendToolListChanged().catch(ignore);
+  const lists = new ToolLists(flags);
+  let onChange = ignore;
+  let mask = (text: string): string => text;
+  const mcpOptions: McpOptions = {
+    onChange: () => onChange(),
+    onElicit: passQuestion,
+    onProgress: (progress, call) => passProgress(progress, call, mask),
+  };
 
-  await withRuntime({ ...flags, onChange }, { language, retainState }, async (setup) => {
-    const scope = {
-      allow: patterns('--allow', flags.allow, setup.tools),
-      deny: patterns('--deny', flags.deny, setup.tools),
-    };
-    const executor = new PtcExecutor({ ...setup, scope: () => scope });
+  await withRuntime({ ...flags, mcpOptions }, { language, retainState }, async (setup, servers) => {
+    const { tools } = setup;
+    const findSlip = () =>
+      lists.findSlip(
+        tools,
+        servers.absent().map(([name]) => name),
+      );
+    async function checkLists(): Promise<void> {
+      await servers.started();
+      const slip = findSlip();
+      if (slip) throw slip;
+    }
+    if (findSlip()) await checkLists();
+
+    mask = (text) => tools.mask(text);
+    tools.setScope(AGENT, lists.scope);
+    const policy = lists.policy(setup.policy);
+    const executor = new PtcExecutor({ ...setup, policy, approve: (request) => askClient(request, mask) });
     const sealed = setup.ptcRuntime.sandboxMode === 'read-only' && !flags.network;
-    const connection = serveStdio(() => {
-      server = runCodeServer({ executor, sealed });
+    const slipped = deferred();
+    let server: Server | undefined;
+    onChange = () => {
+      if (!findSlip()) return void server?.sendToolListChanged().catch(ignore);
+      // At once, since a program may be waiting for the very tool that was meant to be withheld.
+      void executor.dispose();
+      slipped.resolve();
+    };
+    const connection = serveStdio(async () => {
+      await servers.briefly(Math.max(0, ANSWER_BY_MS - performance.now()));
+      server = runCodeServer({ executor, sealed, agent: AGENT, sources: servers });
       return server;
     });
-    await untilAborted(finished(process.stdin), signal).catch(ignore);
+    await untilAborted(Promise.race([finished(process.stdin), slipped.promise]), signal).catch(ignore);
     await Promise.all([connection.close(), executor.dispose()]);
+    if (!lists.areAllMatched && !signal.aborted) await checkLists();
   });
-}
-
-/** A slip in a deny list would leave a tool open, so each entry has to match something. */
-function patterns(flag: string, lists: string[] | undefined, tools: ToolRegistry): RegExp[] | undefined {
-  const names = tools.visible().map(({ name }) => name);
-  return lists
-    ?.flatMap((list) => list.split(','))
-    .map((glob) => {
-      const pattern = new RegExp(`^${glob.trim().replace(/\W/g, (char) => (char === '*' ? '.*' : `\\${char}`))}$`, 's');
-      if (names.some((name) => pattern.test(name))) return pattern;
-      const near = nearest(glob, names) ?? names.find((name) => name.endsWith(`__${glob}`));
-      throw new InputError(
-        `${flag} ${glob} matches no tool. ${near ? `Did you mean ${near}?` : '`polyptc render --sdk index` lists them.'}`,
-      );
-    });
 }

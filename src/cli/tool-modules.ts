@@ -1,0 +1,39 @@
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { codeOf, messageOf } from '../core/errors.js';
+import { InputError, readText } from '../core/files.js';
+import type { PtcContext, Tool } from '../index.js';
+
+/** What a `--tools` module may export beside its tools. */
+export type Rules = Pick<PtcContext, 'policy' | 'guards' | 'outputPolicy' | 'scope'>;
+
+let loads = 0;
+
+/** Gives a module's tools, and adds its rules to those of the modules before it. */
+export async function importTools(file: string, rules: Rules): Promise<readonly Tool[]> {
+  readText(file);
+  // The query makes a second read run the module again, which is how an unstable one is caught.
+  const url = `${pathToFileURL(resolve(file))}${loads++ === 0 ? '' : `?read=${loads}`}`;
+  const exported = await import(url).catch((error) => {
+    const fix =
+      codeOf(error) === 'ERR_UNKNOWN_FILE_EXTENSION'
+        ? ' Compile it to JavaScript, or use a Node that runs TypeScript.'
+        : '';
+    throw new InputError(`Cannot load ${file}: ${messageOf(error)}${fix}`);
+  });
+  const { default: tools, guards, scope } = exported;
+  if (guards !== undefined) {
+    if (!Array.isArray(guards)) throw new InputError(`${file} must export guards as a list of functions.`);
+    rules.guards = [...(rules.guards ?? []), ...guards];
+  }
+  for (const name of ['policy', 'outputPolicy', 'scope'] as const) {
+    const rule = name === 'scope' && typeof scope === 'object' ? () => scope : exported[name];
+    if (rule === undefined) continue;
+    if (typeof rule !== 'function') throw new InputError(`${file} must export ${name} as a function.`);
+    if (rules[name]) throw new InputError(`${file} exports ${name}, and so does another module. Keep one.`);
+    rules[name] = rule;
+  }
+  if (tools === undefined && ['policy', 'guards', 'outputPolicy', 'scope'].some((name) => name in exported)) return [];
+  if (!Array.isArray(tools)) throw new InputError(`${file} must have a list of tools as its default export.`);
+  return tools;
+}
