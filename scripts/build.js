@@ -30,6 +30,7 @@ await build({
     mcp: 'src/mcp.ts',
     testing: 'src/testing/index.ts',
     'ai-sdk': 'src/adapters/ai-sdk.ts',
+    store: 'src/store/index.ts',
     cordis: 'src/adapters/cordis.ts',
     cli: 'src/cli/main.ts',
     reaper: 'src/core/process/reaper-main.ts',

@@ -11,6 +11,7 @@ const MAY_IMPORT = {
   'src/runtime/launch': [],
   'src/runtime': ['src/runtime/launch'],
   'src/schema': [],
+  'src/store': [],
   'src/tools': ['src/schema'],
   renderers: ['src/schema'],
   'src/prompt': ['renderers', 'src/schema', 'src/tools', 'src/runtime'],
