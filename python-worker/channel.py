@@ -11,6 +11,7 @@ from . import frames
 from .calls import Call, Reply, group_cancels
 from .link import Link
 from .loops import waiting
+from .recording.recorder import Recorder
 
 _BATCH_FRAMES = 128
 _LARGE_BYTES = 1 << 16
@@ -19,6 +20,7 @@ _OTHER_LOOP_SECONDS = 0.005
 
 class Channel:
     def __init__(self, link: Link, on_command: Callable[[int, int, bytearray], None]) -> None:
+        self.recorder = Recorder()
         self._link = link
         self._on_command = on_command
         self._reader = frames.FrameReader(self._on_frame)
@@ -29,6 +31,7 @@ class Channel:
         # Calls up to this number were made by runs that have ended.
         self._earlier_id = 0
         self._in_run = False
+        self._waits_alone = False
         self._probes: list[int] = []
         # Threads of the program may call tools from event loops of their own.
         self._reading = threading.RLock()
@@ -56,13 +59,14 @@ class Channel:
                 data.append(frames.pack(kind, call.number, target, payload))
             self._unsent.clear()
             if data or last:
-                self._link.send(b"".join(data) + last)
+                self._link.send(b"".join([self.recorder.take_frame(), *data, last]))
 
     def end_run(self, last_frames: bytes) -> None:
         with self._writing:
             self._in_run = False
             self._probes.clear()
-            self.send(last_frames)
+            self.send(last_frames or self.recorder.take_frame())
+            self.recorder.stop()
             self._earlier_id = self._last_id
 
     def request(self, kind: int, target: int, payload: bytes) -> Call:
@@ -72,7 +76,8 @@ class Channel:
         listens = waiting.listen_in(loop)
         with self._writing:
             first = not (self._waiting or self._unsent)
-            alone = first and listens and waiting.is_idle(loop)
+            turns = self.recorder.turns
+            alone = first and listens and waiting.is_idle(loop) and not (turns and turns.has_work())
             self._unsent[reply] = (kind, target, payload)
             # A lone or large call goes at once; the rest of a burst goes in batches.
             if first or len(self._unsent) == _BATCH_FRAMES or len(payload) > _LARGE_BYTES:
@@ -82,9 +87,13 @@ class Channel:
                 loop.call_soon(self.send)
         if alone:
             # With nothing else to run, waiting here saves two passes of the event loop.
-            while not reply.done():
-                self._answer_probes()
-                self.pump(True)
+            self._waits_alone = True
+            try:
+                while not reply.done():
+                    self._answer_probes()
+                    self.pump(True)
+            finally:
+                self._waits_alone = False
         elif not listens and loop not in self._other_loops:
             self._other_loops.add(loop)
             loop.add_reader(self._link.descriptor, self.pump)
@@ -101,7 +110,7 @@ class Channel:
             if self._unsent.pop(call, None) or not self._in_run or call.number <= self._earlier_id:
                 return
             self._waiting.pop(call.number, None)
-            frame = frames.pack(frames.CANCEL_CALL, call.number)
+            frame = self.recorder.take_frame() + frames.pack(frames.CANCEL_CALL, call.number)
             if self._cancels is not None:
                 self._cancels.append(frame)
             else:
@@ -125,12 +134,19 @@ class Channel:
 
     def _on_frame(self, kind: int, ident: int, payload: bytearray) -> None:
         if frames.RESULT <= kind <= frames.IMAGE_RESULT:
-            self._settle(ident, (kind, payload))
+            self._take_reply(ident, (kind, payload))
         elif kind == frames.PROBE:
             self._take_probe(ident)
         else:
             self._in_run |= kind == frames.RUN
             self._on_command(kind, ident, payload)
+
+    def _take_reply(self, ident: int, reply: Reply) -> None:
+        turns = self.recorder.turns
+        if turns is None or ident <= self._earlier_id:
+            return self._settle(ident, reply)
+        call = self._waiting.get(ident)
+        turns.reply(lambda: self._settle(ident, reply), call and call.get_loop(), self._waits_alone)
 
     def _take_probe(self, ident: int) -> None:
         with self._writing:

@@ -8,6 +8,7 @@ HEADER = struct.Struct("<IBII")
 
 RUN, RESULT, REJECT, IMAGE_RESULT, CANCEL, WAKE, PROBE = range(1, 8)
 READY, CALL, MISCALL, NOTE, RETURN, FAIL, ALARM, CANCEL_CALL, IDLE = range(16, 25)
+RECORDING = 25
 ATTACH = 30
 FORK, KILL = 32, 33
 # Added to a call's target when the program called the function's `raw`.

@@ -4,26 +4,25 @@ import gc
 import importlib
 import random
 import sys
-from collections.abc import Callable
 from typing import Any
 
+_generators: list[Any] = []
 
-def preload(names: list[str]) -> Callable[[], None]:
-    """Returns what a worker calls to reseed every generator that the modules made."""
+
+def preload(names: list[str]) -> None:
     for name in names:
         importlib.import_module(name)
     numpy_random = sys.modules.get("numpy.random")
     kinds = (random.Random, numpy_random.BitGenerator) if numpy_random else (random.Random,)
     # Without preloads there is only the `random` module's own, which reseeds itself at a fork.
-    generators: list[Any] = (
-        [o for o in gc.get_objects() if issubclass(type(o), kinds)] if names else []
-    )
+    if names:
+        _generators[:] = [o for o in gc.get_objects() if issubclass(type(o), kinds)]
 
-    def reseed() -> None:
-        for generator in generators:
-            if isinstance(generator, random.Random):
-                generator.seed()
-            else:
-                generator.state = type(generator)().state
 
-    return reseed
+def reseed_generators() -> None:
+    """Gives a new seed to every generator that the preloaded modules made."""
+    for generator in _generators:
+        if isinstance(generator, random.Random):
+            generator.seed()
+        else:
+            generator.state = type(generator)().state

@@ -12,7 +12,11 @@ const PACKAGE = '/worker/polyptc_worker';
 
 /** Starts Pyodide from nothing, and imports the worker. */
 export async function boot(image: PyodideImage): Promise<Pyodide> {
-  const pyodide = await load(image, { _makeSnapshot: true, stdout: console.error });
+  const pyodide = await load(image, {
+    _makeSnapshot: true,
+    env: { PYTHONHASHSEED: process.env.PYTHONHASHSEED ?? '' },
+    stdout: console.error,
+  });
   const { FS } = pyodide;
   FS.mkdirTree(PACKAGE);
   FS.mount(FS.filesystems.NODEFS, { root: image.worker }, PACKAGE);

@@ -5,9 +5,10 @@ import timers from 'node:timers';
 import { type Frame, frameReader, Kind, type Payload, packFrame } from '../../src/core/protocol/frames.js';
 import { FRAMES_IN, FRAMES_OUT, writeAll } from '../descriptors.js';
 import { probeAnswerer } from './probes.js';
+import { takeRecording, turns } from './recording/recorder.js';
 
-// Taken before it is replaced with one that follows runs.
-const { setImmediate } = timers;
+// Taken before they are replaced with ones that follow runs.
+const [{ setImmediate }, now] = [timers, performance.now.bind(performance)];
 const BATCH_FRAMES = 128;
 const LARGE_BYTES = 2 ** 16;
 // Waking a sleeping processor takes about as long as a quick tool does to answer.
@@ -37,15 +38,13 @@ export class Channel {
     const feed = frameReader(Infinity, (frame) => {
       if (frame.kind === Kind.run || frame.kind === Kind.cancel) return onCommand(frame);
       if (frame.kind === Kind.probe) return answerProbe(frame.id);
-      const call = this.open.get(frame.id);
-      this.open.delete(frame.id);
-      call?.settle(frame);
+      if (turns && this.open.has(frame.id)) turns.reply(() => this.#settle(frame));
+      else this.#settle(frame);
     });
     const buffer = Buffer.allocUnsafe(256 * 1024);
     const callback = (length: number): void => {
-      this.#answeredAt = performance.now();
+      this.#answeredAt = now();
       feed(Buffer.from(buffer.subarray(0, length)));
-      if (this.#mayIdle) this.#holdIfWaiting();
     };
     const options = { fd: FRAMES_IN, readable: true, writable: false, onread: { buffer, callback } };
     this.socket = new Socket(options as SocketConstructorOpts).on('end', onHostGone).on('error', onHostGone);
@@ -77,12 +76,12 @@ export class Channel {
   /** Keeps the event loop polling for a moment, if the last answer came that soon. */
   #expectAnswer(): void {
     const wasQuick = this.#answeredAt < this.#pollUntil;
-    this.#pollUntil = performance.now() + POLL_MS;
+    this.#pollUntil = now() + POLL_MS;
     if (wasQuick && !this.#polling) this.#poll();
   }
 
   readonly #poll = (): void => {
-    this.#polling = this.open.size > 0 && performance.now() < this.#pollUntil;
+    this.#polling = this.open.size > 0 && now() < this.#pollUntil;
     if (this.#polling) setImmediate(this.#poll);
   };
 
@@ -93,9 +92,16 @@ export class Channel {
 
   /** Sends what is queued, and then these frames. */
   send(...frames: Buffer[]): void {
-    const all = [...this.#outgoing, ...frames];
+    const all = [...takeRecording(), ...this.#outgoing, ...frames];
     this.#outgoing = [];
     if (all.length > 0) writeAll(FRAMES_OUT, all.length === 1 ? (all[0] as Buffer) : Buffer.concat(all));
+  }
+
+  #settle(reply: Frame): void {
+    const call = this.open.get(reply.id);
+    this.open.delete(reply.id);
+    call?.settle(reply);
+    if (this.#mayIdle) this.#holdIfWaiting();
   }
 
   #holdIfWaiting(): void {

@@ -15,6 +15,7 @@ import { installGlobals } from './globals.js';
 import { Helper } from './helper.js';
 import { inspect, mark } from './output.js';
 import { PendingWork } from './pending.js';
+import { startRecording, stopRecording } from './recording/recorder.js';
 import { Exit, sources } from './report.js';
 import { Retained } from './retained.js';
 import { liveRun, type Run, startRun } from './run.js';
@@ -49,6 +50,7 @@ export function serve(): void {
       return finish(run, 1, packFrame(Kind.fail, run.number, 0, encodeJson({ kind: 'exception', chain: [compiled] })));
     run.request.compiled = compiled;
     pending.prepare(compiled);
+    startRecording(run.request);
     sources.set(`<${name}>`, program);
     const helper = new Helper(bindings, retained);
     let value = await retained.load(compiled, `<${name}>`)(helper);
@@ -117,6 +119,7 @@ export function serve(): void {
     active = conclude = process.exitCode = undefined;
     writeToOutputs(Buffer.from(formatMark(run.request.marker, Mark.end, run.number)));
     channel.send(...ending);
+    stopRecording();
     if (!run.request.keep) exitNow(0);
     unclaimed.clear();
     retained.endProgram();

@@ -2,6 +2,7 @@ import { getEventListeners } from 'node:events';
 import timers from 'node:timers';
 import timerPromises from 'node:timers/promises';
 import { NativePromise, waiterFor } from './promises.js';
+import { turns } from './recording/recorder.js';
 import { liveRun } from './run.js';
 import { Linked, type Waiter } from './waiters.js';
 
@@ -76,7 +77,8 @@ export class Timers {
     for (const name of ['setTimeout', 'setInterval', 'setImmediate'] as const) {
       const plain = timers[name] as typeof setTimeout;
       const followed = (...args: Parameters<typeof setTimeout>): NodeJS.Timeout => {
-        const timer = plain(...args);
+        const timer =
+          turns && name !== 'setImmediate' ? turns.setTimer(plain, name === 'setInterval', args) : plain(...args);
         if (liveRun() === undefined) timer[Symbol.dispose]();
         else if (name !== 'setImmediate') this.#add(timer, name === 'setInterval', waiterFor(args[0]));
         return timer;

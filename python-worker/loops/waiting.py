@@ -21,6 +21,8 @@ class Listener(NamedTuple):
 
 
 _listener: Listener | None = None
+# In a recorded run, this gives the main thread's loop its next reply or timer, and says if it did.
+_take_turn: Callable[[], bool] | None = None
 _loops: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
@@ -46,6 +48,8 @@ class Waiter:
             self.listen()
         if not (self._listens and _listener):
             return self._plain.select(timeout)
+        if _take_turn and threading.current_thread() is threading.main_thread() and _take_turn():
+            timeout = 0
         if timeout is None or timeout > 0:
             _listener.before_waiting()
         events = self._plain.select(timeout)
@@ -78,6 +82,11 @@ def set_listener(listener: Listener | None) -> None:
     if listener and hasattr(os, "register_at_fork"):
         # A process that the program forks must not take the worker's messages.
         os.register_at_fork(after_in_child=lambda: set_listener(None))
+
+
+def set_turn_taker(take_turn: Callable[[], bool] | None) -> None:
+    global _take_turn
+    _take_turn = take_turn
 
 
 def listen_in(loop: Any) -> bool:

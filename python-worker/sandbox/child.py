@@ -5,10 +5,10 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
 from typing import NoReturn
 
 from .. import codec, frames
+from ..preload import reseed_generators
 from ..session import Session
 from .confine import Sandbox, die_with_parent
 from .socket_link import socket_link
@@ -20,7 +20,6 @@ def become_worker(
     sockets: list[int],
     sandbox: Sandbox,
     parent: int,
-    reseed: Callable[[], None],
 ) -> NoReturn:
     control, output = sockets
     kind = "worker-exit"
@@ -51,7 +50,7 @@ def become_worker(
         time.tzset()
         if tempfile := sys.modules.get("tempfile"):
             vars(tempfile)["tempdir"] = None
-        reseed()
+        reseed_generators()
         session = Session(socket_link(_CONTROL, _OUTPUT_COPY))
     except BaseException as error:
         facts = {"kind": kind, "message": f"The worker could not start: {error}", "denied": False}

@@ -29,7 +29,7 @@ class ForkServer:
         self._answers = os.dup(1)
         os.dup2(2, 1)
         self._address: str = settings["address"]
-        self._reseed = preload(settings["preload"])
+        preload(settings["preload"])
         self._handoff, child_end = socket.socketpair(type=socket.SOCK_DGRAM)
         self._sandbox = Sandbox(child_end)
         self._workers: dict[int, int] = {}  # The host's id for each pid.
@@ -96,7 +96,7 @@ class ForkServer:
                     self._workers.clear()
                     self._brokers.clear()
                     sockets = [control.fileno(), output.fileno()]
-                    become_worker(sockets, self._sandbox, parent, self._reseed)
+                    become_worker(sockets, self._sandbox, parent)
         except OSError as error:
             self._tell({"id": ident, "ended": f"could not be forked ({error})"})
         else:

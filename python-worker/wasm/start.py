@@ -5,11 +5,10 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable
 
 from ..interpreter import prepare_interpreter
 from ..native import replace_native
-from ..preload import preload
+from ..preload import preload, reseed_generators
 from ..session import Session
 from .device_link import device_link
 from .event_loops import use_plain_loops
@@ -20,14 +19,12 @@ _USUAL = """base64 calendar collections copy csv dataclasses datetime decimal di
     functools hashlib heapq itertools math pathlib pprint random re shutil statistics string
     tempfile textwrap typing urllib.parse uuid zoneinfo _strptime"""
 
-_reseeders: list[Callable[[], None]] = []
-
 
 def prepare(names: list[str]) -> None:
     sys.path[:] = [path for path in sys.path[1:] if path]
     install_stand_ins()
     prepare_interpreter()
-    _reseeders.append(preload([*_USUAL.split(), *names]))
+    preload([*_USUAL.split(), *names])
     gc.collect()
     gc.freeze()
 
@@ -37,8 +34,7 @@ def serve(startup: str) -> None:
     os.environ.clear()
     os.environ.update(facts["env"])
     os.chdir(facts["cwd"])
-    for reseed in _reseeders:
-        reseed()
+    reseed_generators()
     alarm = os.open("/dev/polyptc-sleep", os.O_WRONLY)
 
     def sleep(seconds: float) -> None:

@@ -135,6 +135,9 @@ export interface RunControl {
    * resolves when the run stops.
    */
   idle(): Promise<void>;
+  /** How much of its deadline the program has used. A durable run sets that to what its earlier passes used. */
+  spentMs(): number;
+  setSpentMs(ms: number): void;
 }
 
 /** Hears what happens inside a run, in the async context of `run`. A runtime may leave any of it unsaid. */
@@ -156,6 +159,18 @@ export interface RunObserver {
   stopped?(): void;
 }
 
+/** What lets a program take the same path twice: the same clock, random numbers and timers. */
+export interface Recording {
+  /** Its random numbers are drawn from this. */
+  seed: string;
+  /** What `append` was given in earlier passes. */
+  chunks: readonly string[];
+  /** How many replies those passes got. They must be given again in the same sequence. */
+  replies: number;
+  /** Gets each new chunk, ahead of any call that depends on it. */
+  append(chunk: string): void;
+}
+
 /** The second argument of `run`. A runtime may ignore any of it. */
 export interface RunOptions extends RunObserver {
   /**
@@ -164,6 +179,8 @@ export interface RunOptions extends RunObserver {
    * @default false
    */
   lenient?: boolean;
+  /** Records the run, after replaying what is recorded already. */
+  recording?: Recording;
   /** Asked of each file that the program attaches, as it arrives. With `false`, the file is dropped. */
   admitsFile?(): boolean;
 }
@@ -192,6 +209,8 @@ export interface PtcRuntime extends AsyncDisposable {
   run(spec: PtcRunSpec, options?: RunOptions): Promise<PtcRunResult>;
   /** Ends the owner's run, and resolves when its environment is gone. */
   release(owner: object): Promise<void>;
+  /** Whether the owner's environment is there, with its variables. */
+  holdsState?(owner: object): boolean;
   /** Once, before the first run: a program that runs ahead of each new environment's first. */
   registerEnvironmentInitializer(program: string): void;
   /** Ends active runs, and resolves when their processes are gone. */

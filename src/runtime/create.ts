@@ -73,6 +73,7 @@ function assemble(settings: Settings, backend: Backend, supervisor: Supervisor, 
       return supervisor.run(spec as ResolvedSpec, observer);
     },
     release: (owner) => detached(() => keepAlive(supervisor.release(owner))),
+    holdsState: (owner) => supervisor.holdsState(owner),
     registerEnvironmentInitializer(program) {
       if (typeof program !== 'string') throw new TypeError('An environment initializer is a program, as a string.');
       if (hasRun || supervisor.runner.initializer !== undefined) {

@@ -65,6 +65,10 @@ export class Supervisor {
     });
   }
 
+  holdsState(owner: object): boolean {
+    return this.#environments.of(owner).worker?.alive ?? false;
+  }
+
   async release(owner: object): Promise<void> {
     const environment = this.#environments.of(owner);
     const stopped = this.#stopRuns(RELEASED, owner);

@@ -15,6 +15,7 @@ export const Kind = {
   alarm: 22,
   cancelCall: 23,
   idle: 24,
+  recording: 25,
   attach: 30,
   fork: 32,
   kill: 33,

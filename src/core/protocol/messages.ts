@@ -1,4 +1,5 @@
 import type { JsonValue } from '../json/value.js';
+import type { Recording } from '../runtime.js';
 import type { AttachmentLimits } from './attachments.js';
 import type { Compiled } from './compiled.js';
 
@@ -23,6 +24,8 @@ export interface RunMessage {
   lenient: boolean;
   mode: string;
   network: boolean;
+  /** As in `RunOptions`. */
+  recording?: Omit<Recording, 'append'>;
 }
 
 export interface ErrorClass {

@@ -12,7 +12,7 @@ type Phase = 'queued' | 'running' | 'ended';
 /** A run's time. The wait for a worker counts against one limit, and the program against another. */
 export class Clock {
   readonly #queue: Countdown;
-  readonly #deadline: Countdown;
+  readonly deadline: Countdown;
   #phase: Phase = 'queued';
   #holds = 0;
   /** The next probe, or the end of the open probe's grace. */
@@ -27,7 +27,7 @@ export class Clock {
   ) {
     const late = `The program did not finish within ${timeoutMs} ms.`;
     const neverStarted = `The program never started: it had no worker after waiting ${queueTimeoutMs} ms. Try again.`;
-    this.#deadline = new Countdown(timeoutMs, () => expire(new Failure('timeout', late)));
+    this.deadline = new Countdown(timeoutMs, () => expire(new Failure('timeout', late)));
     this.#queue = new Countdown(queueTimeoutMs, () => expire(new Failure('timeout', neverStarted)));
   }
 
@@ -70,6 +70,6 @@ export class Clock {
 
   #update(): void {
     this.#queue.setCounting(this.#phase === 'queued');
-    this.#deadline.setCounting(this.#phase === 'running' && (this.#holds === 0 || this.#probeOverdue));
+    this.deadline.setCounting(this.#phase === 'running' && (this.#holds === 0 || this.#probeOverdue));
   }
 }

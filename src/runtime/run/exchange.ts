@@ -6,6 +6,7 @@ import { mayComeLate, type Worker } from '../connection/worker.js';
 import { Failure } from '../failure.js';
 import { CallRouter } from './calls.js';
 import { type Ending, readEnding, readNote } from './ending.js';
+import { recordingFor } from './recording.js';
 import type { Run } from './run.js';
 import type { Program } from './source.js';
 import { CANCELLED } from './stop-reasons.js';
@@ -25,6 +26,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
   const { probeCount } = worker;
   const isInitializer = program.name === 'initializer';
   capture.startProgram(isInitializer);
+  const recording = recordingFor(run, isInitializer);
   const notes: string[] = [];
   let ending: Ending | undefined;
   let outputEnded = false;
@@ -64,6 +66,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
       if (frame.kind === Kind.call || frame.kind === Kind.miscall) calls.receive(frame);
       else if (frame.kind === Kind.cancelCall) calls.cancel(frame.id);
       else if (frame.kind === Kind.attach) run.attachments.receive(frame, () => run.admitsFile());
+      else if (frame.kind === Kind.recording) recording.receive(frame.payload);
       else if (frame.kind === Kind.idle) calls.whenAllStarted(() => probes.answered(frame.id));
       else if (frame.kind === Kind.alarm) {
         clearTimeout(alarm);
@@ -119,6 +122,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
       lenient: run.lenient,
       mode: spec.sandboxPolicy.mode,
       network: spec.sandboxPolicy.network,
+      recording: recording.sent,
     };
     worker.channel.send(packFrame(Kind.run, number, 0, JSON.stringify(message)));
     probes.attach(worker);

@@ -58,6 +58,8 @@ export class Run {
       observer.started?.({
         holdClock: () => detached(() => this.clock.hold()),
         idle: () => detached(() => this.probes.idle()),
+        spentMs: () => this.clock.deadline.spentMs,
+        setSpentMs: (ms) => void detached(() => Object.assign(this.clock.deadline, { spentMs: ms })),
       }),
     );
   }

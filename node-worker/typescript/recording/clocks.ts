@@ -1,0 +1,74 @@
+import { performance } from 'node:perf_hooks';
+import process from 'node:process';
+
+/** A value, and how many times in a row it was given. */
+export type Reading = [value: number, count: number];
+
+// After this many different readings, a clock ticks more and more coarsely, which bounds the record.
+const EXACT_READINGS = 1000;
+
+/** Records what a program reads from a clock, in milliseconds, and gives it the same again. */
+export class Clock {
+  isRecording = false;
+  fresh: Reading[] = [];
+  #earlier: Reading[] = [];
+  #offset = 0;
+  #last = 0;
+  #readings = 0;
+
+  constructor(
+    private readonly real: () => number,
+    private readonly skipsPauses: boolean,
+  ) {}
+
+  start(earlier: Reading[]): void {
+    this.#earlier = earlier.reverse();
+    this.#readings = 0;
+    this.fresh = [];
+    this.isRecording = true;
+  }
+
+  read(): number {
+    if (!this.isRecording) return this.real() + this.#offset;
+    const recorded = this.#earlier.at(-1);
+    if (recorded) {
+      if (--recorded[1] === 0) this.#earlier.pop();
+      if (this.skipsPauses) this.#offset = recorded[0] - this.real();
+      return recorded[0];
+    }
+    const value = this.real() + this.#offset;
+    if (
+      value !== this.#last &&
+      (this.#readings < EXACT_READINGS || Math.abs(value - this.#last) > this.#readings / 1000)
+    ) {
+      this.#last = value;
+      this.#readings++;
+    }
+    const latest = this.fresh.at(-1);
+    if (latest?.[0] === this.#last) latest[1]++;
+    else this.fresh.push([this.#last, 1]);
+    return this.#last;
+  }
+}
+
+/** Makes every way to tell the time go through these two. Another process's steady clock has another zero. */
+export function replaceClocks(): { wall: Clock; steady: Clock } {
+  const wall = new Clock(Date.now, false);
+  const steady = new Clock(performance.now.bind(performance), true);
+  const recordedDate = new Proxy(Date, {
+    construct: (target, args, newTarget) =>
+      Reflect.construct(target, args.length > 0 ? args : [wall.read()], newTarget),
+    apply: () => new Date(wall.read()).toString(),
+  });
+  Date.now = () => wall.read();
+  Date.prototype.constructor = globalThis.Date = recordedDate;
+  performance.now = () => steady.read();
+  process.uptime = () => steady.read() / 1000;
+  const bigint = (): bigint => BigInt(Math.round(steady.read() * 1e6));
+  function hrtime([seconds, nanoseconds] = [0, 0]): [number, number] {
+    const elapsed = Math.round(steady.read() * 1e6) - seconds * 1e9 - nanoseconds;
+    return [Math.floor(elapsed / 1e9), elapsed % 1e9];
+  }
+  process.hrtime = Object.assign(hrtime, { bigint });
+  return { wall, steady };
+}

@@ -1,0 +1,27 @@
+import type { RunMessage } from '../../core/protocol/messages.js';
+import type { Run } from './run.js';
+
+// A worker keeps its recording small, so only a forged one comes near this.
+const MAX_BYTES = 64 * 2 ** 20;
+
+/** One program's share of its run's recording. An initializer has only random numbers of its own. */
+export function recordingFor(
+  run: Run,
+  isInitializer: boolean,
+): { sent: RunMessage['recording']; receive(chunk: Buffer): void } {
+  const recording = run.caller.observer?.recording;
+  let bytes = 0;
+
+  function receive(chunk: Buffer): void {
+    bytes += chunk.length;
+    if (recording === undefined || bytes > MAX_BYTES) throw new Error('it sent more of a recording than it may');
+    if (!isInitializer) run.tell(() => recording.append(chunk.toString()));
+  }
+
+  if (recording === undefined) return { sent: undefined, receive };
+  const { seed, chunks, replies } = recording;
+  const sent = isInitializer
+    ? { seed: `${seed}/initializer`, chunks: [], replies: 0 }
+    : { seed, chunks, replies: replies - run.callCount };
+  return { sent, receive };
+}
