@@ -18,10 +18,12 @@ export type {
   SandboxMode,
   SandboxPolicy,
 } from './core/runtime.js';
+export { type RunStore, StoreError } from './core/store.js';
 export { CodeResetFailedError } from './executor/agent.js';
 export type { PtcConfig } from './executor/config.js';
 export type { PtcContext } from './executor/context.js';
-export { type ExecuteRequest, PtcExecutor } from './executor/executor.js';
+export { UnknownBatchError } from './executor/durable/batches.js';
+export { type ExecuteRequest, PtcExecutor, type ResumeRequest } from './executor/executor.js';
 export type {
   Approval,
   ApprovalRequest,
@@ -37,6 +39,8 @@ export type {
   CallStatus,
   CallSummary,
   ModelCall,
+  PausedBatch,
+  PendingApproval,
   RunFile,
   RunSummary,
 } from './executor/results.js';

@@ -8,7 +8,7 @@ import type { PtcContext } from './executor/context.js';
 import { PtcExecutor } from './executor/executor.js';
 import type { CallResult } from './executor/results.js';
 import { Run } from './executor/run.js';
-import { Toolbox } from './executor/toolbox.js';
+import { markAsProgram, Toolbox } from './executor/toolbox.js';
 import { sdkSection } from './prompt/assemble.js';
 import type { RunCodeArguments } from './prompt/run-code-schema.js';
 import { checkTool, type Tool, type ToolContext } from './tools/define.js';
@@ -72,7 +72,7 @@ export function createRunCodeTool(options: RunCodeToolOptions, config: PtcConfig
     description: `${description}\n\n${toolbox.renderer.runCode.description} ${toolbox.facts.executionInstructions}`,
     parameters: toolbox.parameters,
     direct: true,
-    execute,
+    execute: markAsProgram(execute),
     renderContent: (output) =>
       [output].flat().map((part): Content => (typeof part === 'string' ? { type: 'text', text: part } : part)),
     sdk: () => sdkSection(toolbox.sdkOf(toolbox.visible(undefined)), toolbox.config),

@@ -16,16 +16,21 @@ export type ErrorCode =
   | 'ABORTED'
   | 'ABORTED_BEFORE_DISPATCH'
   | 'OUTCOME_UNKNOWN'
-  | 'CODE_RUN_FAILED';
+  | 'CODE_RUN_FAILED'
+  // Only in events: the batch paused, and the call starts again when it is resumed.
+  | 'PAUSED';
 
 export interface CallError {
   code: ErrorCode;
   message: string;
 }
 
-/** Why a run failed. `not-started`: it was refused before the runtime saw it. */
+/**
+ * Why a run failed. `not-started`: it was refused before the runtime saw it. A durable run may also have
+ * `diverged` from its journal, been `interrupted` in a call by a crash, or been `lost` with its process.
+ */
 export interface RunError {
-  kind: FailureKind | 'not-started';
+  kind: FailureKind | 'not-started' | 'diverged' | 'interrupted' | 'lost';
   message: string;
 }
 
@@ -48,6 +53,8 @@ export interface PtcRunStartEvent extends PtcEvent {
   callId: string;
   /** The run whose call led to this one. */
   parentRunId?: string;
+  /** Set if a durable run is going on from its journal. */
+  resumed?: true;
   arguments: PlainJson;
 }
 
@@ -63,6 +70,8 @@ export interface PtcRunEndEvent extends PtcEvent {
   durationMs: number;
   /** With an output policy, the message is empty. */
   failure?: RunError;
+  /** Set if a durable run has only left this process. It starts again, under the same id, when it is resumed. */
+  paused?: true;
 }
 
 /** A program's call has left the queue. Policy has not seen it yet. */

@@ -2,6 +2,7 @@ import { ignore, onAbort } from '../core/async.js';
 import { messageOf } from '../core/errors.js';
 import { Gate } from '../core/gate.js';
 import type { SandboxMode } from '../core/runtime.js';
+import type { RunStore } from '../core/store.js';
 import type { PinnedPrompt } from '../prompt/pin.js';
 import type { AdditionalContext } from '../types.js';
 import { toContent } from './calls/outcome.js';
@@ -72,22 +73,22 @@ export class Agent {
   }
 
   /** Even an idle environment goes: work left behind in it would keep the old mode's rights. */
-  changeMode(mode: SandboxMode): Promise<void> {
+  changeMode(mode: SandboxMode, store?: RunStore): Promise<void> {
     this.mode = mode;
-    return this.forgetVariables({ kind: 'cleared', message: 'The sandbox mode changed.' });
+    return this.forgetVariables({ kind: 'cleared', message: 'The sandbox mode changed.' }, store);
   }
 
-  /** Stops its programs and clears their variables. If there were any, the model is told. */
-  forgetVariables(reason: StopReason): Promise<void> {
+  /** Stops its programs and clears their variables. If there were any, the model is told. With `store`, they are not rebuilt. */
+  forgetVariables(reason: StopReason, store?: RunStore): Promise<void> {
     if (this.hasVariables) this.#tellOfReset();
-    return this.#interrupt(reason, () => this.#release());
+    return this.#interrupt(reason, () => this.#forget(store));
   }
 
   reset(toolbox: Toolbox): Promise<void> {
     this.ownerIn(toolbox);
     this.#resetting ??= this.#interrupt({ kind: 'cleared', message: 'The environment was reset.' }, async () => {
       this.resetFailed = true;
-      await this.#release().catch((cause) => {
+      await this.#forget(toolbox.ctx.store).catch((cause) => {
         throw new CodeResetFailedError(`The environment could not be reset: ${messageOf(cause)}`, { cause });
       });
       this.resetFailed = false;
@@ -121,6 +122,11 @@ export class Agent {
     } finally {
       this.lock.leave();
     }
+  }
+
+  async #forget(store: RunStore | undefined): Promise<void> {
+    await this.#release();
+    await store?.deleteHistories(this.name);
   }
 
   async #release(toolboxes = [...this.#owners.keys()]): Promise<void> {

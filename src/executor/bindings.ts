@@ -1,10 +1,11 @@
 import { BindingRejection } from '../core/binding-values.js';
-import type { BindingFunction, BindingNamespace } from '../core/runtime.js';
+import type { BindingFunction, BindingNamespace, RunObserver } from '../core/runtime.js';
 import type { Sdk } from '../prompt/sdk.js';
 import type { Tool } from '../tools/define.js';
-import type { LoggedCall } from './call-log.js';
+import type { CallLog, LoggedCall } from './call-log.js';
 import type { Call } from './calls/call.js';
 import { CallGroup } from './calls/group.js';
+import type { GroupJournal } from './durable/group-journal.js';
 import { lookupNamespace } from './lookup.js';
 import { resourceFunctions } from './resources.js';
 import type { Run } from './run.js';
@@ -14,7 +15,7 @@ export class ProgramBindings {
   readonly group: CallGroup;
   readonly namespaces: BindingNamespace[];
   /** The runtime's number for the call that it is making now, if it says. */
-  callNumber: number | undefined;
+  #callNumber: number | undefined;
   #allowance = Infinity;
   #attempts = 0;
   /** By the runtime's number. A settled call is known only by its entry in the log, which holds less. */
@@ -22,13 +23,19 @@ export class ProgramBindings {
   readonly #settled = new Map<number | undefined, LoggedCall>();
   readonly #cancelled = new Set<number | undefined>();
 
-  constructor(private readonly run: Run) {
+  constructor(
+    private readonly run: Run,
+    private readonly log: CallLog,
+    journal: GroupJournal | undefined,
+  ) {
     const { caller, toolbox } = run;
     const tools = toolbox.visible(caller.agentId);
     const sdk = toolbox.sdkOf(tools);
+    const missing = journal?.missingTools(tools) ?? [];
     this.group = new CallGroup({
       caller,
       run,
+      journal,
       outer: run.call,
       maxParallel: toolbox.config.maxParallelSubCalls,
       admits: (tool) => toolbox.admits(tool, caller.agentId),
@@ -40,7 +47,22 @@ export class ProgramBindings {
       (reader, args) => this.#call(reader, args, undefined),
       () => this.#attempt(),
     );
-    this.namespaces = [this.#toolsNamespace(tools, sdk), lookupNamespace(sdk, () => this.#attempt(), resources)];
+    this.namespaces = [
+      this.#toolsNamespace(missing.length > 0 ? [...tools, ...missing] : tools, sdk),
+      lookupNamespace(sdk, () => this.#attempt(), resources),
+    ];
+  }
+
+  /** What they need to hear from the runtime. */
+  get observer(): RunObserver {
+    return {
+      calling: (callNumber) => {
+        this.#callNumber = callNumber;
+      },
+      cancelled: (callNumber) => this.#cancel(callNumber),
+      behind: (isBehind) => this.group.setPaused(isBehind),
+      stopped: () => this.group.close(),
+    };
   }
 
   /** With no deadline there is no allowance. */
@@ -50,7 +72,7 @@ export class ProgramBindings {
   }
 
   /** The program cancelled a call, which may have settled already. */
-  cancel(callNumber: number): void {
+  #cancel(callNumber: number): void {
     const [call, entry] = [this.#open.get(callNumber), this.#settled.get(callNumber)];
     if (entry) entry.isCancelled = true;
     if (call === undefined) return;
@@ -60,15 +82,17 @@ export class ProgramBindings {
 
   #toolsNamespace(tools: readonly Tool[], sdk: Sdk): BindingNamespace {
     const functions: Record<string, BindingFunction> = Object.create(null);
-    for (const tool of tools) functions[tool.name] = (args) => this.#call(tool, args, this.callNumber);
-    for (const [alias, name] of sdk.aliases) functions[alias] ??= functions[name] as BindingFunction;
+    for (const tool of tools) functions[tool.name] = (args) => this.#call(tool, args, this.#callNumber);
+    const isWhole = tools.length === sdk.schemas.length;
+    const aliases = (isWhole ? undefined : sdk.renderer.aliases?.(Object.keys(functions))) ?? sdk.aliases;
+    for (const [alias, name] of aliases) functions[alias] ??= functions[name] as BindingFunction;
     return {
       global: 'tools',
       functions,
       raw: (called, args) => {
-        const name = sdk.byName.has(called) ? called : sdk.aliases.get(called);
+        const name = aliases.get(called) ?? called;
         const tool = tools.find((each) => each.name === name) as Tool;
-        if (tool.executeRaw) return this.#call(tool, args, this.callNumber, true);
+        if (tool.executeRaw) return this.#call(tool, args, this.#callNumber, true);
         this.#attempt();
         const message = `${tool.name} has no raw form: its ordinary result is whole. Call it without .raw.`;
         throw new BindingRejection(tool.name, message, { code: 'UNKNOWN_TOOL' });
@@ -90,7 +114,7 @@ export class ProgramBindings {
         args,
         (outcome, settled) => {
           const { error, errorData: data, value } = outcome;
-          const entry = this.run.log.record(settled, outcome);
+          const entry = this.log.record(settled, outcome);
           entry.isCancelled = this.#cancelled.delete(callNumber);
           this.#open.delete(callNumber);
           this.#settled.set(callNumber, entry);

@@ -3,7 +3,6 @@ import { encodeJson } from '../core/json/codec.js';
 import { sliceText } from '../core/text.js';
 import { inferShape } from '../schema/infer.js';
 import type { Shape } from '../schema/model.js';
-import { mayHaveEffects } from '../tools/define.js';
 import type { Call } from './calls/call.js';
 import type { Outcome } from './calls/outcome.js';
 import { masked } from './masking.js';
@@ -38,10 +37,7 @@ export class CallLog {
       this.#untyped.set(tool.name, value);
       if (this.#untyped.size > MOST_SHAPES) this.#untyped.delete(this.#untyped.keys().next().value as string);
     }
-    for (const nested of call.programs) {
-      const failed = nested.summary === undefined || nested.summary.failure !== undefined;
-      for (const entry of nested.log.entries) this.entries.push({ ...entry, isOrphaned: entry.isOrphaned || failed });
-    }
+    for (const nested of nestedLog(call)) this.entries.push(nested);
     const isShortened = call.argsBytes > SHORTENED_CHARS && this.#keptBytes + call.argsBytes > MAX_KEPT_BYTES;
     if (!isShortened) this.#keptBytes += call.argsBytes;
     const durationMs = startedAt === undefined ? 0 : performance.now() - startedAt;
@@ -49,8 +45,7 @@ export class CallLog {
     const args = isShortened ? shortenJson(shown) : shown;
     const summary: CallSummary = { id, name: tool.name, arguments: args, status, durationMs };
     if (error) summary.errorCode = error.code;
-    const effects = tool.hasEffects ? 'declared' : mayHaveEffects(tool) ? 'possible' : 'none';
-    const entry: LoggedCall = { summary, effects, isShortened, isCancelled: false, isOrphaned: false };
+    const entry: LoggedCall = { summary, effects: call.effects, isShortened, isCancelled: false, isOrphaned: false };
     this.entries.push(entry);
     return entry;
   }
@@ -59,6 +54,17 @@ export class CallLog {
   shapes(): [name: string, shape: Shape][] {
     return Array.from(this.#untyped, ([name, value]) => [name, inferShape([value])]);
   }
+}
+
+/** The logs of the programs that a call ran. */
+export function nestedLog({ programs, recordedLog }: Call): LoggedCall[] {
+  return (
+    recordedLog ??
+    programs.flatMap(({ log, summary }) => {
+      const failed = summary === undefined || summary.failure !== undefined;
+      return log.entries.map((entry) => ({ ...entry, isOrphaned: entry.isOrphaned || failed }));
+    })
+  );
 }
 
 /** The digest tells apart two arguments that differ only in the part that is left out. */

@@ -34,9 +34,21 @@ export interface PtcConfig extends Partial<PromptOptions> {
    * @default 10_000
    */
   maxIdleAgents?: number;
+  /**
+   * With a store, how long a pause waits for its decisions before they count as denied.
+   * @default 604_800_000, which is 7 days
+   */
+  pauseTimeoutMs?: number;
+  /**
+   * With a store, how long a finished batch is kept.
+   * @default 604_800_000, which is 7 days
+   */
+  keepMs?: number;
 }
 
 export type Config = Readonly<Required<PtcConfig>>;
+
+const WEEK_MS = 7 * 24 * 3_600_000;
 
 const schema = z.strictObject({
   maxSubCallsPerMinute: z.int().positive().default(1024),
@@ -46,6 +58,8 @@ const schema = z.strictObject({
   // setTimeout fires at once past this.
   approvalTimeoutMs: z.int32().positive().default(600_000),
   maxIdleAgents: z.int().positive().default(10_000),
+  pauseTimeoutMs: z.int().positive().default(WEEK_MS),
+  keepMs: z.int().positive().default(WEEK_MS),
   ...PROMPT_OPTIONS,
 });
 

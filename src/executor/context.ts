@@ -2,6 +2,7 @@ import type { AgentId } from '../core/agent-id.js';
 import { isPlainObject } from '../core/json/value.js';
 import { checkKeys } from '../core/options.js';
 import { type PtcRuntime, SANDBOX_MODES, type SandboxMode, type SandboxPolicy } from '../core/runtime.js';
+import type { RunStore } from '../core/store.js';
 import type { Tools } from '../tools/registry.js';
 import type { ToolScope } from '../tools/scope.js';
 import type { Hooks } from './hooks.js';
@@ -26,10 +27,21 @@ export interface PtcContext extends Hooks {
   sandboxPolicy?: Partial<SandboxPolicy>;
   /** The widest sandbox that a program may ask `approve` for. By default it cannot ask. */
   maxSandboxMode?: SandboxMode;
+  /** What `openStore` gives. With one, batches are durable: they can pause, and survive a restart. */
+  store?: RunStore;
 }
 
 const FUNCTIONS = ['scope', 'policy', 'approve', 'outputPolicy', 'redactEvent'] as const;
-const KEYS = ['ptcRuntime', 'tools', 'workingDirectory', 'sandboxPolicy', 'maxSandboxMode', 'guards', ...FUNCTIONS];
+const KEYS = [
+  'ptcRuntime',
+  'tools',
+  'workingDirectory',
+  'sandboxPolicy',
+  'maxSandboxMode',
+  'guards',
+  'store',
+  ...FUNCTIONS,
+];
 
 export function checkContext(ctx: PtcContext): void {
   if (typeof ctx?.ptcRuntime?.run !== 'function') {
@@ -40,6 +52,9 @@ export function checkContext(ctx: PtcContext): void {
   if (faulty) throw new TypeError(`ctx.${faulty} must be a function, or left out.`);
   if (!Array.isArray(guards) || guards.some((guard) => typeof guard !== 'function')) {
     throw new TypeError('ctx.guards must be a list of functions, or left out.');
+  }
+  if (ctx.store !== undefined && typeof ctx.store?.append !== 'function') {
+    throw new TypeError('ctx.store must be what `await openStore(...)` gives, or left out.');
   }
   if (maxSandboxMode !== undefined) checkMode('ctx.maxSandboxMode', maxSandboxMode);
   // A misspelt hook would guard nothing. A framework's context may hold anything.

@@ -1,7 +1,7 @@
 import { SANDBOX_MODES, type SandboxMode } from '../core/runtime.js';
 import { RUN_CODE } from '../tools/define.js';
+import { seekApproval } from './calls/approval.js';
 import { CallFailure } from './calls/outcome.js';
-import { seekApproval } from './calls/permission.js';
 import type { Run } from './run.js';
 
 /** The mode in which a run's agent starts its programs. `setSandboxMode` does not reach program tools. */

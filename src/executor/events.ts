@@ -36,17 +36,25 @@ export class Events {
   runStarted(run: Run): void {
     if (!this.#hears('run/start')) return;
     const parent = run.ancestors[0];
-    const facts = { callId: run.callId, ...(parent && { parentRunId: parent.id }) };
+    const facts = {
+      callId: run.callId,
+      ...(parent && { parentRunId: parent.id }),
+      ...(run.journal?.started && { resumed: true }),
+    };
     this.#emit('run/start', run, run.toolbox.name, facts, { arguments: toPlain(run.args) });
   }
 
   runPrinted(run: Run, text: string): void {
-    if (!this.#hears('run/output') || hasOutputPolicy(run)) return;
+    if (text === '' || !this.#hears('run/output') || hasOutputPolicy(run)) return;
     this.#emit('run/output', run, run.toolbox.name, { callId: run.callId }, { text });
   }
 
-  runEnded(run: Run, { durationMs, failure }: RunSummary): void {
+  runEnded(run: Run, summary: RunSummary): void {
     if (!this.#hears('run/end')) return;
+    const { durationMs, failure } = summary;
+    if (run.caller.pass?.isAbandoned) {
+      return this.#emit('run/end', run, run.toolbox.name, { callId: run.callId, durationMs, paused: true }, {});
+    }
     const facts = { callId: run.callId, durationMs, ...(failure && { failure: { kind: failure.kind, message: '' } }) };
     this.#emit(
       'run/end',

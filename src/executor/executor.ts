@@ -1,6 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import type { AgentId } from '../core/agent-id.js';
+import { onAbort } from '../core/async.js';
 import type { Content } from '../core/content.js';
 import type { SandboxMode } from '../core/runtime.js';
+import type { RunStore } from '../core/store.js';
 import { assemblePrompt, type Prompt, usesIndex } from '../prompt/assemble.js';
 import { PinnedPrompt } from '../prompt/pin.js';
 import type { RenderRequest } from '../prompt/render.js';
@@ -11,21 +14,29 @@ import { RUN_CODE, type Tool } from '../tools/define.js';
 import type { AdditionalContext, PtcEvents } from '../types.js';
 import { Agents } from './agents.js';
 import { runBatch } from './batch.js';
+import type { Caller } from './calls/call.js';
 import { type Call, currentCall } from './calls/call.js';
 import { toContent } from './calls/outcome.js';
 import { type PtcConfig, resolveConfig } from './config.js';
 import { checkMode, type PtcContext } from './context.js';
+import { type Attempt, Batches } from './durable/batches.js';
+import { checkDecisions } from './durable/decisions.js';
 import { standingMode } from './escalation.js';
 import { Events } from './events.js';
-import type { BatchResult, ModelCall } from './results.js';
+import type { Approval } from './hooks.js';
+import type { BatchResult, ModelCall, PausedBatch } from './results.js';
 import { Run } from './run.js';
-import { Toolbox } from './toolbox.js';
+import { markAsProgram, Toolbox } from './toolbox.js';
+
+const DISPOSED = 'This executor is disposed. Create another.';
 
 export interface ExecuteRequest {
   /** The model's calls of one turn. */
   calls: readonly ModelCall[];
   /** Whose conversation this is. Calls without one all count as one agent. */
   agent?: AgentId;
+  /** With a store, a batch whose id its agent has used before is continued, or its result given. By default, a new id. */
+  id?: string;
   /** Any value, such as the user's token. Tools and hooks get it. No worker, event or store does. */
   locals?: unknown;
   /**
@@ -37,6 +48,12 @@ export interface ExecuteRequest {
   signal?: AbortSignal;
 }
 
+export interface ResumeRequest extends Omit<ExecuteRequest, 'calls'> {
+  id: string;
+  /** By approval id. They may answer only some of what the batch waits for. */
+  decisions?: Readonly<Record<string, Approval>>;
+}
+
 /** Renders the prompt for a set of tools, and runs the model's calls against them. */
 export class PtcExecutor implements AsyncDisposable {
   readonly #toolbox: Toolbox;
@@ -44,18 +61,23 @@ export class PtcExecutor implements AsyncDisposable {
   readonly #runCode: Tool<RunCodeArguments, Content[]>;
   readonly #events = new Events();
   readonly #prompts = new WeakMap<Sdk, Prompt>();
+  readonly #batches: Batches | undefined;
+  readonly #disposed = new AbortController();
   #disposal: Promise<void> | undefined;
 
   constructor(ctx: PtcContext, config: PtcConfig = {}) {
     const toolbox = new Toolbox(RUN_CODE, ctx, resolveConfig(config));
     this.#toolbox = toolbox;
     this.#agents = new Agents(toolbox.config.maxIdleAgents);
+    this.#batches = ctx.store && new Batches(ctx.store, toolbox.config);
     this.#runCode = {
       name: RUN_CODE,
       description: '',
       parameters: toolbox.parameters,
       direct: true,
-      execute: (args, context) => new Run(toolbox, currentCall(context) as Call, args, context).execute(),
+      execute: markAsProgram((args, context) =>
+        new Run(toolbox, currentCall(context) as Call, args, context).execute(),
+      ),
       renderContent: (content) => content,
     };
   }
@@ -105,25 +127,26 @@ export class PtcExecutor implements AsyncDisposable {
     ];
   }
 
-  /** Runs one batch of the model's calls. A failed call is a result. */
-  async execute({ calls, agent: agentId, locals, signal, sideBySide }: ExecuteRequest): Promise<BatchResult> {
-    if (this.#disposal) throw new Error('This executor is disposed. Create another.');
+  /** Runs one batch of the model's calls. A failed call is a result. With a store, the batch may pause. */
+  async execute(request: ExecuteRequest): Promise<BatchResult> {
+    const { calls, agent: agentId, locals, sideBySide, id = randomUUID() } = request;
+    this.#disposed.signal.throwIfAborted();
     if (!Array.isArray(calls)) throw new TypeError('execute needs calls: a list of { id, name, arguments }.');
-    const [toolbox, agent] = [this.#toolbox, this.#agents.of(agentId)];
-    const caller = {
-      agentId,
-      agent,
-      locals,
-      hooks: [toolbox.ctx],
-      events: this.#events,
-      config: toolbox.config,
-      registries: new Set([toolbox.registry]),
-      sideBySide,
-    };
-    const batch = await agent.track(signal, (stop) =>
-      runBatch({ calls, signal: stop, caller, toolbox, runCode: this.#runCode }),
-    );
-    return { ...batch, additionalContexts: [...batch.additionalContexts, ...this.#contextsAfterBatch(agentId)] };
+    if (this.#batches) return this.#durably(id, request, (batches, attempt) => batches.execute(attempt, calls));
+    const agent = this.#agents.of(agentId);
+    const who = { agentId, agent, locals, sideBySide, nonce: randomUUID() };
+    return agent.track(request.signal, (signal) => this.#runBatch(id, calls, signal, who));
+  }
+
+  /** Continues a durable batch, in any process that has the same store and tools, until it is done or pauses again. */
+  async resume(request: ResumeRequest): Promise<BatchResult> {
+    const decisions = checkDecisions(request.decisions ?? {});
+    return this.#durably(request.id, request, (batches, attempt) => batches.resume(attempt, decisions));
+  }
+
+  /** The agent's batches that wait for a decision, oldest first. */
+  async paused(agent?: string): Promise<PausedBatch[]> {
+    return this.#batchesOf(agent).paused(agent);
   }
 
   /** Returns what stops listening. A listener that throws changes no result. */
@@ -137,7 +160,7 @@ export class PtcExecutor implements AsyncDisposable {
     const record = this.#agents.of(agent);
     return standingMode({ agent: record, toolbox: this.#toolbox }) === mode
       ? Promise.resolve()
-      : record.changeMode(mode);
+      : record.changeMode(mode, this.#storeOf(agent));
   }
 
   /** Clears the agent's retained variables, and queues a notice that tells the model. */
@@ -145,22 +168,82 @@ export class PtcExecutor implements AsyncDisposable {
     if (!this.#toolbox.ctx.ptcRuntime.retainsState) {
       throw new Error('There is nothing to reset: the runtime was created without retainState.');
     }
+    this.#storeOf(agent);
     await this.#agents.of(agent).reset(this.#toolbox);
   }
 
-  /** Cancels the agent's calls, releases its environment and forgets it. Its scope stays. */
-  disposeAgent(agent?: AgentId): Promise<void> {
-    return this.#agents.dispose(agent);
+  /** Cancels the agent's calls, releases its environment and forgets it, in the store too. Its scope stays. */
+  async disposeAgent(agent?: AgentId): Promise<void> {
+    const store = this.#storeOf(agent);
+    await this.#agents.dispose(agent);
+    await store?.deleteAgent(agent as string | undefined);
   }
 
-  /** Cancels all calls, and releases every agent's environment. The runtime stays its owner's. */
+  /** Cancels all calls, and releases every agent's environment. The runtime and the store stay their owner's. */
   dispose(): Promise<void> {
+    this.#disposed.abort(new Error(DISPOSED));
     this.#disposal ??= this.#agents.disposeAll();
     return this.#disposal;
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.dispose();
+  }
+
+  async #runBatch(
+    id: string,
+    calls: readonly ModelCall[],
+    signal: AbortSignal,
+    who: Pick<Caller, 'agentId' | 'agent' | 'locals' | 'sideBySide' | 'nonce' | 'pass'>,
+  ): Promise<BatchResult> {
+    const toolbox = this.#toolbox;
+    const caller = {
+      ...who,
+      hooks: [toolbox.ctx],
+      events: this.#events,
+      config: toolbox.config,
+      registries: new Set([toolbox.registry]),
+    };
+    const batch = await runBatch({ calls, signal, caller, toolbox, runCode: this.#runCode });
+    if (!who.pass?.isAbandoned) batch.additionalContexts.push(...this.#contextsAfterBatch(who.agentId));
+    return { id, status: 'done', approvals: [], ...batch };
+  }
+
+  async #durably(
+    id: string,
+    request: Omit<ExecuteRequest, 'calls'>,
+    go: (batches: Batches, attempt: Attempt) => Promise<BatchResult>,
+  ): Promise<BatchResult> {
+    const { agent: agentId, locals, sideBySide } = request;
+    const batches = this.#batchesOf(agentId);
+    if (typeof id !== 'string' || id === '') throw new TypeError("A batch's id must be a string that is not empty.");
+    // A program that goes on waiting after this has returned is no longer the caller's to cancel.
+    const stop = new AbortController();
+    const links = [request.signal, this.#disposed.signal].map((signal) =>
+      onAbort(signal, () => stop.abort(signal?.reason)),
+    );
+    const run: Attempt['run'] = ({ calls, nonce }, pass) => {
+      const agent = this.#agents.of(agentId);
+      const who = { agentId, agent, locals, sideBySide, nonce, pass };
+      return agent.track(stop.signal, (outer) => pass.run(outer, (signal) => this.#runBatch(id, calls, signal, who)));
+    };
+    try {
+      return await go(batches, { key: { agent: agentId as string | undefined, id }, locals, signal: stop.signal, run });
+    } finally {
+      for (const unlink of links) unlink();
+    }
+  }
+
+  #batchesOf(agent: AgentId | undefined): Batches {
+    if (this.#storeOf(agent)) return this.#batches as Batches;
+    throw new Error("This executor has no store, so nothing pauses. Give it `store: await openStore('runs.db')`.");
+  }
+
+  /** Another process could not tell which object is meant. */
+  #storeOf(agent: AgentId | undefined): RunStore | undefined {
+    const { store } = this.#toolbox.ctx;
+    if (store === undefined || agent === undefined || typeof agent === 'string') return store;
+    throw new TypeError("With a store, an agent must be a string, such as the conversation's id, or be left out.");
   }
 
   #sdkOf(agent: AgentId | undefined): Sdk {

@@ -52,8 +52,11 @@ export type OutputDecision = { value?: unknown; content?: string | readonly Cont
 export interface Hooks {
   /** Decides whether a call goes ahead, is refused, or needs approval. */
   policy?(call: ToolCall): Awaitable<Decision | { decision: Decision; reason?: string }>;
-  /** Asks a person. Without this hook, whatever needs approval is denied. */
-  approve?(request: ApprovalRequest): Awaitable<Approval>;
+  /**
+   * Asks a person. Without this hook, whatever needs approval is denied. With a store it may answer
+   * `'pause'`, and the decision then comes through `resume`.
+   */
+  approve?(request: ApprovalRequest): Awaitable<Approval | 'pause'>;
   /** Run after approval, just before the body. A returned text is the reason to refuse. */
   guards?: readonly ((call: ToolCall) => Awaitable<string | undefined>)[];
   /** Governs what the program, the model and the log get. Return nothing to pass it as it is. */

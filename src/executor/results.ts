@@ -1,6 +1,6 @@
 import type { Content } from '../core/content.js';
 import type { JsonValue } from '../core/json/value.js';
-import type { PtcRunResult } from '../core/runtime.js';
+import type { PtcRunResult, SandboxMode } from '../core/runtime.js';
 import type { AdditionalContext, CallError, ErrorCode, RunError } from '../types.js';
 
 /** One of the model's calls. */
@@ -65,8 +65,31 @@ export interface CallResult {
   run?: RunSummary;
 }
 
+/** A call that waits for a person. */
+export interface PendingApproval {
+  /** Its key in `decisions`. */
+  id: string;
+  name: string;
+  arguments: unknown;
+  /** The policy's reason, or the model's justification. */
+  reason?: string;
+  /** Set when a program asks for this wider sandbox. */
+  escalation?: SandboxMode;
+}
+
+export interface PausedBatch {
+  id: string;
+  agent?: string;
+  approvals: PendingApproval[];
+}
+
 export interface BatchResult {
-  /** One for each call, in order. */
+  id: string;
+  /** Only a durable batch can be `paused`. */
+  status: 'done' | 'paused';
+  /** What a paused batch waits for. */
+  approvals: PendingApproval[];
+  /** One for each call, in order, once the batch is done. */
   results: CallResult[];
   /** Messages for the model, to append after the results. */
   additionalContexts: AdditionalContext[];

@@ -1,20 +1,23 @@
 // A run is one program, from the call that holds it to its result. It waits for its agent's turn, asks
 // for a wider sandbox if the model did, hands the program to the runtime, and settles the program's calls.
+
 import { randomUUID } from 'node:crypto';
 import { deferred, onAbort } from '../core/async.js';
 import type { Content } from '../core/content.js';
 import { messageOf } from '../core/errors.js';
-import type { PtcRunResult, RunControl, RunObserver, SandboxMode } from '../core/runtime.js';
+import type { PtcRunRequest, PtcRunResult, RunControl, RunOptions } from '../core/runtime.js';
 import type { RunCodeArguments } from '../prompt/run-code-schema.js';
 import { RUN_CODE, type ToolContext } from '../tools/define.js';
 import type { RunError } from '../types.js';
 import type { Agent } from './agent.js';
 import { ProgramBindings } from './bindings.js';
 import { CallLog } from './call-log.js';
+import type { Denials } from './calls/approval.js';
 import type { Call, Caller } from './calls/call.js';
 import type { CallGroup } from './calls/group.js';
 import { CallFailure } from './calls/outcome.js';
-import type { Denials } from './calls/permission.js';
+import { OBSTACLES, ProgramJournal } from './durable/program-journal.js';
+import { prepareDurably, recordVariables } from './durable/variables.js';
 import { escalate, standingMode } from './escalation.js';
 import { contentOf, summarize } from './report.js';
 import type { RunSummary } from './results.js';
@@ -22,14 +25,25 @@ import type { Toolbox } from './toolbox.js';
 import { takeTurn } from './turn.js';
 
 /** Why the executor stopped a run. Only `cancelled` lets a retained program keep its variables. */
-export type StopReason = { kind: 'cancelled' } | { kind: 'allowance' | 'cleared'; message: string };
+export type StopReason =
+  | { kind: 'cancelled' }
+  | { kind: 'allowance' | 'cleared' | 'paused' | 'diverged' | 'interrupted' | 'lost'; message: string };
+
+/** Where a program runs, and whose variables it has. */
+export type RunSetting = Pick<PtcRunRequest, 'cwd' | 'sandboxPolicy' | 'stateOwner'>;
 
 // A call with effects that outlives its program is better finished than left in doubt.
 const FINISH_EFFECTS_MS = 1000;
 const NO_VARIABLES = 'Note: a program that waits for this one is using the retained variables, so this one had none.';
 
 export class Run {
-  readonly id = randomUUID();
+  /** The same in each pass of a durable run. */
+  readonly id: string;
+  /** Its position in its batch. */
+  readonly path: string;
+  readonly journal: ProgramJournal | undefined;
+  /** Its calls, once it has a program. */
+  group: CallGroup | undefined;
   readonly submittedAt = performance.now();
   readonly callId: string;
   readonly caller: Caller;
@@ -56,6 +70,10 @@ export class Run {
     private readonly context: ToolContext,
   ) {
     const { caller, run: parent } = call.group;
+    this.path = `${call.path}-${call.programs.length}`;
+    this.journal = caller.pass && new ProgramJournal(caller.pass, this);
+    this.id = this.journal?.started?.runId ?? randomUUID();
+    this.notes.push(...(this.journal?.started?.notes ?? []));
     this.callId = context.callId;
     this.caller = toolbox.name === RUN_CODE ? caller : { ...caller, hooks: [toolbox.ctx, ...caller.hooks] };
     this.agent = caller.agent;
@@ -71,22 +89,24 @@ export class Run {
 
   /** Resolves to what the model reads, or rejects with a CallFailure. */
   async execute(): Promise<Content[]> {
-    const { agent, caller, call } = this;
+    const { agent, caller, call, journal } = this;
     call.programs.push(this);
     agent.addRun(this);
+    if (journal) journal.pass.programs.add(journal);
     caller.events.runStarted(this);
     const stopListening = onAbort(this.context.signal, () => this.stop({ kind: 'cancelled' }));
     let refusal: unknown;
     const summary = await this.#runInTurn().catch((error) => {
       refusal = error;
-      return summarize(this, { output: [], logs: [] }, this.#neverStarted(error));
+      return this.#summarize({ output: [], logs: [] }, this.#neverStarted(error));
     });
     this.summary = summary;
     stopListening();
     agent.removeRun(this);
+    journal?.pass.programs.delete(journal);
     caller.events.runEnded(this, summary);
     this.#ended.resolve();
-    if (refusal instanceof CallFailure && this.stopReason === undefined) throw refusal;
+    if (refusal instanceof CallFailure && !journal?.started && this.stopReason === undefined) throw refusal;
     return contentOf(this, summary);
   }
 
@@ -114,69 +134,93 @@ export class Run {
       const retains = this.toolbox.ctx.ptcRuntime.retainsState && escalation === undefined;
       if (retains && !endTurn) this.notes.push(NO_VARIABLES);
       const owner = retains && endTurn ? this.agent.ownerIn(this.toolbox) : undefined;
-      return await this.#runProgram(escalation ?? standingMode(this), owner);
+      const { workingDirectory, sandboxPolicy } = this.toolbox.ctx;
+      const mode = escalation ?? standingMode(this);
+      const setting: RunSetting = {
+        cwd: typeof workingDirectory === 'function' ? workingDirectory(this.caller.agentId) : workingDirectory,
+        sandboxPolicy: mode && { ...sandboxPolicy, mode },
+        stateOwner: owner,
+      };
+      if (this.journal && !(await prepareDurably(this, this.journal, setting))) this.stop(OBSTACLES.lost);
+      this.signal.throwIfAborted();
+      return await this.#runProgram(setting);
     } finally {
       endTurn?.();
     }
   }
 
-  async #runProgram(mode: SandboxMode | undefined, stateOwner: object | undefined): Promise<RunSummary> {
-    const { ptcRuntime, workingDirectory, sandboxPolicy } = this.toolbox.ctx;
-    const bindings = new ProgramBindings(this);
+  async #runProgram(setting: RunSetting): Promise<RunSummary> {
+    const { ptcRuntime } = this.toolbox.ctx;
+    const { journal, args, signal } = this;
+    const { stateOwner } = setting;
+    const bindings = new ProgramBindings(this, this.log, journal?.calls);
     const { group } = bindings;
-    const spec = ptcRuntime.resolve({
-      program: this.args.code,
-      bindings: bindings.namespaces,
-      cwd: typeof workingDirectory === 'function' ? workingDirectory(this.caller.agentId) : workingDirectory,
-      timeoutMs: this.args.timeoutMs,
-      sandboxPolicy: mode && { ...sandboxPolicy, mode },
-      stateOwner,
-      signal: this.signal,
-    });
+    const request = { program: args.code, timeoutMs: args.timeoutMs, bindings: bindings.namespaces, signal };
+    const spec = ptcRuntime.resolve({ ...setting, ...request });
+    this.group = group;
     bindings.setAllowance(spec.timeoutMs);
     onAbort(this.signal, () => group.abort());
-    const observer: RunObserver = {
+    const observer: RunOptions = {
+      ...bindings.observer,
+      recording: journal?.recording(),
       started: (control) => {
         this.#control = control;
+        journal?.follow(control);
       },
-      output: (text) => this.caller.events.runPrinted(this, text),
-      calling: (callNumber) => {
-        bindings.callNumber = callNumber;
-      },
-      cancelled: (callNumber) => bindings.cancel(callNumber),
-      behind: (isBehind) => group.setPaused(isBehind),
-      stopped: () => group.close(),
+      output: (text) => this.caller.events.runPrinted(this, journal?.unseen(text) ?? text),
     };
     let result: PtcRunResult;
     try {
       result = await ptcRuntime.run(spec, observer);
-      if (this.stopReason?.kind === 'allowance' && stateOwner) await ptcRuntime.release(stateOwner);
+      if (journal?.calls.isReplaying && !isCutShort(result)) this.stop(OBSTACLES.diverged);
+      if (stateOwner && this.stopReason && !['cancelled', 'cleared'].includes(this.stopReason.kind))
+        await ptcRuntime.release(stateOwner);
       group.close();
       if (result.error?.kind !== 'timeout') await group.drained(FINISH_EFFECTS_MS);
     } finally {
       await group.finish(this.toolbox.config.cancelGraceMs);
       this.#passUp(group);
     }
-    return summarize(this, result, this.#failureOf(result, stateOwner !== undefined));
+    if (journal && stateOwner && !journal.pass.isAbandoned)
+      await recordVariables(this, journal, stateOwner, result).catch(journal.pass.fail);
+    return this.#summarize(result, this.#failureOf(result, stateOwner !== undefined));
+  }
+
+  #summarize(result: PtcRunResult, failure: RunError | undefined): RunSummary {
+    for (const entry of this.journal?.calls.unlogged(this.callId) ?? []) this.log.entries.push(entry);
+    return summarize(this, result, failure);
   }
 
   #passUp({ contexts, concluded }: CallGroup): void {
     const { group } = this.call;
     for (const context of contexts) group.defer(this.call, context);
-    group.concluded ||= concluded;
+    this.call.concluded ||= concluded;
   }
 
   #failureOf({ error }: PtcRunResult, retained: boolean): RunError | undefined {
     const reason = this.stopReason;
     if (reason === undefined || reason.kind === 'cancelled') return error;
     if (reason.kind === 'cleared' && error?.kind !== 'abort') return error;
-    return { kind: 'abort', message: `${reason.message}${retained ? '\nRetained variables were cleared.' : ''}` };
+    return {
+      kind: failureKind(reason),
+      message: `${reason.message}${retained ? '\nRetained variables were cleared.' : ''}`,
+    };
   }
 
   #neverStarted(error: unknown): RunError {
     const reason = this.stopReason;
     if (reason === undefined) return { kind: 'not-started', message: messageOf(error) };
+    if (reason.kind === 'lost') return { kind: 'lost', message: reason.message };
     const why = reason.kind === 'cancelled' ? 'The run was cancelled.' : reason.message;
     return { kind: 'abort', message: `${why} The program did not start.` };
   }
+}
+
+/** Whether something other than the program itself ended it. */
+function isCutShort({ error }: PtcRunResult): boolean {
+  return error !== undefined && error.kind !== 'exception' && error.kind !== 'invalid-output';
+}
+
+function failureKind({ kind }: StopReason): RunError['kind'] {
+  return kind === 'diverged' || kind === 'interrupted' || kind === 'lost' ? kind : 'abort';
 }

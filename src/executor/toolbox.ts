@@ -61,3 +61,12 @@ export class Toolbox {
     return scope === undefined ? undefined : checkScope(scope);
   }
 }
+
+/** Marks a tool's `execute` as one that only runs a program. Its calls have a journal, so it may be called again. */
+export function markAsProgram<Execute extends Tool['execute']>(execute: Execute): Execute {
+  return Object.assign(execute, { runsProgram: true });
+}
+
+export function runsProgram(tool: Tool): boolean {
+  return 'runsProgram' in tool.execute;
+}

@@ -37,6 +37,8 @@ export interface ToolContext {
   /** Aborts when nobody waits for this call any more. */
   readonly signal: AbortSignal;
   readonly agent: AgentId | undefined;
+  /** Unique to this call, and the same if a durable run makes it again. Pass it to an API that takes one. */
+  readonly idempotencyKey: string;
   /** What the host passed to `execute` as `locals`. */
   readonly locals: Untyped;
   /** Sends the model something after the batch's results, whatever the program does. */
@@ -63,6 +65,8 @@ export interface Tool<Args = Untyped, Result = Untyped> {
    * are not listed. Left out, they are listed as having run, unless the tool is concurrency-safe.
    */
   readonly hasEffects?: boolean;
+  /** Whether a durable run may call it again, with the same `idempotencyKey`, when a crash left a call in doubt. */
+  readonly isIdempotent?: boolean;
   /** Whether the model may also call it directly, beside `run_code`. */
   readonly direct?: boolean;
   /** Whether a call needs approval even where policy allows it. */

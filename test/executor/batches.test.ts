@@ -30,6 +30,9 @@ describe.each(languages)('$name', async (backend) => {
           run: expect.objectContaining({ logs: ['3'] }),
         },
       ],
+      id: expect.any(String),
+      status: 'done',
+      approvals: [],
       additionalContexts: [],
       concluded: false,
     });

@@ -84,7 +84,7 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
       errorOf('tools.refund()'),
     );
     expect([text, signals[0].aborted]).toEqual([
-      'refund was denied: nobody answered the request for approval within 20 ms',
+      'refund was denied: it was not approved: nobody answered within 20 ms',
       true,
     ]);
   });

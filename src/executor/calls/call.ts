@@ -5,11 +5,14 @@ import { checkJson } from '../../core/json/check.js';
 import { deepFreeze, mapLeaves } from '../../core/json/value.js';
 import { mayHaveEffects, type Tool, type ToolContext } from '../../tools/define.js';
 import type { ToolRegistry } from '../../tools/registry.js';
+import type { AdditionalContext } from '../../types.js';
 import type { Agent } from '../agent.js';
+import type { LoggedCall } from '../call-log.js';
 import type { Config } from '../config.js';
+import type { Pass } from '../durable/pass.js';
 import type { Events } from '../events.js';
 import type { Hooks, ToolCall } from '../hooks.js';
-import type { CallStatus } from '../results.js';
+import type { CallResult, CallStatus } from '../results.js';
 import type { Run } from '../run.js';
 import type { CallGroup } from './group.js';
 import { toContent } from './outcome.js';
@@ -28,6 +31,10 @@ export interface Caller {
   registries: Set<ToolRegistry>;
   /** Whether its programs need not wait for the agent's others, unless they share variables. */
   sideBySide?: boolean;
+  /** Unique to the batch, and the same in each of its passes. */
+  nonce: string;
+  /** Set for a durable batch. */
+  pass?: Pass;
 }
 
 /** One call of a tool, by the model or by a program. */
@@ -36,20 +43,30 @@ export class Call {
   readonly args: unknown;
   readonly argsBytes: number;
   readonly hasBigNumbers: boolean;
+  effects: LoggedCall['effects'];
   /** How far its tool got, which is what a retry needs to know. */
   status: CallStatus = 'never-started';
   startedAt: number | undefined;
   isSettled = false;
+  /** Whether it was put to policy while it was queued. */
+  isPreviewed = false;
   /** Once set, its tool will not start. */
   isStopped = false;
   /** Whether its tool called `concludeTurn`. */
   concludes = false;
+  /** Whether it ended the model's turn: by that and succeeding, or through a call of one of its programs. */
+  concluded = false;
+  /** What it deferred, and what its programs' calls did. */
+  readonly contexts: AdditionalContext[] = [];
   /** Whether an output policy changed or withheld its result. */
   isRedacted = false;
   /** How many approvals it waits for, those inside its programs included. */
   approvals = 0;
   /** The programs that its tool ran. */
   readonly programs: Run[] = [];
+  /** For a call that ended in an earlier pass: the logs of its programs, and its result. */
+  recordedLog: LoggedCall[] | undefined;
+  recordedResult: CallResult | undefined;
   #parsed: unknown;
   #abort: AbortController | undefined;
   #isAborted = false;
@@ -68,6 +85,7 @@ export class Call {
     this.args = deepFreeze(args);
     this.argsBytes = minBytes;
     this.hasBigNumbers = hasBigNumbers;
+    this.effects = tool.hasEffects ? 'declared' : mayHaveEffects(tool) ? 'possible' : 'none';
   }
 
   /** The validated arguments, as hooks see them. They are frozen on first use, since most calls have no hook. */
@@ -82,6 +100,16 @@ export class Call {
   /** A copy of the validated arguments, which the tool may change without anyone else seeing it. */
   argumentsForTool(): unknown {
     return mapLeaves(this.#parsed, (leaf) => leaf);
+  }
+
+  /** Its position in its batch. */
+  get path(): string {
+    return `${this.group.run?.path ?? ''}-${this.index}`;
+  }
+
+  /** Unique, and the same in each pass. */
+  get key(): string {
+    return this.group.caller.nonce + this.path;
   }
 
   get isAborted(): boolean {
@@ -143,11 +171,13 @@ class Context implements ToolContext {
   readonly callId: string;
   readonly agent: AgentId | undefined;
   readonly locals: unknown;
+  readonly idempotencyKey: string;
   readonly #call: Call;
 
   constructor(call: Call) {
     this.#call = call;
     this.callId = call.id;
+    this.idempotencyKey = call.key;
     this.agent = call.group.caller.agentId;
     this.locals = call.group.caller.locals;
     Object.defineProperty(this, 'signal', Context.#signal);

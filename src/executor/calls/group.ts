@@ -1,11 +1,18 @@
 import { atMost, type Deferred, deferred } from '../../core/async.js';
 import type { Tool } from '../../tools/define.js';
 import type { AdditionalContext } from '../../types.js';
+import type { GroupJournal } from '../durable/group-journal.js';
 import type { Run } from '../run.js';
 import { Call, type Caller } from './call.js';
-import { failure, failureFrom, NOT_DISPATCHED, type Outcome } from './outcome.js';
+import { CallFailure, failure, failureFrom, NOT_DISPATCHED, type Outcome } from './outcome.js';
 import { runPipeline } from './pipeline.js';
 import { type Job, Scheduler } from './scheduler.js';
+
+const PAUSED = failure('PAUSED', 'The batch is paused.');
+const IN_DOUBT = new CallFailure(
+  'OUTCOME_UNKNOWN',
+  'Outcome unknown (check before repeating): the host stopped while this call was under way.',
+);
 
 /** The batch or the run whose calls these are. */
 export interface GroupOwner {
@@ -14,6 +21,8 @@ export interface GroupOwner {
   run?: Run;
   /** The call that waits for these. */
   outer: Call | undefined;
+  /** Set in a durable batch. */
+  journal?: GroupJournal;
   maxParallel: number;
   admits(tool: Tool): boolean;
   /** How to call a tool, for the error of a call that got it wrong. */
@@ -29,25 +38,35 @@ export class CallGroup {
   readonly #scheduler: Scheduler;
   readonly #queued = new Map<Call, Job>();
   readonly #running = new Map<Call, (outcome: Outcome) => void>();
-  readonly #contexts: { index: number; context: AdditionalContext }[] = [];
+  readonly #deferring = new Set<Call>();
   #drained: Deferred<void> | undefined;
-  #submitted = 0;
+  #submitted: number;
   #asking = 0;
   #waitsForPerson = false;
 
   constructor(readonly owner: GroupOwner) {
     this.caller = owner.caller;
     this.run = owner.run;
+    this.#submitted = owner.journal?.record.calls.length ?? 0;
     this.#scheduler = new Scheduler(owner.maxParallel);
   }
 
   /** Deferred context, sorted as its calls were submitted. */
   get contexts(): AdditionalContext[] {
-    return this.#contexts.toSorted((a, b) => a.index - b.index).map(({ context }) => context);
+    return [...this.#deferring].sort((a, b) => a.index - b.index).flatMap((call) => call.contexts);
   }
 
-  defer({ index }: Call, context: AdditionalContext): void {
-    this.#contexts.push({ index, context });
+  get queued(): Call[] {
+    return [...this.#queued.keys()];
+  }
+
+  get running(): Call[] {
+    return [...this.#running.keys()];
+  }
+
+  defer(call: Call, context: AdditionalContext): void {
+    call.contexts.push(context);
+    this.#deferring.add(call);
   }
 
   /** Queues a call. `onSettled` is called once, and at once if the group is closed. */
@@ -58,37 +77,48 @@ export class CallGroup {
     onSettled: (outcome: Outcome, call: Call) => void,
     isRaw = false,
   ): Call {
-    const call = new Call(this, tool, id, this.#submitted++, args, isRaw);
+    const { journal } = this.owner;
+    const recorded = journal?.replay.match(tool.name, isRaw, args);
+    const call = new Call(this, tool, id, recorded?.index ?? this.#submitted++, args, isRaw);
+    const settle = (outcome: Outcome): void => {
+      call.isSettled = true;
+      call.concluded ||= call.concludes && outcome.error === undefined;
+      this.concluded ||= call.concluded;
+      if (call.contexts.length > 0) this.#deferring.add(call);
+      if (!recorded?.ended) journal?.ended(call, outcome);
+      onSettled(outcome, call);
+      this.caller.pass?.changed();
+    };
     const job: Job = {
       overlaps: tool.isConcurrencySafe === true,
-      drop: () => {
-        this.#queued.delete(call);
-        call.isSettled = true;
-        onSettled(failureFrom(NOT_DISPATCHED), call);
-      },
-      start: (done) => {
-        const settle = (outcome: Outcome): void => {
-          if (!this.#running.delete(call)) return;
-          call.isSettled = true;
-          if (call.approvals > 0) this.#asking--;
-          this.concluded ||= call.concludes && outcome.error === undefined;
-          if (this.run) this.caller.events.callSettled(this.run, call, outcome);
-          onSettled(outcome, call);
-          done();
-          this.#reviewWait();
-          if (this.#running.size === 0) this.#drained?.resolve();
-        };
-        this.#queued.delete(call);
-        this.#running.set(call, settle);
-        this.#reviewWait();
-        call.startedAt = performance.now();
-        if (this.run) this.caller.events.callStarted(this.run, call);
-        runPipeline(call).then(settle, (error) => settle(failureFrom(error)));
-      },
+      drop: () =>
+        void (this.#queued.delete(call) && settle(failureFrom(call.status === 'unknown' ? IN_DOUBT : NOT_DISPATCHED))),
+      start: (done) => this.#start(call, settle, done),
     };
-    this.#queued.set(call, job);
-    this.#scheduler.submit(job);
+    if (!recorded?.ended) this.#queued.set(call, job);
+    if (journal) journal.admit(call, recorded, () => this.#scheduler.submit(job), settle);
+    else this.#scheduler.submit(job);
+    this.caller.pass?.changed();
     return call;
+  }
+
+  #start(call: Call, settle: (outcome: Outcome) => void, done: () => void): void {
+    const { events, pass } = this.caller;
+    const end = (outcome: Outcome): void => {
+      if (!this.#running.delete(call)) return;
+      if (call.approvals > 0) this.#asking--;
+      if (this.run) events.callSettled(this.run, call, pass?.isAbandoned ? PAUSED : outcome);
+      settle(outcome);
+      done();
+      this.#reviewWait();
+      if (this.#running.size === 0) this.#drained?.resolve();
+    };
+    this.#queued.delete(call);
+    this.#running.set(call, end);
+    this.#reviewWait();
+    call.startedAt = performance.now();
+    if (this.run) events.callStarted(this.run, call);
+    runPipeline(call).then(end, (error) => end(failureFrom(error)));
   }
 
   /** While paused, queued calls stay queued. */
@@ -114,11 +144,13 @@ export class CallGroup {
   /** No further tool starts, and running calls without effects are aborted. */
   close(): void {
     this.#scheduler.close();
+    this.owner.journal?.close();
     for (const call of this.#running.keys()) call.stop();
   }
 
   abort(): void {
     this.#scheduler.close();
+    this.owner.journal?.close();
     for (const call of this.#running.keys()) call.abort();
   }
 

@@ -13,7 +13,7 @@ import { acceptArguments, letOthersRun } from './arguments.js';
 import type { Call } from './call.js';
 import { CallFailure, failure, failureFrom, NOT_DISPATCHED, type Outcome, renderValue, toContent } from './outcome.js';
 import { applyOutputPolicy } from './output-policy.js';
-import { needsPermission, seekPermission } from './permission.js';
+import { needsPermission, previewPermission, seekPermission } from './permission.js';
 
 /** The same steps for direct and nested calls: arguments, permission, scope, the tool, output policy. */
 export async function runPipeline(call: Call): Promise<Outcome> {
@@ -23,9 +23,15 @@ export async function runPipeline(call: Call): Promise<Outcome> {
     const accepting = acceptArguments(call);
     // Awaiting only what is asynchronous lets plain calls start as they came.
     if (accepting) await accepting;
-    if (needsPermission(call)) await seekPermission(call, context);
+    if (needsPermission(call)) {
+      if (!group.owner.admits(tool)) return unavailable(call);
+      await seekPermission(call, context);
+    }
     if (call.isStopped) throw NOT_DISPATCHED;
-    if (!group.owner.admits(tool)) return failure('UNKNOWN_TOOL', `${tool.name} is not available to this agent.`);
+    if (!group.owner.admits(tool)) return unavailable(call);
+    const recorded = group.owner.journal?.starting(call);
+    if (recorded) await recorded;
+    if (call.isStopped) throw NOT_DISPATCHED;
   } catch (error) {
     return failureFrom(error);
   }
@@ -59,6 +65,7 @@ async function runRaw(call: Call, context: ToolContext): Promise<Outcome> {
 
 async function rule(call: Call, original: Outcome, succeed: (value: unknown) => Outcome): Promise<Outcome> {
   const { tool, group } = call;
+  if (group.caller.pass?.isAbandoned) return failureFrom(NOT_DISPATCHED);
   let outcome = original;
   for (const holder of group.caller.hooks) {
     if (holder.outputPolicy === undefined) continue;
@@ -70,6 +77,20 @@ async function rule(call: Call, original: Outcome, succeed: (value: unknown) => 
   }
   call.isRedacted = outcome !== original;
   return outcome;
+}
+
+/** Takes a queued call as far as its question to a person, so that one pause can list them all. Any fault waits for its turn. */
+export async function previewApproval(call: Call): Promise<void> {
+  if (call.isPreviewed || !needsPermission(call)) return;
+  call.isPreviewed = true;
+  try {
+    await acceptArguments(call);
+    if (call.group.owner.admits(call.tool)) await previewPermission(call);
+  } catch {}
+}
+
+function unavailable({ tool }: Call): Outcome {
+  return failure('UNKNOWN_TOOL', `${tool.name} is not available to this agent.`);
 }
 
 async function runTool(call: Call, execute: () => unknown): Promise<Outcome> {

@@ -1,0 +1,76 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { languages, pythons, sharedRuntime } from '../support/backends.js';
+import { effectTool } from '../support/executor.js';
+import { refunds, replica, sqlite, stores } from '../support/stores.js';
+import { folderWith } from '../support/system.js';
+
+const SET = [
+  'import random\nx = [await tools.next(), random.random()]\nreturn x',
+  'const x = [await tools.next(), Math.random()]; return x',
+];
+const ADD = ['x.append(await tools.next())\nraise ValueError', 'x.push(await tools.next()); throw new Error()'];
+const GET = ['return globals().get("x", "gone")', 'return typeof x === "undefined" ? "gone" : x'];
+
+describe.each([...new Set([...languages, ...pythons])])('$name', async (backend) => {
+  const { runtime } = await sharedRuntime(backend, { retainState: true });
+
+  async function pair(ctx, store = sqlite) {
+    const [location, { paid, refund }] = [await store.create(), refunds()];
+    const made = [];
+    const tools = [refund, effectTool('next', () => made.push(0))];
+    return {
+      a: await replica(location, runtime, tools, ctx),
+      b: await replica(location, runtime, tools, ctx),
+      made,
+      paid,
+    };
+  }
+
+  test.each(stores)('$name: each replica rebuilds what the other left, with no tool called', async (store) => {
+    const { a, b, made } = await pair({}, store);
+    const { value } = (await a.run(SET)).run;
+    expect((await b.run(ADD)).text).toContain('variables were kept');
+    expect((await a.run(GET)).run).toMatchObject({ value: [...value, 2], notes: [], logs: [] });
+    expect([made.length, (await b.run(GET, { agent: 'other' })).text]).toEqual([2, 'gone']);
+  });
+
+  test('a paused program goes on with the variables that it began with, and leaves its own', async () => {
+    const { a, b, paid } = await pair();
+    const { value } = (await a.run(SET)).run;
+    const paused = await a.run(['x.append(0)\nawait tools.refund(x=x)', 'x.push(0); await tools.refund({ x })']);
+    await b.resume(paused);
+    expect([paid, (await a.run(GET)).run.value]).toEqual([[{ x: [...value, 0] }], [...value, 0]]);
+  });
+
+  describe.skipIf(backend.name === 'pyodide')('the model is told that they are gone', () => {
+    const gone = { value: 'gone', notes: [expect.stringContaining('could not be rebuilt')] };
+
+    test('if a program prints something else the second time', async () => {
+      const workingDirectory = folderWith({ file: 'a' });
+      const { a, b } = await pair({ workingDirectory });
+      await a.run([
+        'x = 1\nprint(open("file").read())',
+        'const x = 1; inspect(require("fs").readFileSync("file", "utf8"))',
+      ]);
+      writeFileSync(join(workingDirectory, 'file'), 'b');
+      expect((await b.run(GET)).run).toMatchObject(gone);
+      expect((await b.run(GET)).run.notes).toEqual([]);
+    });
+
+    test('if a program could write, and so is never run twice', async () => {
+      const { a, b } = await pair({ sandboxPolicy: { mode: 'workspace-write' } });
+      const { value } = (await a.run(SET)).run;
+      expect((await a.run(GET)).run.value).toEqual(value);
+      expect((await b.run(GET)).run).toMatchObject(gone);
+    });
+
+    test('after a reset on any replica', async () => {
+      const { a, b } = await pair();
+      await a.run(SET);
+      await b.executor.reset('a');
+      expect((await a.run(GET)).run).toMatchObject(gone);
+    });
+  });
+});
