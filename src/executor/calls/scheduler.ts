@@ -17,6 +17,8 @@ export class Scheduler {
   #barrier = false;
   #closed = false;
   #paused = false;
+  #takesTurns = false;
+  #hasHadTurn = false;
 
   constructor(private readonly cap: number) {}
 
@@ -28,9 +30,10 @@ export class Scheduler {
     }
   }
 
-  /** While paused, no job starts. */
+  /** While paused, no job starts. Afterwards one starts in each turn of the event loop, since their results are large. */
   setPaused(paused: boolean): void {
     this.#paused = paused;
+    this.#takesTurns ||= paused;
     this.#advance();
   }
 
@@ -55,13 +58,21 @@ export class Scheduler {
     this.#advance();
   };
 
+  readonly #nextTurn = (): void => {
+    this.#hasHadTurn = false;
+    this.#advance();
+  };
+
   #advance(): void {
     for (let job = this.#queue[this.#next]; job !== undefined; job = this.#queue[this.#next]) {
-      if (!job.withdrawn && (this.#paused || this.#barrier || this.#running >= (job.overlaps ? this.cap : 1))) return;
+      const mustWait = this.#paused || this.#hasHadTurn || this.#barrier;
+      if (!job.withdrawn && (mustWait || this.#running >= (job.overlaps ? this.cap : 1))) return;
       this.#queue[this.#next++] = undefined;
       if (job.withdrawn) continue;
       this.#running++;
       this.#barrier = !job.overlaps;
+      this.#hasHadTurn = this.#takesTurns;
+      if (this.#takesTurns) setImmediate(this.#nextTurn);
       job.start(this.#done);
     }
     this.#queue.length = 0;
