@@ -3,8 +3,8 @@ import { ignore, untilAborted } from '../core/async.js';
 import { untilReady } from './connection/handshake.js';
 import type { Confinement } from './connection/start.js';
 import type { Worker } from './connection/worker.js';
+import { asShortage, wouldRunShort } from './launch/shortage.js';
 import { DISPOSED } from './run/stop-reasons.js';
-import { asShortage, wouldRunShort } from './shortage.js';
 
 const SPARES_PER_CONFINEMENT = 2;
 const MAX_SPARES = 6;

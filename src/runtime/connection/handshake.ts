@@ -1,7 +1,7 @@
 import { deferred, ignore } from '../../core/async.js';
 import { type Frame, Kind, PROTOCOL_VERSION } from '../../core/protocol/frames.js';
 import { Failure } from '../failure.js';
-import { Shortage } from '../shortage.js';
+import { Shortage } from '../launch/shortage.js';
 import { timeIfAsleep } from './usage.js';
 import type { Worker } from './worker.js';
 

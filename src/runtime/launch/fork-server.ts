@@ -7,9 +7,9 @@ import { packagePath } from '../../core/package.js';
 import { describeExit } from '../../core/process/group.js';
 import { onLines } from '../../core/process/lines.js';
 import { Kind, packFrame } from '../../core/protocol/frames.js';
-import { Shortage } from '../shortage.js';
 import { BASE_ENVIRONMENT } from './environment.js';
 import { openRendezvous, type Rendezvous } from './rendezvous.js';
+import { Shortage } from './shortage.js';
 import type { Launcher, LaunchPlan, WorkerProcess } from './types.js';
 
 const START_LIMIT_MS = 120_000;

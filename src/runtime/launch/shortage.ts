@@ -1,6 +1,6 @@
-import { messageOf } from '../core/errors.js';
-import { hasRoomFor } from '../core/process/headroom.js';
-import { Failure } from './failure.js';
+import { messageOf } from '../../core/errors.js';
+import { hasRoomFor } from '../../core/process/headroom.js';
+import { Failure } from '../failure.js';
 
 // What the system, CPython and Node say when there is no descriptor, process or thread to be had.
 const SIGNS = /EMFILE|ENFILE|EAGAIN|Too many open files|Resource temporarily unavailable|_thread_create|pthread_create/;
