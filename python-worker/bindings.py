@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from . import attachments, codec, frames
+from . import codec, frames
 from .channel import Channel
 from .faults import NotJsonError
 from .function_names import missing_function, spell
@@ -22,7 +22,6 @@ class Bindings:
 
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
-        attachments.connect(channel.send)
         self._error_classes: dict[str, type[Exception]] = {}
         self._errors: dict[str, dict[str, str] | None] = {}
         self._namespaces: dict[str, Any] = {}

@@ -133,7 +133,7 @@ class Channel:
                     self._link.send(b"".join(cancels))
 
     def _on_frame(self, kind: int, ident: int, payload: bytearray) -> None:
-        if frames.RESULT <= kind <= frames.IMAGE_RESULT:
+        if frames.RESULT <= kind <= frames.REJECT:
             self._take_reply(ident, (kind, payload))
         elif kind == frames.PROBE:
             self._take_probe(ident)

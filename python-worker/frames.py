@@ -6,7 +6,8 @@ from collections.abc import Callable
 PROTOCOL_VERSION = 2
 HEADER = struct.Struct("<IBII")
 
-RUN, RESULT, REJECT, IMAGE_RESULT, CANCEL, WAKE, PROBE = range(1, 8)
+RUN, RESULT, REJECT = range(1, 4)
+CANCEL, WAKE, PROBE = range(5, 8)
 READY, CALL, MISCALL, NOTE, RETURN, FAIL, ALARM, CANCEL_CALL, IDLE = range(16, 25)
 RECORDING = 25
 ATTACH = 30

@@ -10,7 +10,6 @@ from typing import Any
 
 from . import attachments
 from .image import Image, as_image, as_picture, formatted, pictures_in
-from .jsonable import jsonable
 from .link import Link
 from .native import replace_native
 from .run import current
@@ -44,7 +43,6 @@ class Output(io.RawIOBase):
                 write((sep.join(map(str, values)) + end).encode("utf-8", "backslashreplace"))
 
         replace_native(builtins, "print", print)
-        builtins.__dict__.update(attach=attachments.attach, jsonable=jsonable)
         for name in ("write", "writev"):
             if hasattr(os, name):
                 replace_native(os, name, _only_in_own_run(getattr(os, name)))

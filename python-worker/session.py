@@ -10,14 +10,16 @@ import threading
 import types
 from typing import Any
 
-from . import codec, exit_steps, frames
+from . import attachments, codec, exit_steps, frames
 from .bindings import CALL_PREFIX, Bindings
 from .channel import Channel
 from .faults import NotJsonError, TooLargeError
+from .image import Image
+from .jsonable import jsonable
 from .link import Link
 from .loops import nesting, waiting
 from .loops.top_level import Loop
-from .output import Image, Output
+from .output import Output
 from .program import compiler, leftovers, report, returns
 from .program.script import Script
 from .run import Run, current
@@ -30,6 +32,7 @@ class Session:
         self._channel = Channel(link, self._on_command)
         self._loop = Loop()
         asyncio.set_event_loop(self._loop)
+        attachments.connect(self._channel.send)
         self._bindings = Bindings(self._channel)
         self._output = Output(link)
         self._run: Run | None = None
@@ -37,6 +40,7 @@ class Session:
         self._script = Script()
         self._output.install()
         atexit._clear()  # Those of preloaded modules are their parent's to run.
+        builtins.__dict__.update(attach=attachments.attach, jsonable=jsonable)
         # Programs so often use these two without an import that their meaning is plain.
         builtins.__dict__.update(
             asyncio=asyncio, json=json, inspect=self._output.inspect, Image=Image
@@ -159,9 +163,12 @@ class Session:
             return frames.pack(frames.RETURN, run.number)
         try:
             payload = codec.encode(value, run.request["maxOutputBytes"])
-        except TooLargeError:
-            return _failure(run, {"kind": "output-limit"})
         except NotJsonError as error:
+            if run.request["lenient"]:
+                self._output.inspect(value)
+                return frames.pack(frames.RETURN, run.number)
+            if isinstance(error, TooLargeError):
+                return _failure(run, {"kind": "output-limit"})
             return _failure(run, {"kind": "invalid-output", "fault": str(error)})
         return frames.pack(frames.RETURN, run.number, 0, payload)
 
