@@ -2,7 +2,14 @@
 // Try it: polyptc render --tools examples/lua-renderer.js --catalog golden/catalogs/shop.json --language lua
 import { commentOn, isIdentifier, quote, renderers, textLines } from 'polyptc';
 
-const PRIMITIVES = { unknown: 'any', never: 'nil', null: 'nil', wideInteger: 'integer', image: 'Image' };
+const PRIMITIVES = {
+  unknown: 'any',
+  never: 'nil',
+  null: 'nil',
+  wideInteger: 'integer',
+  image: 'Image',
+  bytes: 'string',
+};
 
 function declarations({ tools, types }) {
   const lines = [];

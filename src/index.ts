@@ -5,6 +5,7 @@ export { BindingRejection, ToolImage } from './core/binding-values.js';
 export type { Content, ImageContent, TextContent } from './core/content.js';
 export { OutcomeUnknownError } from './core/errors.js';
 export type {
+  AttachedFile,
   BindingFunction,
   BindingNamespace,
   FailureKind,
@@ -15,6 +16,7 @@ export type {
   RunControl,
   RunFailure,
   RunObserver,
+  RunOptions,
   SandboxMode,
   SandboxPolicy,
 } from './core/runtime.js';
@@ -51,7 +53,7 @@ export { type BuiltInRuntime, createRuntime } from './runtime/create.js';
 export type { RuntimeOptions } from './runtime/options.js';
 export type { ToolSchema } from './schema/catalog.js';
 export type { SchemaWarning } from './schema/model.js';
-export { defineTool, imageSchema, type Schema, type Tool, type ToolContext } from './tools/define.js';
+export { bytesSchema, defineTool, imageSchema, type Schema, type Tool, type ToolContext } from './tools/define.js';
 export { ToolRegistry } from './tools/registry.js';
 export type { ToolScope } from './tools/scope.js';
 export type {

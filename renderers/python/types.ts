@@ -2,7 +2,7 @@ import { type Field, type NamedType, type ObjectShape, quote, type Shape } from 
 import { isPlainName } from './names.js';
 import { isFloatLiteral, literal, note, trailing } from './text.js';
 
-const BUILTINS = new Set(['bool', 'dict', 'float', 'int', 'list', 'str', 'tuple']);
+const BUILTINS = new Set(['bool', 'bytes', 'dict', 'float', 'int', 'list', 'str', 'tuple']);
 const ANYTHING: Shape = { kind: 'unknown' };
 export const PRIMITIVES = {
   unknown: 'Any',
@@ -12,6 +12,7 @@ export const PRIMITIVES = {
   wideInteger: 'int',
   number: 'float',
   string: 'str',
+  bytes: 'bytes',
 };
 
 /** Writes types, and collects the imports and declarations that they need. */

@@ -13,6 +13,7 @@ const PRIMITIVES = {
   number: 'number',
   string: 'string',
   image: 'Image',
+  bytes: 'Uint8Array',
 };
 
 export function note(shape: Shape): string {

@@ -8,6 +8,7 @@ import { type Call, type Caller, currentCall } from './calls/call.js';
 import { CallGroup } from './calls/group.js';
 import { failure, failureFrom, NOT_DISPATCHED, type Outcome } from './calls/outcome.js';
 import { GroupJournal } from './durable/group-journal.js';
+import { holdImages } from './images.js';
 import { masked } from './masking.js';
 import type { BatchResult, CallResult, ModelCall } from './results.js';
 import type { Toolbox } from './toolbox.js';
@@ -65,7 +66,8 @@ export async function runBatch(
         ),
     ),
   ).finally(stopListening);
-  return { results, additionalContexts: masked(group.contexts, caller), concluded: group.concluded };
+  const contexts = group.contexts.map((context) => ({ ...context, content: holdImages(context.content) }));
+  return { results, additionalContexts: masked(contexts, caller), concluded: group.concluded };
 }
 
 function unknownTool(name: string, isForPrograms: boolean): Outcome {

@@ -1,11 +1,13 @@
 import { BindingRejection } from '../core/binding-values.js';
-import type { BindingFunction, BindingNamespace, RunObserver } from '../core/runtime.js';
+import type { BindingFunction, BindingNamespace, RunOptions } from '../core/runtime.js';
 import type { Sdk } from '../prompt/sdk.js';
 import type { Tool } from '../tools/define.js';
 import type { CallLog, LoggedCall } from './call-log.js';
 import type { Call } from './calls/call.js';
 import { CallGroup } from './calls/group.js';
+import { messageForModel } from './calls/result.js';
 import type { GroupJournal } from './durable/group-journal.js';
+import { adoptFiles } from './files.js';
 import { lookupNamespace } from './lookup.js';
 import { resourceFunctions } from './resources.js';
 import type { Run } from './run.js';
@@ -54,11 +56,13 @@ export class ProgramBindings {
   }
 
   /** What they need to hear from the runtime. */
-  get observer(): RunObserver {
+  get observer(): RunOptions {
     return {
       calling: (callNumber) => {
         this.#callNumber = callNumber;
       },
+      lenient: true,
+      admitsFile: () => this.#admitsFile(),
       cancelled: (callNumber) => this.#cancel(callNumber),
       behind: (isBehind) => this.group.setPaused(isBehind),
       stopped: () => this.group.close(),
@@ -78,6 +82,15 @@ export class ProgramBindings {
     if (call === undefined) return;
     this.#cancelled.add(callNumber);
     this.group.withdraw(call);
+  }
+
+  /** Each file that the program attaches spends the allowance, as a call does. */
+  #admitsFile(): boolean {
+    try {
+      return this.#attempt() > 0;
+    } catch {
+      return false;
+    }
   }
 
   #toolsNamespace(tools: readonly Tool[], sdk: Sdk): BindingNamespace {
@@ -118,8 +131,10 @@ export class ProgramBindings {
           entry.isCancelled = this.#cancelled.delete(callNumber);
           this.#open.delete(callNumber);
           this.#settled.set(callNumber, entry);
-          if (error) reject(new BindingRejection(tool.name, error.message, { code: error.code, data }));
-          else resolve(value);
+          adoptFiles(this.log.files, settled);
+          if (error === undefined) return resolve(value);
+          const message = messageForModel(tool, error);
+          reject(new BindingRejection(tool.name, message, { code: error.code, data }));
         },
         isRaw,
       );

@@ -6,7 +6,7 @@ import type { Shape } from '../schema/model.js';
 import type { Call } from './calls/call.js';
 import type { Outcome } from './calls/outcome.js';
 import { masked } from './masking.js';
-import type { CallSummary } from './results.js';
+import type { CallSummary, RunFile } from './results.js';
 
 export interface LoggedCall {
   summary: CallSummary;
@@ -27,6 +27,8 @@ const MOST_SHAPES = 5;
 /** The calls that a run has settled, with what a model needs in order to retry it safely. */
 export class CallLog {
   readonly entries: LoggedCall[] = [];
+  /** What the run and its nested programs hand to the user. */
+  readonly files: RunFile[] = [];
   readonly #untyped = new Map<string, unknown>();
   #keptBytes = 0;
 

@@ -1,6 +1,7 @@
 import type { Call, Caller } from './calls/call.js';
 import type { Outcome } from './calls/outcome.js';
 import { clipContent } from './clip.js';
+import { holdImages } from './images.js';
 import { masked, maskedRun } from './masking.js';
 import type { CallResult, RunSummary } from './results.js';
 
@@ -12,14 +13,14 @@ export function toResult(callId: string, outcome: Outcome, call: Call | undefine
   return {
     callId,
     isError: error !== undefined,
-    content: clipContent(masked(outcome.content(), caller), caller.config.maxResultChars),
+    content: clipContent(masked(holdImages(outcome.content()), caller), caller.config.maxResultChars),
     ...(error && { error }),
     ...(summary && { run: maskedRun(call?.isRedacted ? redacted(summary, outcome) : summary, caller) }),
   };
 }
 
 /** Only what the output policy passed may leave. */
-function redacted({ id, failure, calls, durationMs, sandbox }: RunSummary, { error }: Outcome): RunSummary {
+function redacted({ id, failure, calls, durationMs, files, sandbox }: RunSummary, { error }: Outcome): RunSummary {
   const failed = failure && { failure: { kind: failure.kind, message: error?.message ?? '' } };
-  return { id, ...failed, output: [], logs: [], notes: [], calls, durationMs, files: [], sandbox };
+  return { id, ...failed, output: [], logs: [], notes: [], calls, durationMs, files, sandbox };
 }

@@ -1,12 +1,16 @@
 import type { Content } from '../core/content.js';
+import { gapNotice, lengthBeforeGaps } from '../core/gap.js';
 import { sliceText } from '../core/text.js';
 
 /** Keeps the head and the tail of the text, and every image. */
 export function clipContent(content: readonly Content[], maxChars: number): Content[] {
   const total = content.reduce((sum, part) => sum + (part.type === 'text' ? part.text.length : 0), 0);
-  const notice = (count: number): string =>
-    `\n[... ${count} characters left out. Show less: a summary, or a slice ...]\n`;
-  const kept = total <= maxChars ? total : maxChars - notice(total).length;
+  // The runtime may have left out the middle already.
+  const whole =
+    total <= maxChars
+      ? total
+      : content.reduce((sum, part) => sum + (part.type === 'text' ? lengthBeforeGaps(part.text) : 0), 0);
+  const kept = total <= maxChars ? total : maxChars - gapNotice(whole).length;
   const headEnd = Math.ceil(kept / 2);
   const tailStart = total - (kept - headEnd);
   let offset = 0;
@@ -14,7 +18,7 @@ export function clipContent(content: readonly Content[], maxChars: number): Cont
     if (part.type !== 'text') return [{ ...part }];
     const [head, tail] = [headEnd - offset, tailStart - offset];
     offset += part.text.length;
-    const gap = head >= 0 && head < part.text.length ? notice(total - kept) : '';
+    const gap = head >= 0 && head < part.text.length ? gapNotice(whole - kept) : '';
     const text =
       kept === total
         ? part.text

@@ -28,7 +28,7 @@ export function summarize(run: Run, result: PtcRunResult, failure: RunError | un
     notes: [...run.notes, ...(failure ? adviceAfter(failure, run, result) : doubtsAfterSuccess(run))],
     calls: run.log.entries.map(({ summary }) => summary),
     durationMs: performance.now() - run.submittedAt,
-    files: [],
+    files: run.files,
     ...(sandbox && { sandbox }),
   };
 }

@@ -19,6 +19,7 @@ import { CallFailure } from './calls/outcome.js';
 import { OBSTACLES, ProgramJournal } from './durable/program-journal.js';
 import { prepareDurably, recordVariables } from './durable/variables.js';
 import { escalate, standingMode } from './escalation.js';
+import { handOver } from './files.js';
 import { contentOf, summarize } from './report.js';
 import type { RunSummary } from './results.js';
 import type { Toolbox } from './toolbox.js';
@@ -54,6 +55,8 @@ export class Run {
   readonly denials: Denials;
   /** Lines for the model, whatever the outcome. */
   readonly notes: string[] = [];
+  /** For the user. The summary holds this same list, which output policy may still empty. */
+  readonly files = this.log.files;
   stopReason: StopReason | undefined;
   /** Set when it has ended. */
   summary: RunSummary | undefined;
@@ -183,7 +186,7 @@ export class Run {
     }
     if (journal && stateOwner && !journal.pass.isAbandoned)
       await recordVariables(this, journal, stateOwner, result).catch(journal.pass.fail);
-    return this.#summarize(result, this.#failureOf(result, stateOwner !== undefined));
+    return this.#summarize(await handOver(this, result), this.#failureOf(result, stateOwner !== undefined));
   }
 
   #summarize(result: PtcRunResult, failure: RunError | undefined): RunSummary {

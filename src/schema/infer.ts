@@ -56,6 +56,7 @@ function isFieldName(name: string): boolean {
 function kindOf(value: unknown) {
   if (Array.isArray(value)) return 'list';
   if (isToolImage(value)) return 'image';
+  if (value instanceof Uint8Array) return 'bytes';
   if (isRecord(value)) return 'object';
   if (typeof value === 'bigint') return 'wideInteger';
   if (typeof value === 'number') return Number.isInteger(value) ? 'integer' : 'number';

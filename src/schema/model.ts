@@ -14,7 +14,7 @@ export interface FieldOf<T> {
   shape: T;
 }
 
-export type Primitive = 'unknown' | 'never' | 'null' | 'boolean' | 'integer' | 'number' | 'string' | 'image';
+export type Primitive = 'unknown' | 'never' | 'null' | 'boolean' | 'integer' | 'number' | 'string' | 'image' | 'bytes';
 
 /** One level of a type, whose children are `T`s. */
 export type Form<T> =

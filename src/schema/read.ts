@@ -3,14 +3,11 @@ import { isRecord } from '../core/json/value.js';
 import { compareText } from '../core/text.js';
 import { type Definition, type Draft, NEVER, NULL, objectOf, UNKNOWN, unionOf, withNotes } from './draft.js';
 import { intersect, TooComplex } from './intersect.js';
-import { hasAny, type Keywords } from './keywords.js';
+import { BYTES_KEYWORD, hasAny, IMAGE_KEYWORD, type Keywords } from './keywords.js';
 import { literalsOf } from './literals.js';
 import { readNotes, UNTYPED_RULES } from './notes.js';
 import { escapeStep, unescapeStep } from './pointer.js';
 import { locate } from './references.js';
-
-/** Marks the schema of a `ToolImage`. */
-export const IMAGE_KEYWORD = 'x-polyptc-image';
 
 export type Warn = (pointer: string, message: string) => void;
 
@@ -143,6 +140,7 @@ export class SchemaReader {
 
   #readOwnType(schema: Keywords, pointer: string): Draft {
     if (schema[IMAGE_KEYWORD] === true) return { form: { kind: 'image' } };
+    if (schema[BYTES_KEYWORD] === true) return { form: { kind: 'bytes' } };
     const declared = schema.type ?? impliedType(schema);
     const type = Array.isArray(declared)
       ? unionOf([...new Set(declared)].sort().map((name) => this.#readNamedType(name, schema, pointer)))

@@ -3,7 +3,7 @@ import type { TypeNode } from './graph.js';
 /** Names that a language's declarations, or a program written against them, mean otherwise. */
 const TAKEN = `Any Array Boolean Date Error Exception False Function Image Literal Map Never NoReturn None
   NotRequired Number Object Promise Protocol Record Required Sdk Set String Symbol ToolCallError Tools
-  True TypeAlias TypedDict Unpack`.split(/\s+/);
+  True TypeAlias TypedDict Uint8Array Unpack`.split(/\s+/);
 const MAX_CHARS = 36;
 
 /** Hands out unique type names: the first of a type's candidates that is free, or else a numbered one. */

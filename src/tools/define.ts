@@ -1,3 +1,4 @@
+import { isUint8Array } from 'node:util/types';
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import type { FromSchema, JSONSchema } from 'json-schema-to-ts';
 import * as z from 'zod';
@@ -6,7 +7,7 @@ import { isToolImage, type ToolImage } from '../core/binding-values.js';
 import type { Content } from '../core/content.js';
 import { isRecord, type JsonValue } from '../core/json/value.js';
 import { isStandardSchema } from '../core/standard-schema.js';
-import { IMAGE_KEYWORD } from '../schema/read.js';
+import { BYTES_KEYWORD, IMAGE_KEYWORD } from '../schema/keywords.js';
 import type { ToolOrigin } from './origin.js';
 import type { RawResult } from './raw.js';
 import { isZod3, type Zod3Schema } from './zod/v3.js';
@@ -91,9 +92,14 @@ export function mayHaveEffects(tool: Tool): boolean {
   return tool.hasEffects ?? !tool.isConcurrencySafe;
 }
 
-/** The zod schema of a `ToolImage`, for use in a tool's `output`. */
+/** The zod schema of a `ToolImage`, for a tool's `parameters` or `output`. */
 export function imageSchema(): z.ZodType<ToolImage, ToolImage> {
-  return z.custom<ToolImage>(isToolImage, 'expected a ToolImage').meta({ [IMAGE_KEYWORD]: true });
+  return z.custom<ToolImage>(isToolImage, 'expected a ToolImage').meta({ type: 'object', [IMAGE_KEYWORD]: true });
+}
+
+/** The zod schema of a `Uint8Array`, for a tool's `parameters` or `output`. Python has it as `bytes`. */
+export function bytesSchema(): z.ZodType<Uint8Array, Uint8Array> {
+  return z.custom<Uint8Array>(isUint8Array, 'expected bytes').meta({ type: 'object', [BYTES_KEYWORD]: true });
 }
 
 /** Checks a tool, and types `execute` from its schemas. */

@@ -1,6 +1,7 @@
 import type { StandardJSONSchemaV1 } from '@standard-schema/spec';
 import { isStandardSchema } from '../core/standard-schema.js';
 import type { ToolSchema } from '../schema/catalog.js';
+import { DATE_KEYWORD } from '../schema/keywords.js';
 import type { Schema, Tool } from './define.js';
 import { isZod3, type Zod3Schema, zod3JsonSchema } from './zod/v3.js';
 
@@ -33,10 +34,12 @@ export function toJsonSchema(schema: Schema | undefined, side: 'input' | 'output
 
 function convert(schema: Zod3Schema | StandardJSONSchemaV1, side: 'input' | 'output'): unknown {
   if (isZod3(schema)) return zod3JsonSchema(schema, side);
-  const libraryOptions = { unrepresentable: 'any', override: describeBigInt };
+  const libraryOptions = { unrepresentable: 'any', override: describeNative };
   return schema['~standard'].jsonSchema[side]({ target: 'draft-2020-12', libraryOptions });
 }
 
-function describeBigInt(node: { zodSchema: { _zod: { def: { type: string } } }; jsonSchema: object }): void {
-  if (node.zodSchema._zod.def.type === 'bigint') Object.assign(node.jsonSchema, { type: 'integer', format: 'int64' });
+function describeNative(node: { zodSchema: { _zod: { def: { type: string } } }; jsonSchema: object }): void {
+  const { type } = node.zodSchema._zod.def;
+  if (type === 'bigint') Object.assign(node.jsonSchema, { type: 'integer', format: 'int64' });
+  if (type === 'date') Object.assign(node.jsonSchema, { type: 'string', format: 'date-time', [DATE_KEYWORD]: true });
 }

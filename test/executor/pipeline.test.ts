@@ -103,8 +103,10 @@ describe.each(languages)('$name', async (backend) => {
     ['is a thrown undefined', () => Promise.reject(), 'TOOL_FAILED', /undefined/],
   ])('a result that %s is an error that the program can catch', async (_, body, code, message) => {
     const { run, events } = harness(runtime, [tool('t', body, { output: { properties: { n: { type: 'number' } } } })]);
-    expect((await run(errorOf('tools.t()'))).text).toMatch(message);
-    expect(events[1].error.code).toBe(code);
+    expect((await run(errorOf('tools.t()'))).text).toMatch(
+      code === 'INVALID_TOOL_OUTPUT' ? /fault is in the tool/ : message,
+    );
+    expect(events[1].error).toEqual({ code, message: expect.stringMatching(message) });
   });
 
   test.each([

@@ -15,11 +15,10 @@ describe.each(languages)('$name', async (backend) => {
     ['throws undefined', throwing(undefined), /^undefined$/],
     ['throws an object', throwing({ status: 7 }), /status: 7/],
     ['throws what cannot be read', throwing(unreadable), /cannot be read/],
-    ['changes its arguments', (args) => args.list.push(2), /not extensible/],
     [
       'returns a getter that throws',
       () => Object.defineProperty({}, 'a', { enumerable: true, get: throwing(new Error('boom')) }),
-      /\$\.a threw.*boom/,
+      /fault is in the tool/,
     ],
     ['returns what cannot be read', () => ({ a: unreadable }), /result is invalid/],
   ])('a tool that %s fails its own call, and logs it once', async (_, execute, message) => {

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { AgentId } from '../../core/agent-id.js';
 import { enclosing } from '../../core/async-context.js';
 import { checkJson } from '../../core/json/check.js';
+import { isAttachment } from '../../core/json/pack.js';
 import { deepFreeze, mapLeaves } from '../../core/json/value.js';
 import { mayHaveEffects, type Tool, type ToolContext } from '../../tools/define.js';
 import type { ToolRegistry } from '../../tools/registry.js';
@@ -12,11 +13,12 @@ import type { Config } from '../config.js';
 import type { Pass } from '../durable/pass.js';
 import type { Events } from '../events.js';
 import type { Hooks, ToolCall } from '../hooks.js';
-import type { CallResult, CallStatus } from '../results.js';
+import type { CallResult, CallStatus, RunFile } from '../results.js';
 import type { Run } from '../run.js';
 import type { CallGroup } from './group.js';
 import { toContent } from './outcome.js';
 import { waitForPerson } from './person.js';
+import { withoutAttachments } from './snapshot.js';
 
 /** Who made an `execute`, and under which rules. Calls at any depth inherit it. */
 export interface Caller {
@@ -41,6 +43,8 @@ export interface Caller {
 export class Call {
   /** Lossless JSON, frozen, that nobody else holds. */
   readonly args: unknown;
+  /** The same with its bytes and images, each of which is a short text in `args`. */
+  readonly given: unknown;
   readonly argsBytes: number;
   readonly hasBigNumbers: boolean;
   effects: LoggedCall['effects'];
@@ -66,6 +70,7 @@ export class Call {
   readonly programs: Run[] = [];
   /** For a call that ended in an earlier pass: the logs of its programs, and its result. */
   recordedLog: LoggedCall[] | undefined;
+  recordedFiles: RunFile[] | undefined;
   recordedResult: CallResult | undefined;
   #parsed: unknown;
   #abort: AbortController | undefined;
@@ -81,8 +86,9 @@ export class Call {
     /** Whether the program called `tools.name.raw(...)`. */
     readonly isRaw: boolean,
   ) {
-    const { hasBigNumbers, minBytes } = checkJson(args);
-    this.args = deepFreeze(args);
+    const { hasBigNumbers, minBytes, attachments } = checkJson(args, { isAttachment });
+    this.given = args;
+    this.args = deepFreeze(attachments.length === 0 ? args : withoutAttachments(args));
     this.argsBytes = minBytes;
     this.hasBigNumbers = hasBigNumbers;
     this.effects = tool.hasEffects ? 'declared' : mayHaveEffects(tool) ? 'possible' : 'none';

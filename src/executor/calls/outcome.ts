@@ -3,6 +3,7 @@ import type { Content } from '../../core/content.js';
 import { messageOf } from '../../core/errors.js';
 import { checkJson } from '../../core/json/check.js';
 import { decodeJson, encodeJson, writeChecked } from '../../core/json/codec.js';
+import { isAttachment } from '../../core/json/pack.js';
 import { type JsonValue, mapLeaves } from '../../core/json/value.js';
 import type { CallError, ErrorCode } from '../../types.js';
 
@@ -70,8 +71,10 @@ export function toContent(given: string | readonly Content[]): Content[] {
 export function renderValue(value: unknown): Content[] {
   if (typeof value === 'string') return toContent(value);
   if (isToolImage(value)) return toContent([value]);
-  const findings = checkJson(value, { isAttachment: isToolImage });
-  const images = findings.attachments.map((attachment) => attachment.value as Content);
-  const named = images.length === 0 ? value : mapLeaves(value, (leaf) => (isToolImage(leaf) ? '[image]' : leaf));
+  const findings = checkJson(value, { isAttachment });
+  const images = findings.attachments.map((attachment) => attachment.value).filter(isToolImage);
+  const name = (leaf: unknown): unknown =>
+    isToolImage(leaf) ? '[image]' : isAttachment(leaf) ? `[${(leaf as Uint8Array).length} bytes]` : leaf;
+  const named = findings.attachments.length === 0 ? value : mapLeaves(value, name);
   return toContent([{ type: 'text', text: writeChecked(named, findings) }, ...images]);
 }

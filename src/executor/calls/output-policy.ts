@@ -1,7 +1,8 @@
-import { isToolImage, ToolImage } from '../../core/binding-values.js';
+import { ToolImage } from '../../core/binding-values.js';
 import { type Content, textOf } from '../../core/content.js';
 import { checkJson } from '../../core/json/check.js';
 import { decodeJson } from '../../core/json/codec.js';
+import { isAttachment } from '../../core/json/pack.js';
 import { deepFreeze } from '../../core/json/value.js';
 import type { Hooks, ToolCall } from '../hooks.js';
 import { failure, type Outcome, toContent } from './outcome.js';
@@ -40,15 +41,15 @@ export async function applyOutputPolicy(
     return failure(error.code, textOf(newContent).replace(/^Error: /, ''), newContent);
   const replaced = succeed(newValue ? decision.value : valueFrom(newContent ?? [], value));
   const ruled = newContent ? { ...replaced, content: () => newContent } : replaced;
-  // A program that was promised an image could only fail obscurely without it.
-  if (call.parentCallId !== undefined && countImages(ruled.value) < countImages(value ?? null)) {
+  // A program that was promised an image or bytes could only fail obscurely without them.
+  if (call.parentCallId !== undefined && countAttachments(ruled.value) < countAttachments(value ?? null)) {
     return failure('OUTPUT_BLOCKED', textOf(ruled.content()) || `The image from ${call.name} was withheld.`);
   }
   return ruled;
 }
 
-function countImages(value: unknown): number {
-  return checkJson(value, { isAttachment: isToolImage }).attachments.length;
+function countAttachments(value: unknown): number {
+  return checkJson(value, { isAttachment }).attachments.length;
 }
 
 function valueFrom(content: readonly Content[], original: unknown): unknown {

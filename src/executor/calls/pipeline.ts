@@ -1,19 +1,16 @@
 import { within } from '../../core/async-context.js';
-import { isToolImage } from '../../core/binding-values.js';
 import type { Content } from '../../core/content.js';
 import { messageOf, UnreadableResultError } from '../../core/errors.js';
-import { checkJson } from '../../core/json/check.js';
-import { mapLeaves } from '../../core/json/value.js';
-import { verbatimOf, withVerbatim } from '../../core/json/verbatim.js';
 import { mayHaveEffects, type ToolContext } from '../../tools/define.js';
 import type { RawResult } from '../../tools/raw.js';
-import { LARGE_BYTES, validate } from '../../tools/validate.js';
-import { listViolations } from '../../tools/violations.js';
-import { acceptArguments, letOthersRun } from './arguments.js';
+import { withholdFiles } from '../files.js';
+import { acceptArguments } from './arguments.js';
 import type { Call } from './call.js';
 import { CallFailure, failure, failureFrom, NOT_DISPATCHED, type Outcome, renderValue, toContent } from './outcome.js';
 import { applyOutputPolicy } from './output-policy.js';
 import { needsPermission, previewPermission, seekPermission } from './permission.js';
+import { acceptResult, invalidResult } from './result.js';
+import { snapshot } from './snapshot.js';
 
 /** The same steps for direct and nested calls: arguments, permission, scope, the tool, output policy. */
 export async function runPipeline(call: Call): Promise<Outcome> {
@@ -59,7 +56,7 @@ async function runRaw(call: Call, context: ToolContext): Promise<Outcome> {
     if (ruled !== ordinary) return plain(snapshot(result.rebuild(ruled.value)).value);
     return await rule(call, plain(snapshot(result.raw).value), plain);
   } catch (error) {
-    return failure('INVALID_TOOL_OUTPUT', `${call.tool.name} ran, but its raw result is invalid: ${messageOf(error)}`);
+    return invalidResult(call.tool, messageOf(error));
   }
 }
 
@@ -76,6 +73,7 @@ async function rule(call: Call, original: Outcome, succeed: (value: unknown) => 
     );
   }
   call.isRedacted = outcome !== original;
+  if (call.isRedacted && call.programs.length > 0) return withholdFiles(call, original, outcome);
   return outcome;
 }
 
@@ -111,17 +109,10 @@ async function runTool(call: Call, execute: () => unknown): Promise<Outcome> {
     return outcome;
   }
   try {
-    const { value, minBytes } = snapshot(returned);
-    if (tool.output === undefined || tool.enforcesOutput === false)
-      return success(call, withVerbatim(value, verbatimOf(returned)));
-    if (minBytes >= LARGE_BYTES) await letOthersRun();
-    let checked = validate(tool.output, value, minBytes);
-    if (checked instanceof Promise) checked = await checked;
-    if (minBytes >= LARGE_BYTES) await letOthersRun();
-    if (checked.violations.length > 0) throw new Error(`\n${listViolations(checked.violations)}`);
-    return success(call, checked.value ?? null);
+    const accepted = acceptResult(tool, returned);
+    return success(call, (accepted instanceof Promise ? await accepted : accepted).value);
   } catch (error) {
-    return failure('INVALID_TOOL_OUTPUT', `${tool.name} ran, but its result is invalid: ${messageOf(error)}`);
+    return invalidResult(tool, messageOf(error));
   }
 }
 
@@ -129,12 +120,6 @@ async function runTool(call: Call, execute: () => unknown): Promise<Outcome> {
 function aborted({ tool }: Call): Outcome {
   const doubt = mayHaveEffects(tool) ? '\nOutcome unknown (check before repeating): it had started.' : '';
   return failure('ABORTED', 'tool call aborted', toContent(`Error: tool call aborted${doubt}`));
-}
-
-/** A copy, because a later call may change the object that this one returned. */
-function snapshot(returned: unknown): { value: unknown; minBytes: number } {
-  const { minBytes } = checkJson(returned ?? null, { isAttachment: isToolImage });
-  return { value: mapLeaves(returned ?? null, (leaf) => leaf), minBytes };
 }
 
 function success(call: Call, value: unknown): Outcome {

@@ -7,7 +7,8 @@ import { type LoggedCall, nestedLog } from '../call-log.js';
 import { toResult } from '../call-result.js';
 import type { Call } from '../calls/call.js';
 import type { Outcome } from '../calls/outcome.js';
-import type { CallResult } from '../results.js';
+import { filesOf } from '../files.js';
+import type { CallResult, RunFile } from '../results.js';
 import type { Ended, RecordedCall, Records } from './entries.js';
 
 export function toEnded(call: Call, outcome: Outcome, keepsValue: boolean): Ended {
@@ -19,6 +20,7 @@ export function toEnded(call: Call, outcome: Outcome, keepsValue: boolean): Ende
   if (group.run === undefined)
     return { ...ended, result: packSummaries(toResult(call.id, outcome, call, group.caller)) };
   if (programs.length > 0) ended.nested = packSummaries(nestedLog(call));
+  if (filesOf(call).length > 0) ended.files = packValue(filesOf(call));
   if (errorData !== undefined) ended.errorData = packValue(errorData);
   try {
     if (keepsValue && !error) ended.value = packValue(value);
@@ -35,6 +37,7 @@ export function restoreEnded(call: Call, { status, value, error, errorData, ...r
   call.concluded = rest.concluded ?? false;
   call.contexts.push(...(rest.contexts ?? []));
   call.recordedLog = rest.nested && (unpackValue(rest.nested) as LoggedCall[]);
+  call.recordedFiles = rest.files && (unpackValue(rest.files) as RunFile[]);
   call.recordedResult = rest.result && (unpackValue(rest.result) as CallResult);
   return {
     value: value && unpackValue(value),

@@ -30,6 +30,8 @@ export interface Ended {
   result?: Uint8Array;
   /** The logs of the programs that it ran. */
   nested?: Uint8Array;
+  /** The files that those programs handed to the user. */
+  files?: Uint8Array;
   contexts?: AdditionalContext[];
   concluded?: boolean;
 }

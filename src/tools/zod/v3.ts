@@ -1,6 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { isRecord } from '../../core/json/value.js';
 import { lazyRequire } from '../../core/package.js';
+import { DATE_KEYWORD } from '../../schema/keywords.js';
 import { MOST_LISTED } from '../violations.js';
 import { copyDefinition } from './copy.js';
 import { branchFinder, type Tags } from './tags.js';
@@ -67,7 +68,8 @@ export function zod3JsonSchema(schema: Zod3Schema, side: 'input' | 'output'): un
   return zodToJsonSchema(schema as never, {
     pipeStrategy: side,
     postProcess(json, given) {
-      const { unknownKeys, effect } = given as Node['_def'];
+      const { typeName, unknownKeys, effect } = given as Node['_def'];
+      if (typeName === 'ZodDate') return { ...json, [DATE_KEYWORD]: true };
       if (side === 'output' && effect?.type === 'transform') return {};
       // As in zod 4's JSON Schema, an object that strips unknown keys says nothing of them.
       if (side === 'input' && unknownKeys === 'strip' && Object(json).additionalProperties === false)

@@ -1,0 +1,149 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import * as z from 'zod';
+import { safeName } from '../../src/core/file-names.js';
+import { bytesSchema, ToolImage } from '../../src/index.js';
+import { createRunCodeTool } from '../../src/run-code.js';
+import { openStore } from '../../src/store/index.js';
+import { SMALL_PNG } from '../../src/testing/conformance/programs.js';
+import { languages, sharedRuntime } from '../support/backends.js';
+import { effectTool, harness, readTool, textOf } from '../support/executor.js';
+
+const png = (width, height, size) => {
+  const data = Buffer.concat([Buffer.from(SMALL_PNG, 'base64')], size);
+  data.writeUInt32BE(width, 16);
+  data.writeUInt32BE(height, 20);
+  return new ToolImage({ mimeType: 'image/png', data });
+};
+const svg = new ToolImage({
+  mimeType: 'image/svg+xml',
+  data: Buffer.from('<svg xmlns="http://www.w3.org/2000/svg"/>'),
+});
+const attaching = (...files) => [
+  files.map(([name, text]) => `attach("${text}".encode("latin1"), "${name}")`).join('\n'),
+  files.map(([name, text]) => `attach(Buffer.from("${text}", "latin1"), "${name}")`).join('\n'),
+];
+const saved = ({ run }) =>
+  Object.fromEntries(run.files.map(({ name, data }) => [name, Buffer.from(data).toString('latin1')]));
+
+test.each([
+  ['../../etc/passwd', 'passwd'],
+  ['C:\\Users\\a\\b:c?.txt', 'b_c_.txt'],
+  ['..', 'file'],
+  ['.bashrc', 'bashrc'],
+  ['-rf', 'rf'],
+  ['NUL.txt', '_NUL.txt'],
+  ['a\n\u202Eb. ', 'a__b'],
+  ['Umsätze 2030.xlsx', 'Umsätze 2030.xlsx'],
+  [`${'😀'.repeat(100)}.csv`, `${'😀'.repeat(49)}.csv`],
+])('%j is saved as %j', (given, safe) => expect(safeName(given)).toBe(safe));
+
+describe.each(languages)('$name', async (backend) => {
+  const { runtime } = await sharedRuntime(backend);
+
+  test('the host gets the files, and the model their names and sizes, also after a failure', async () => {
+    const source = attaching(['../a.csv', 'x,y'], ['A.csv', '1'], ['b.xlsx', '\\xff'], ['b.xlsx', '\\xff']).map(
+      (text) => `${text}\njson.no()`,
+    );
+    const { run, text, isError } = await harness(runtime, []).run(source);
+    expect(run.files).toStrictEqual([
+      { name: 'a.csv', mimeType: 'text/csv', data: new TextEncoder().encode('x,y') },
+      { name: 'A-2.csv', mimeType: 'text/csv', data: new Uint8Array([49]) },
+      { name: 'b.xlsx', mimeType: expect.stringContaining('spreadsheetml'), data: new Uint8Array([255]) },
+    ]);
+    expect([isError, text]).toEqual([
+      true,
+      expect.stringContaining('Files for the user: a.csv (3 bytes), A-2.csv (1 bytes), b.xlsx'),
+    ]);
+  });
+
+  test('images that providers refuse become a note and a file', async () => {
+    const images = [
+      svg,
+      png(1440, 12_000),
+      png(3, 2, 4e6),
+      ...Array.from({ length: 200 }, (_, index) => png(index + 1, 8000)),
+    ];
+    const { run } = harness(runtime, [readTool('shots', () => images)]);
+    const result = await run(['inspect(*await tools.shots())', 'inspect(...await tools.shots())']);
+    expect(result.text).toMatch(
+      /not a PNG.*image-1\.svg.*\n.*1440x12000.*image-2\.png.*\n.*over 5 MB.*(\|<image>){20}\|\[180 more/,
+    );
+    expect(result.run.files).toHaveLength(183);
+    expect(result.run.files[0]).toMatchObject({
+      mimeType: 'image/svg+xml',
+      data: new Uint8Array(Buffer.from(svg.data, 'base64')),
+    });
+  });
+
+  test('a direct call is held to the same limits', async () => {
+    const { executor } = harness(runtime, [readTool('shot', () => svg, { direct: true })]);
+    const { results } = await executor.execute({ calls: [{ id: 'c', name: 'shot', arguments: {} }] });
+    expect(results[0].content).toEqual([{ type: 'text', text: expect.stringContaining('not a PNG') }]);
+  });
+
+  test('each file spends the allowance', async () => {
+    const result = await harness(runtime, [], { config: { maxSubCallsPerMinute: 1 } }).run(
+      attaching(['a', '1'], ['b', '2'], ['c', '3']),
+    );
+    expect([saved(result), result.text]).toEqual([
+      { a: '1', b: '2' },
+      expect.stringContaining('limit of 2 tool calls'),
+    ]);
+  });
+
+  test('output policy rules on each file, as text where it is text', async () => {
+    const outputPolicy = ({ arguments: { name } }, { content }) =>
+      name === 'c'
+        ? { block: 'no' }
+        : { content: content.map((part) => ({ ...part, text: part.text.replace('secret', '***') })) };
+    const result = await harness(runtime, [], { outputPolicy }).run(
+      attaching(['a', 'a secret'], ['b', '\\xff'], ['c', '3'], ['d', '[1.0]']),
+    );
+    expect(saved(result)).toEqual({ a: 'a ***', b: '\xff', d: '[1.0]' });
+    expect(result.text).toContain('withheld from the user: c (no)');
+  });
+
+  test.each([{ block: 'no' }, { content: 'other' }])(
+    "a program's result that a policy changes has no files: %j",
+    async (decision) => {
+      const outputPolicy = ({ name }) => (name === 'run_code' ? decision : undefined);
+      expect((await harness(runtime, [], { outputPolicy }).run(attaching(['a', '1']))).run.files).toEqual([]);
+    },
+  );
+
+  test("a nested program's files reach the user", async () => {
+    const inner = createRunCodeTool({ name: 'inner', description: '', ptcRuntime: runtime, tools: [] });
+    const source = attaching(['a', '1']).map(
+      (code) => `await tools.inner(${JSON.stringify({ code, description: '' })})`,
+    );
+    expect(saved(await harness(runtime, [inner]).run(source))).toEqual({ a: '1' });
+  });
+
+  test('files and images from before a pause are in the result, once, and in the stored one', async () => {
+    const store = await openStore(':memory:');
+    onTestFinished(() => store.close());
+    const inner = createRunCodeTool({ name: 'inner', description: '', ptcRuntime: runtime, tools: [] });
+    const get = readTool('get', () => ({ shot: png(3, 2), data: Buffer.from('2') }));
+    const pay = effectTool('pay', ({ data }) => data.length, {
+      needsApproval: true,
+      parameters: z.object({ data: bytesSchema() }),
+    });
+    const { executor, call } = harness(runtime, [inner, get, pay], { store, approve: () => 'pause' });
+    const source = attaching(['a', '1']).map((code, index) =>
+      [
+        `await tools.inner(${JSON.stringify({ code })})`,
+        `${index ? 'const ' : ''}r = await tools.get()`,
+        'inspect(r["shot"]); attach(r["data"], "b")',
+        'inspect(await tools.pay({"data": r["data"]}))',
+      ].join('\n'),
+    );
+    const { approvals } = await executor.execute({ agent: 'a', id: 'b', calls: [call(source)] });
+    const resume = () => executor.resume({ agent: 'a', id: 'b', decisions: { [approvals[0].id]: true } });
+    for (const { results } of [await resume(), await resume()]) {
+      expect([saved(results[0]), textOf(results[0])]).toEqual([
+        { a: '1', b: '2' },
+        expect.stringMatching(/^<image>\|1\nFiles/),
+      ]);
+    }
+  });
+});
