@@ -9,13 +9,14 @@ from typing import Any
 _generators: list[Any] = []
 
 
-def preload(names: list[str]) -> None:
+def preload(names: list[str], after_others: bool = False) -> None:
+    """`after_others`: more modules were imported just before, and may have generators too."""
     for name in names:
         importlib.import_module(name)
     numpy_random = sys.modules.get("numpy.random")
     kinds = (random.Random, numpy_random.BitGenerator) if numpy_random else (random.Random,)
     # Without preloads there is only the `random` module's own, which reseeds itself at a fork.
-    if names:
+    if names or after_others:
         _generators[:] = [o for o in gc.get_objects() if issubclass(type(o), kinds)]
 
 

@@ -6,14 +6,16 @@ import { writeAll } from '../descriptors.js';
 import { boot, restore } from './boot.js';
 import { connectDevices } from './devices.js';
 import { mountFolders } from './mounts.js';
+import { loadWheels } from './packages.js';
 
 async function writeSnapshot(image: PyodideImage): Promise<void> {
-  writeAll(1, (await boot(image)).makeMemorySnapshot());
+  writeAll(1, (await boot(image, [])).makeMemorySnapshot());
 }
 
-async function serve({ image, snapshot, mounts }: PyodideOptions): Promise<void> {
+async function serve({ image, snapshot, mounts, wheels }: PyodideOptions): Promise<void> {
   const memory = readSnapshot(snapshot);
-  const pyodide = await (memory ? restore(image, memory) : boot(image));
+  const pyodide = await (memory ? restore(image, memory, wheels) : boot(image, wheels));
+  await loadWheels(pyodide, wheels);
   connectDevices(pyodide);
   mountFolders(pyodide, mounts);
   const startup = JSON.stringify({ cwd: process.cwd(), env: process.env });

@@ -17,6 +17,7 @@ from typing import Any
 
 from .. import frames
 from ..interpreter import prepare_interpreter
+from ..packages import load_packages
 from ..preload import preload
 from . import broker
 from .child import become_worker, read_exactly
@@ -29,7 +30,8 @@ class ForkServer:
         self._answers = os.dup(1)
         os.dup2(2, 1)
         self._address: str = settings["address"]
-        preload(settings["preload"])
+        load_packages(settings["packages"])
+        preload(settings["preload"], after_others=bool(settings["packages"]))
         self._handoff, child_end = socket.socketpair(type=socket.SOCK_DGRAM)
         self._sandbox = Sandbox(child_end)
         self._workers: dict[int, int] = {}  # The host's id for each pid.

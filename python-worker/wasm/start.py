@@ -34,6 +34,8 @@ def serve(startup: str) -> None:
     os.environ.clear()
     os.environ.update(facts["env"])
     os.chdir(facts["cwd"])
+    # Unpacking a wheel has made it remember a folder in memory.
+    vars(sys.modules["tempfile"])["tempdir"] = None
     reseed_generators()
     alarm = os.open("/dev/polyptc-sleep", os.O_WRONLY)
 

@@ -201,6 +201,8 @@ export interface PtcRuntime extends AsyncDisposable {
   readonly timeout?: { readonly defaultMs: number; readonly maxMs: number };
   /** Absent where the runtime has no sandbox. */
   readonly sandboxMode?: SandboxMode;
+  /** What programs may count on beside the standard library. */
+  readonly packages?: readonly string[];
   /** The rules of syntax and state, for the model. */
   readonly executionInstructions: string;
   /** Applies defaults and caps. Throws on anything unsupported. */

@@ -59,6 +59,7 @@ function assemble(settings: Settings, backend: Backend, supervisor: Supervisor, 
     retainsState: settings.retainState,
     timeout: { defaultMs: settings.timeoutMs, maxMs: settings.maxTimeoutMs },
     sandboxMode: settings.sandboxMode,
+    packages: settings.packages,
     executionInstructions: executionInstructions(settings),
     resolve(request) {
       const spec = resolveRequest(request, settings);

@@ -21,6 +21,17 @@ export interface RuntimeOptions {
    */
   preload?: readonly string[];
   /**
+   * Python packages that programs may count on, and that the prompt names. CPython must have them, and
+   * preloads them. Pyodide loads their wheels.
+   * @default []
+   */
+  packages?: readonly string[];
+  /**
+   * The folder or URL that Pyodide's wheels come from.
+   * @default Pyodide's own distribution
+   */
+  packageSource?: string;
+  /**
    * Whether runs with the same `stateOwner` share their variables.
    * @default false
    */
@@ -107,6 +118,11 @@ const schema = z
     backend: z.enum(['auto', 'cpython', 'pyodide', 'node']).default('auto'),
     pythonBin: z.string().min(1).default(DEFAULT_PYTHON),
     preload: z.array(z.string().min(1)).readonly().default([]),
+    packages: z
+      .array(z.string().regex(/^[A-Za-z0-9][\w.-]*$/, 'expected the name of a package, with no version'))
+      .readonly()
+      .default([]),
+    packageSource: z.string().min(1).optional(),
     retainState: z.boolean().default(false),
     timeoutMs: milliseconds.default(120_000),
     maxTimeoutMs: milliseconds.default(600_000),
@@ -126,6 +142,9 @@ const schema = z
   })
   .refine(({ language, preload }) => language === 'python' || preload.length === 0, {
     message: 'preload names Python modules, and the language is typescript',
+  })
+  .refine(({ language, packages }) => language === 'python' || packages.length === 0, {
+    message: 'packages names Python packages, and the language is typescript',
   }) satisfies z.ZodType<unknown, RuntimeOptions>;
 
 export type Settings = Readonly<z.output<typeof schema> & { maxWorkers: number }>;

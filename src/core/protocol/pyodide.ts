@@ -8,7 +8,20 @@ export interface PyodideImage {
   preload: readonly string[];
 }
 
+/** An entry of Pyodide's lock file, whose `file_name` is the path of a file that the host has checked. */
+export interface Wheel {
+  name: string;
+  version: string;
+  file_name: string;
+  sha256: string;
+  depends: string[];
+  imports: string[];
+  install_dir: string;
+  package_type: string;
+}
+
 export interface PyodideOptions {
+  wheels: readonly Wheel[];
   image: PyodideImage;
   /** A file that no longer has this digest is passed over, so no program can prepare a later one's memory. */
   snapshot: { path: string; digest: string };

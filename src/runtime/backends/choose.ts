@@ -8,9 +8,9 @@ import type { Backend } from './types.js';
 const warned = new Set<string>();
 
 export async function chooseBackend(settings: Settings, root: string): Promise<Backend> {
-  const { language, backend, pythonBin, preload } = settings;
+  const { language, backend, pythonBin, preload, packages, packageSource } = settings;
   if (backend === 'cpython') {
-    return cpythonBackend(await forkLauncher({ python: await findPython(pythonBin), root, preload }));
+    return cpythonBackend(await forkLauncher({ python: await findPython(pythonBin), root, preload, packages }));
   }
   if (language === 'typescript') {
     const [launcher, { nodeBackend }] = await Promise.all([launcherForNode(pythonBin, root), import('./node.js')]);
@@ -20,16 +20,25 @@ export async function chooseBackend(settings: Settings, root: string): Promise<B
   if (cpython) return cpythonBackend(cpython);
   const { pyodideBackend } = await import('./pyodide.js');
   const { findSnapshot } = await import('./pyodide-snapshot.js');
-  const snapshot = await findSnapshot(preload, root);
-  return pyodideBackend(await launcherForNode(pythonBin, root), snapshot);
+  const wheels =
+    packages.length === 0
+      ? []
+      : await (await import('../packages/wheels.js')).findWheels(packages, packageSource, root);
+  // A snapshot holds no files, so it cannot hold a module that comes from a wheel.
+  const fromWheels = wheels.flatMap(({ name, imports }) => [name.replaceAll('-', '_'), ...imports]);
+  const snapshot = await findSnapshot(
+    preload.filter((name) => !fromWheels.includes(name.replace(/\..*/, ''))),
+    root,
+  );
+  return pyodideBackend(await launcherForNode(pythonBin, root), snapshot, wheels);
 }
 
 /** Whoever names a CPython counts on its packages, which Pyodide lacks. */
-async function launcherForAuto({ pythonBin, preload, sandboxMode }: Settings, root: string) {
-  if (pythonBin === DEFAULT_PYTHON) return kernelLauncher(pythonBin, root, preload);
+async function launcherForAuto({ pythonBin, preload, packages, sandboxMode }: Settings, root: string) {
+  if (pythonBin === DEFAULT_PYTHON) return kernelLauncher(pythonBin, root, { preload, packages });
   const python = await findOrWarn(pythonBin);
   if (python === undefined) return undefined;
-  const launcher = await forkLauncher({ python, root, preload });
+  const launcher = await forkLauncher({ python, root, preload, packages });
   if ('enforcement' in launcher.sandbox || sandboxMode === 'danger-full-access') return launcher;
   await launcher.dispose();
   throw new Error(
@@ -38,15 +47,22 @@ async function launcherForAuto({ pythonBin, preload, sandboxMode }: Settings, ro
 }
 
 async function launcherForNode(pythonBin: string, root: string): Promise<Launcher> {
-  return (await kernelLauncher(pythonBin, root, [])) ?? (await import('../launch/portable.js')).portableLauncher(root);
+  return (
+    (await kernelLauncher(pythonBin, root, { preload: [], packages: [] })) ??
+    (await import('../launch/portable.js')).portableLauncher(root)
+  );
 }
 
 /** Undefined where there is no CPython to set up the kernel's sandbox, or the kernel has none. */
-async function kernelLauncher(pythonBin: string, root: string, preload: readonly string[]) {
+async function kernelLauncher(
+  pythonBin: string,
+  root: string,
+  { preload, packages }: Pick<Settings, 'preload' | 'packages'>,
+) {
   if (process.platform !== 'linux') return undefined;
   const python = await findOrWarn(pythonBin);
   if (python === undefined) return undefined;
-  const launcher = await forkLauncher({ python, root, preload });
+  const launcher = await forkLauncher({ python, root, preload, packages });
   if ('enforcement' in launcher.sandbox) return launcher;
   await launcher.dispose();
   return undefined;

@@ -1,6 +1,5 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
+import { createHash } from 'node:crypto';
+import { readdir, readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { ignore } from '../../core/async.js';
@@ -8,6 +7,7 @@ import { lazyRequire, packagePath } from '../../core/package.js';
 import { digestOf, type PyodideImage } from '../../core/protocol/pyodide.js';
 import { BASE_ENVIRONMENT, timeZone } from '../launch/environment.js';
 import { workerScript } from '../launch/scripts.js';
+import { cacheFolder, store } from '../packages/cache.js';
 
 /** Pyodide's memory with the worker imported. It loads about ten times as fast as Pyodide starts. */
 export interface Snapshot {
@@ -25,14 +25,14 @@ export async function findSnapshot(preload: readonly string[], root: string): Pr
   const pyodide = dirname(lazyRequire.resolve('pyodide/package.json'));
   const image = { pyodide, worker: packagePath('python-worker'), preload };
   const version: string = lazyRequire('pyodide/pyodide-lock.json').info.python;
-  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'polyptc');
+  const cache = cacheFolder();
   const key = await keyOf(image);
   const found = await readCached(cache, key).catch(ignore);
   if (found) return { ...found, image, version };
 
   const bytes = await makeSnapshot(image);
   const digest = digestOf(bytes);
-  const path = await store(cache, `${key}-${digest}`, bytes).catch(() => store(root, digest, bytes));
+  const path = await store(join(cache, `${key}-${digest}`), bytes).catch(() => store(join(root, digest), bytes));
   await dropOldest(cache).catch(ignore);
   return { path, digest, image, version };
 }
@@ -71,18 +71,6 @@ async function makeSnapshot(image: PyodideImage): Promise<Uint8Array> {
   });
   if (!made.failed) return made.stdout;
   throw new Error(`Pyodide did not start. ${Buffer.from(made.stderr).toString().trim() || made.shortMessage}`);
-}
-
-async function store(folder: string, name: string, bytes: Uint8Array): Promise<string> {
-  const [draft, path] = [join(folder, `pyodide-draft-${randomUUID()}`), join(folder, name)];
-  await mkdir(folder, { recursive: true, mode: 0o700 });
-  try {
-    await writeFile(draft, bytes, { mode: 0o600 });
-    await rename(draft, path);
-  } finally {
-    await rm(draft, { force: true });
-  }
-  return path;
 }
 
 async function dropOldest(cache: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { packagePath } from '../../core/package.js';
-import type { PyodideOptions } from '../../core/protocol/pyodide.js';
+import type { PyodideOptions, Wheel } from '../../core/protocol/pyodide.js';
 import { workerScript } from '../launch/scripts.js';
 import type { Launcher, LaunchPlan } from '../launch/types.js';
 import { PYTHON_WARM_UP } from './cpython.js';
@@ -12,13 +12,23 @@ const TIME_ZONES = '/usr/share/zoneinfo';
 // Python's recursion through C runs on V8's stack, and overflowing that is fatal. The thread has 8 MB.
 const STACK_FLAGS = process.platform === 'win32' ? [] : ['--stack-size=7000'];
 
-export function pyodideBackend(launcher: Launcher, { version, image, ...snapshot }: Snapshot): Backend {
+export function pyodideBackend(
+  launcher: Launcher,
+  { version, image, ...snapshot }: Snapshot,
+  wheels: readonly Wheel[],
+): Backend {
   const zones: Record<string, string> = existsSync(TIME_ZONES) ? { [TIME_ZONES]: realpathSync(TIME_ZONES) } : {};
 
   function complete(plan: LaunchPlan): LaunchPlan {
     const mounts = { ...zones, ...plan.links, ...Object.fromEntries(plan.read.map((path) => [path, path])) };
-    const options: PyodideOptions = { image, snapshot, mounts: plan.confined ? mounts : { '/': '/' } };
-    const read = [image.pyodide, packagePath('python-worker'), snapshot.path, ...Object.values(zones)];
+    const options: PyodideOptions = { image, snapshot, wheels, mounts: plan.confined ? mounts : { '/': '/' } };
+    const read = [
+      image.pyodide,
+      packagePath('python-worker'),
+      snapshot.path,
+      ...wheels.map((wheel) => wheel.file_name),
+      ...Object.values(zones),
+    ];
     return runInNode(plan, workerScript('pyodide'), {
       flags: STACK_FLAGS,
       args: ['serve', JSON.stringify(options)],

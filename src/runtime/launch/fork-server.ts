@@ -22,6 +22,7 @@ interface ForkSettings {
   python: string;
   root: string;
   preload: readonly string[];
+  packages: readonly string[];
 }
 
 interface Answer {
@@ -67,8 +68,11 @@ export async function forkLauncher(settings: ForkSettings): Promise<Launcher & {
   };
 }
 
-async function startServer({ python, root, preload }: ForkSettings, rendezvous: Rendezvous): Promise<ForkServer> {
-  const settings = JSON.stringify({ root, preload, address: rendezvous.address });
+async function startServer(
+  { python, root, preload, packages }: ForkSettings,
+  rendezvous: Rendezvous,
+): Promise<ForkServer> {
+  const settings = JSON.stringify({ root, preload, packages, address: rendezvous.address });
   // It ends its workers and itself when its standard input closes, however the host died.
   const child = execa(python, ['-s', '-X', 'utf8', packagePath('python-worker'), settings], {
     env: BASE_ENVIRONMENT,
