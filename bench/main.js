@@ -4,7 +4,18 @@ import { existsSync } from 'node:fs';
 import { cpus, release, totalmem, type } from 'node:os';
 import { fileURLToPath } from 'node:url';
 
-const SUITES = ['cpython', 'retained', 'pyodide', 'typescript', 'interfaces', 'startup', 'prompts', 'limits', 'stalls'];
+const SUITES = [
+  'cpython',
+  'retained',
+  'pyodide',
+  'typescript',
+  'interfaces',
+  'startup',
+  'prompts',
+  'data',
+  'limits',
+  'stalls',
+];
 const path = (name) => fileURLToPath(new URL(name, import.meta.url));
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : SUITES;
 const unknown = chosen.find((name) => !SUITES.includes(name));
