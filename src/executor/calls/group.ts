@@ -7,6 +7,7 @@ import { Call, type Caller } from './call.js';
 import { CallFailure, failure, failureFrom, NOT_DISPATCHED, type Outcome } from './outcome.js';
 import { runPipeline } from './pipeline.js';
 import { type Job, Scheduler } from './scheduler.js';
+import { withoutAttachments } from './snapshot.js';
 
 const PAUSED = failure('PAUSED', 'The batch is paused.');
 const IN_DOUBT = new CallFailure(
@@ -78,7 +79,7 @@ export class CallGroup {
     isRaw = false,
   ): Call {
     const { journal } = this.owner;
-    const recorded = journal?.replay.match(tool.name, isRaw, args);
+    const recorded = journal?.replay.match(tool.name, isRaw, withoutAttachments(args));
     const call = new Call(this, tool, id, recorded?.index ?? this.#submitted++, args, isRaw);
     const settle = (outcome: Outcome): void => {
       call.isSettled = true;
