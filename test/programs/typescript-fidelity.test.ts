@@ -9,6 +9,11 @@ const tooEarly = (name) => `ReferenceError: Cannot access '${name}' before initi
 
 const AS_NODE = [
   [
+    'a destructuring that fails',
+    'process.on("uncaughtException", (error) => console.log(error.message)); const rows = 1, f = () => {}, { a = 2, ...b } = { c: 3 }; var v = 4; var v, [w] = [a]\nconst [x, y = x] = [5]; console.log(f.name, b, v, w, y); const [z] = rows',
+    'f { c: 3 } 4 2 5\nrows is not iterable',
+  ],
+  [
     'a rejection on the last line',
     'process.on("unhandledRejection", (why) => console.log(why)); Promise.reject(1)',
     '1',

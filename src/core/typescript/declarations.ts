@@ -1,6 +1,7 @@
 import type { AnyNode, Identifier, Pattern, VariableDeclaration } from 'acorn';
-import { recursive } from 'acorn-walk';
-import type { Draft } from './draft.js';
+import { recursive, simple } from 'acorn-walk';
+import type { DeclarationKind } from '../protocol/compiled.js';
+import { type Draft, HELPER } from './draft.js';
 import { isFunction } from './ending.js';
 
 /** Whether a top-level name must stay off the global object, which has a property of that name or is asked for one. */
@@ -52,17 +53,49 @@ function retain(node: VariableDeclaration, draft: Draft, hides: Hides, isStateme
     for (const { id } of targets) draft.share(id.name, kind, hides(id.name));
     return;
   }
+  if (
+    isStatement &&
+    declarations.some(({ id }) => id.type !== 'Identifier') &&
+    declarations.every(({ id }) => runsNoCode(id))
+  )
+    return retainByCopies(node, kind, draft);
   draft.replace(start, start + kind.length, '');
   for (const { id, value, isShorthand } of targets) {
     const target = draft.declare(id.name, kind);
     if (kind === 'var') continue;
     draft.replace(id.start, id.end, isShorthand ? `${id.name}: ${target}` : target);
-    // A function takes its name from a variable or a key, but not from a property that it is assigned to.
-    if (value && (isFunction(value) || value.type === 'ClassExpression'))
-      draft.wrap(value.start, value.end, `{ ${id.name}: `, ` }.${id.name}`);
+    keepName(id, value, draft);
   }
   for (const { id, init } of declarations) if (!init && kind === 'let') draft.wrap(id.start, id.end, '', ' = void 0');
   if (isStatement) draft.wrapStatement(node, 'void (', ')');
+}
+
+/** V8 names the value that a declaration cannot destructure, but not an assignment's. So this one stays a declaration. */
+function retainByCopies(node: VariableDeclaration, kind: DeclarationKind, draft: Draft): void {
+  draft.replace(node.start, node.start + kind.length, 'let');
+  for (const { id: pattern, init, start, end } of node.declarations) {
+    const copies = targetsIn(pattern, init).map(({ id, value, isShorthand }) => {
+      const [copy, target] = [HELPER + id.start, draft.declare(id.name, kind)];
+      draft.replace(id.start, id.end, isShorthand ? `${id.name}: ${copy}` : ` ${copy}`);
+      keepName(id, value, draft);
+      return `${kind === 'var' ? id.name : target} = ${copy}`;
+    });
+    if (init || kind !== 'var') draft.wrap(start, end, '', `, {} = [${copies}]`);
+  }
+  draft.wrap(node.start, node.end, '{', '}');
+}
+
+/** Whether a pattern is free of defaults and keys that could read one of its own names. */
+function runsNoCode(pattern: AnyNode): boolean {
+  let isFree = true;
+  simple(pattern, { Expression: ({ type }: AnyNode) => (isFree &&= type === 'Literal') } as object);
+  return isFree;
+}
+
+/** A function takes its name from a variable or a key, but not from a property that it is assigned to. */
+function keepName({ name }: Identifier, value: Target['value'], draft: Draft): void {
+  if (value && (isFunction(value) || value.type === 'ClassExpression'))
+    draft.wrap(value.start, value.end, `{ ${name}: `, ` }.${name}`);
 }
 
 interface Target {
