@@ -10,6 +10,7 @@ import type { CallResult } from './executor/results.js';
 import { Run } from './executor/run.js';
 import { markAsProgram, Toolbox } from './executor/toolbox.js';
 import { sdkSection } from './prompt/assemble.js';
+import { environmentSection } from './prompt/environment.js';
 import type { RunCodeArguments } from './prompt/run-code-schema.js';
 import { checkTool, type Tool, type ToolContext } from './tools/define.js';
 
@@ -75,7 +76,13 @@ export function createRunCodeTool(options: RunCodeToolOptions, config: PtcConfig
     execute: markAsProgram(execute),
     renderContent: (output) =>
       [output].flat().map((part): Content => (typeof part === 'string' ? { type: 'text', text: part } : part)),
-    sdk: () => sdkSection(toolbox.sdkOf(toolbox.visible(undefined)), toolbox.config),
+    sdk: () =>
+      [
+        sdkSection(toolbox.sdkOf(toolbox.visible(undefined)), toolbox.config),
+        environmentSection(toolbox.facts.environment, toolbox.renderer),
+      ]
+        .join('\n\n')
+        .trimEnd(),
     dispose,
     [Symbol.asyncDispose]: dispose,
   };

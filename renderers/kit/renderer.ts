@@ -20,6 +20,13 @@ export interface Renderer {
   instructions(facts: PromptFacts): string;
   /** The wording of `run_code`: the tool's description, and that of its `code` parameter. */
   readonly runCode: { readonly description: string; readonly code: string };
+  /** The language's words for the section on a program's environment. Without them, there is no such section. */
+  readonly environment?: {
+    /** An expression that gives the scratch folder. */
+    readonly scratchFolder: string;
+    /** How to show an image and hand over a file, with these packages. */
+    picturesAndFiles(packages: readonly string[]): string;
+  };
   /** Further names that tools answer to, each with its tool's name. */
   aliases?(toolNames: readonly string[]): ReadonlyMap<string, string>;
   /** One tool's call on one line, for error messages. Without it, they hold its declarations. */

@@ -34,7 +34,6 @@ export function declarations({ tools, types, toolNames }: Catalog): string {
     any,
     modules: [...writer.modules].sort().join(', '),
     typingNames: [...writer.typingNames].sort().join(', '),
-    usesImage: writer.usesImage,
     hidesImage: writer.hidesImage,
     declarations: [...writer.declarations, ...callables],
     members,

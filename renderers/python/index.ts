@@ -23,6 +23,11 @@ export const pythonRenderer: Renderer = {
       'Run a Python program that calls tools with `await tools.name(...)`. The result is what it prints, then what it returns.',
     code: 'The Python program.',
   },
+  environment: {
+    scratchFolder: 'tempfile.gettempdir()',
+    picturesAndFiles: (packages) =>
+      `To see an image: \`inspect(Image(path or bytes))\`${packages.includes('matplotlib') ? ', or `plt.show()`' : ''}. To give the user a file: \`attach(path or bytes, name)\`.`,
+  },
   aliases,
   signature,
   sketch,

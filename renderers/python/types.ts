@@ -20,7 +20,6 @@ export class TypeWriter {
   readonly declarations: string[] = [];
   readonly typingNames = new Set<string>();
   readonly modules = new Set<string>();
-  usesImage = false;
   hidesImage = false;
   readonly #started = new Set<string>();
   readonly #finished = new Set<string>();
@@ -72,7 +71,6 @@ export class TypeWriter {
       case 'null':
         return 'None';
       case 'image':
-        this.usesImage = true;
         this.hidesImage ||= this.#hidden.has('Image');
         return this.#hidden.has('Image') ? '_Image' : 'Image';
       case 'literal':

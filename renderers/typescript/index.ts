@@ -22,6 +22,11 @@ export const typescriptRenderer: Renderer = {
       'Run a TypeScript program that calls tools with `await tools.name({...})`. The result is what it shows with `inspect(...)` or `console`.',
     code: 'The TypeScript program.',
   },
+  environment: {
+    scratchFolder: 'os.tmpdir()',
+    picturesAndFiles: () =>
+      'To see an image: `inspect(Image(path or bytes))`. To give the user a file: `attach(path or bytes, name)`.',
+  },
   signature,
   sketch: (shape) => typeOf(shape),
 };

@@ -1,5 +1,6 @@
 import { type Tool as AiTool, jsonSchema, type ToolSet } from 'ai';
 import { type Content, textOf } from '../core/content.js';
+import { programGuide } from '../core/sections.js';
 import { type ModelTool, type PtcConfig, type PtcContext, PtcExecutor, type RunCodeArguments } from '../index.js';
 import { type CallOptions, fromAiTool } from './ai-sdk-tools.js';
 
@@ -41,7 +42,7 @@ export async function createCodeTool(
 
   return {
     executor,
-    description: `${description}\n\n${prompt.sections.at(-1)?.text}`,
+    description: `${description}\n\n${programGuide(prompt)}`,
     inputSchema: jsonSchema<RunCodeArguments>(structuredClone(parameters)),
     execute,
     toModelOutput({ output }) {

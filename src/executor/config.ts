@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { parseOptions } from '../core/options.js';
-import { PROMPT_OPTIONS, type PromptOptions } from '../prompt/options.js';
+import { MAX_RESULT_CHARS, PROMPT_OPTIONS, type PromptOptions } from '../prompt/options.js';
 
 /** An executor's limits, and how it lays out its prompt. */
 export interface PtcConfig extends Partial<PromptOptions> {
@@ -53,7 +53,7 @@ const WEEK_MS = 7 * 24 * 3_600_000;
 const schema = z.strictObject({
   maxSubCallsPerMinute: z.int().positive().default(1024),
   maxParallelSubCalls: z.int().positive().default(10),
-  maxResultChars: z.int().min(200).default(40_000),
+  maxResultChars: z.int().min(200).default(MAX_RESULT_CHARS),
   cancelGraceMs: z.int().positive().max(600_000).default(5000),
   // setTimeout fires at once past this.
   approvalTimeoutMs: z.int32().positive().default(600_000),

@@ -107,6 +107,9 @@ export class PtcExecutor implements AsyncDisposable {
       tools: this.#toolbox.visible(agent),
       ptcRuntime: ctx.ptcRuntime,
       maxSandboxMode: facts.maxSandboxMode,
+      workingDirectory: ctx.workingDirectory,
+      sandboxPolicy: ctx.sandboxPolicy,
+      maxResultChars: config.maxResultChars,
       sdk: config.sdk,
       maxSdkChars: config.maxSdkChars,
     };

@@ -1,6 +1,7 @@
 import type { Renderer } from '../../renderers/kit/renderer.js';
 import { renderers } from '../../renderers/registry.js';
 import type { AgentId } from '../core/agent-id.js';
+import { environmentFacts } from '../prompt/environment.js';
 import { type RuntimeFacts, runCodeSchema } from '../prompt/run-code-schema.js';
 import { Sdk } from '../prompt/sdk.js';
 import type { Schema, Tool } from '../tools/define.js';
@@ -31,7 +32,12 @@ export class Toolbox {
     const { language, executionInstructions, timeout, sandboxMode } = ctx.ptcRuntime;
     const maxSandboxMode = ctx.approve && sandboxMode && ctx.maxSandboxMode;
     this.renderer = renderers.get(language);
-    this.facts = { executionInstructions, timeout, maxSandboxMode };
+    this.facts = {
+      executionInstructions,
+      timeout,
+      maxSandboxMode,
+      environment: environmentFacts(ctx, config.maxResultChars),
+    };
     this.parameters = runCodeSchema(this.renderer, this.facts);
     this.registry = toRegistry(ctx.tools);
   }

@@ -4,6 +4,7 @@ import { canonicalSchema } from '../schema/arrange.js';
 import type { ToolSchema } from '../schema/catalog.js';
 import { RUN_CODE } from '../tools/define.js';
 import { jsonValidator } from '../tools/json-schema/validator.js';
+import { environmentSection } from './environment.js';
 import type { PromptOptions } from './options.js';
 import { originNotes } from './origins.js';
 import { type ModelTool, type RuntimeFacts, runCodeParameters } from './run-code-schema.js';
@@ -11,7 +12,7 @@ import type { Sdk } from './sdk.js';
 import { indexLine } from './search.js';
 
 export interface PromptSection {
-  name: 'tools:ptc-only' | 'tools:sdk';
+  name: 'tools:ptc-only' | 'tools:sdk' | 'tools:environment';
   order: number;
   text: string;
 }
@@ -49,6 +50,8 @@ export function assemblePrompt({ sdk, directNames, runtime, options }: PromptSou
     { name: 'tools:ptc-only', order: 800, text: `${only} The tools below are for the programs that you give it.` },
     { name: 'tools:sdk', order: 5000, text: sdkSection(sdk, options) },
   ];
+  const environment = environmentSection(runtime.environment, renderer);
+  if (environment) sections.push({ name: 'tools:environment', order: 5100, text: environment });
   const runCode = {
     name: RUN_CODE,
     description: `${renderer.runCode.description} ${runtime.executionInstructions}`.trim(),

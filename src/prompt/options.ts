@@ -1,5 +1,8 @@
 import * as z from 'zod';
 
+/** The default of an executor's `maxResultChars`, which the prompt states. */
+export const MAX_RESULT_CHARS = 40_000;
+
 /** The options that prompt bytes depend on. */
 export const PROMPT_OPTIONS = {
   sdk: z.enum(['auto', 'full', 'index']).default('auto'),

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { renderers } from '../../renderers/registry.js';
 import { parseOptions } from '../core/options.js';
-import type { PtcRuntime, SandboxMode } from '../core/runtime.js';
+import type { PtcRuntime, SandboxMode, SandboxPolicy } from '../core/runtime.js';
 import { executionInstructions } from '../runtime/instructions.js';
 import { resolveSettings } from '../runtime/options.js';
 import type { ToolSchema } from '../schema/catalog.js';
@@ -9,7 +9,8 @@ import type { Tool } from '../tools/define.js';
 import { ToolRegistry } from '../tools/registry.js';
 import { schemaOf } from '../tools/schemas.js';
 import { assemblePrompt, type Prompt, type PromptSource } from './assemble.js';
-import { PROMPT_OPTIONS, type PromptOptions } from './options.js';
+import { environmentFacts } from './environment.js';
+import { MAX_RESULT_CHARS, PROMPT_OPTIONS, type PromptOptions } from './options.js';
 import { Sdk } from './sdk.js';
 
 /** What an executor would be given, with a built-in runtime's options in place of the runtime. */
@@ -23,8 +24,16 @@ export interface RenderRequest extends Partial<PromptOptions> {
   timeoutMs?: number;
   /** As in `RuntimeOptions`. */
   maxTimeoutMs?: number;
-  /** A runtime to describe, in place of those three options. */
-  ptcRuntime?: Pick<PtcRuntime, 'executionInstructions' | 'timeout'>;
+  /** As in `RuntimeOptions`. */
+  packages?: readonly string[];
+  /** A runtime to describe, in place of those options. */
+  ptcRuntime?: Pick<PtcRuntime, 'executionInstructions' | 'timeout' | 'sandboxMode' | 'packages'>;
+  /** As in `PtcContext`. Only whether there is one reaches the prompt. */
+  workingDirectory?: unknown;
+  /** As in `PtcContext`. */
+  sandboxPolicy?: Partial<SandboxPolicy>;
+  /** As in `PtcConfig`. */
+  maxResultChars?: number;
   /** The widest sandbox that a program may ask for. By default it cannot ask. */
   maxSandboxMode?: SandboxMode;
 }
@@ -37,7 +46,8 @@ export function renderPrompt(request: RenderRequest): Prompt {
 }
 
 export function promptSource(request: RenderRequest): PromptSource {
-  const { language, tools, retainState, timeoutMs, maxTimeoutMs, ptcRuntime, maxSandboxMode, ...rest } = request;
+  const { language, tools, retainState, timeoutMs, maxTimeoutMs, ptcRuntime, maxSandboxMode, ...others } = request;
+  const { packages, workingDirectory: _, sandboxPolicy: __, maxResultChars = MAX_RESULT_CHARS, ...rest } = others;
   const renderer = renderers.get(language);
   const list = tools instanceof ToolRegistry ? tools.visible() : tools;
   const sdk = new Sdk(
@@ -47,7 +57,13 @@ export function promptSource(request: RenderRequest): PromptSource {
   const twin = sdk.schemas.find((schema) => sdk.byName.get(schema.name) !== schema);
   if (twin) throw new Error(`Two tools are named ${JSON.stringify(twin.name)}. Rename one.`);
   const builtIn = language === 'python' || language === 'typescript';
-  const settings = resolveSettings({ language: builtIn ? language : 'python', retainState, timeoutMs, maxTimeoutMs });
+  const settings = resolveSettings({
+    language: builtIn ? language : 'python',
+    retainState,
+    timeoutMs,
+    maxTimeoutMs,
+    packages,
+  });
   return {
     sdk,
     directNames: list.flatMap((tool) => ('direct' in tool && tool.direct ? tool.name : [])),
@@ -55,6 +71,7 @@ export function promptSource(request: RenderRequest): PromptSource {
       executionInstructions: ptcRuntime?.executionInstructions ?? (builtIn ? executionInstructions(settings) : ''),
       timeout: ptcRuntime ? ptcRuntime.timeout : { defaultMs: settings.timeoutMs, maxMs: settings.maxTimeoutMs },
       maxSandboxMode,
+      environment: environmentFacts({ ...request, ptcRuntime: ptcRuntime ?? settings }, maxResultChars),
     },
     options: parseOptions('prompt options', optionsSchema, rest),
   };

@@ -3,6 +3,7 @@ import type { Renderer } from '../../renderers/kit/renderer.js';
 import { isRecord } from '../core/json/value.js';
 import { type PtcRuntime, SANDBOX_MODES, type SandboxMode } from '../core/runtime.js';
 import type { Schema } from '../tools/define.js';
+import type { EnvironmentFacts } from './environment.js';
 
 /** A tool as a model's API takes it. */
 export interface ModelTool {
@@ -12,10 +13,11 @@ export interface ModelTool {
   parameters: { type: 'object'; [keyword: string]: unknown };
 }
 
-/** All that the `run_code` schema knows of its runtime. */
+/** All that the prompt and the `run_code` schema know of its runtime. */
 export type RuntimeFacts = Pick<PtcRuntime, 'executionInstructions' | 'timeout'> & {
   /** The widest sandbox that a program may ask for. */
   maxSandboxMode?: SandboxMode;
+  environment: EnvironmentFacts;
 };
 
 const validator = z.object({

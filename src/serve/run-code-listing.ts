@@ -1,4 +1,5 @@
 import type { Tool as ListedTool } from '@modelcontextprotocol/server';
+import { programGuide } from '../core/sections.js';
 import { shorten } from '../core/text.js';
 import { type ModelTool, type PtcExecutor, renderPrompt } from '../index.js';
 
@@ -43,11 +44,14 @@ function describe(description: string, request: Request, starting: readonly stri
   const { tools } = request;
   // Each declaration takes more than ten characters, so a long list need not be rendered to be ruled out.
   if (starting.length === 0 && tools.length < MAX_DESCRIPTION_CHARS / 10) {
-    const whole = `${description}\n\n${renderPrompt({ ...request, sdk: 'full' }).sections.at(-1)?.text}`;
+    const whole = `${description}\n\n${programGuide(renderPrompt({ ...request, sdk: 'full' }))}`;
     if (whole.length <= MAX_DESCRIPTION_CHARS) return whole;
   }
   const late = starting.length === 0 ? '' : ` The lookup also has the tools of ${shorten(starting.join(', '), 300)}.`;
-  let text = `${description} ${LOOKUP}${late} A failed call raises ToolCallError.\n\nTools:`;
+  const environment = renderPrompt({ ...request, tools: [] }).sections.find(({ name }) => name === 'tools:environment');
+  let text = [`${description} ${LOOKUP}${late} A failed call raises ToolCallError.`, environment?.text, 'Tools:']
+    .filter(Boolean)
+    .join('\n\n');
   for (const [index, { name }] of tools.entries()) {
     const entry = ` ${JSON.stringify(name)}`;
     if (text.length + entry.length > MAX_DESCRIPTION_CHARS - 20) return `${text} and ${tools.length - index} more`;

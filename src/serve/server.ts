@@ -7,6 +7,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { untilAborted } from '../core/async.js';
 import { packageVersion } from '../core/package.js';
+import { programGuide } from '../core/sections.js';
 import { type AgentId, type PtcExecutor, renderPrompt } from '../index.js';
 import { Conversation } from './conversation.js';
 import { listTools } from './run-code-listing.js';
@@ -84,11 +85,11 @@ export function runCodeServer(served: Served): Server {
 /** A client reads them once, so while tools are still to come they teach the lookup. */
 function instructionsOf({ executor, agent, sources }: Served): string {
   const isWhole = !sources?.starting().length;
-  const { sections } = isWhole
-    ? executor.prompt(agent)
-    : renderPrompt({ ...executor.renderRequest(agent), sdk: 'index' });
-  const more = isWhole ? '' : '\n\nThat list is incomplete. In a program, `await sdk.search("")` gives all of it.';
-  return sections.find(({ name }) => name === 'tools:sdk')?.text + more;
+  const prompt = isWhole ? executor.prompt(agent) : renderPrompt({ ...executor.renderRequest(agent), sdk: 'index' });
+  const more = isWhole
+    ? ''
+    : '\n\nThe list of tools is incomplete. In a program, `await sdk.search("")` gives all of it.';
+  return programGuide(prompt) + more;
 }
 
 function park(conversation: Conversation, served: Served): void {

@@ -41,6 +41,7 @@ describe.each(backends)('$name', async (backend) => {
     expect(executor.prompt().sections.map(({ name, order }) => [name, order])).toEqual([
       ['tools:ptc-only', 800],
       ['tools:sdk', 5000],
+      ['tools:environment', 5100],
     ]);
   });
 });
