@@ -2,7 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { auth, computeScopeUnion, extractWWWAuthenticateParams, UnauthorizedError } from '@modelcontextprotocol/client';
+import {
+  type AuthOptions,
+  auth,
+  computeScopeUnion,
+  extractWWWAuthenticateParams,
+  IssuerMismatchError,
+  type OAuthClientProvider,
+  UnauthorizedError,
+} from '@modelcontextprotocol/client';
 import { deferred, ignore, untilAborted } from '../../../core/async.js';
 import { InputError } from '../../../core/files.js';
 import { patientFetch } from '../../http.js';
@@ -35,7 +43,7 @@ export async function loginMcp(server: McpServerConfig, { open, signal }: LoginO
     };
     const provider = { ...providerFor(signIn, callback.url, redirect), clientMetadataUrl, state: () => state };
     const options = { serverUrl, scope, resourceMetadataUrl: challenge.resourceMetadataUrl, fetchFn: patientFetch };
-    await untilAborted(auth(provider, options), signal);
+    await untilAborted(begin(provider, options), signal);
     if (!/^https?:$/.test(page.protocol)) throw new Error('The sign-in page is not an http or https address.');
     await open(page);
     const answer = await untilAborted(callback.answer, signal);
@@ -48,6 +56,20 @@ export async function loginMcp(server: McpServerConfig, { open, signal }: LoginO
   } finally {
     callback.close();
   }
+}
+
+/**
+ * A server of 2025-03-26 is its own authorization server, and may give a path of its own as the issuer, which the
+ * SDK refuses. That check is against one server posing as another, so an issuer of the server's own origin is safe.
+ */
+async function begin(provider: OAuthClientProvider, options: AuthOptions): Promise<void> {
+  const { origin } = new URL(options.serverUrl);
+  const isOwn = (address = ''): boolean => URL.canParse(address) && new URL(address).origin === origin;
+  await auth(provider, options).catch(async (error) => {
+    if (!(error instanceof IssuerMismatchError && isOwn(error.expected) && isOwn(error.received))) throw error;
+    await auth(provider, { ...options, skipIssuerMetadataValidation: true });
+    if (!isOwn((await provider.discoveryState?.())?.authorizationServerMetadata?.issuer)) throw error;
+  });
 }
 
 /** What the server says to a client that has no token. It may say nothing until a tool is called. */
