@@ -11,6 +11,7 @@ const SUITES = [
   'typescript',
   'interfaces',
   'startup',
+  'serve',
   'prompts',
   'data',
   'limits',
