@@ -24,7 +24,7 @@ function promised(code) {
 }
 
 // A block with a file name is saved. A `js` block is run, and so is each command of a `console` block.
-test.each(pages.filter((page) => blocksOf(page).some(([, language]) => language === 'js')))(
+test.each(pages.filter((page) => blocksOf(page).some(([, language]) => /^(js|console)$/.test(language))))(
   'the examples in %s do what they say',
   async (page) => {
     // Inside the package, so that its name and its dependencies resolve.
