@@ -1,5 +1,6 @@
 import { ToolImage } from './core/binding-values.js';
 import { type Content, textOf } from './core/content.js';
+import { FILES_DROPPED } from './core/save-files.js';
 import { currentCall } from './executor/calls/call.js';
 import { CallFailure } from './executor/calls/outcome.js';
 import { clipContent } from './executor/clip.js';
@@ -59,6 +60,7 @@ export function createRunCodeTool(options: RunCodeToolOptions, config: PtcConfig
     for (const { content } of batch.additionalContexts) context.deferContext(content);
     if (batch.concluded) context.concludeTurn();
     const { error, content, run } = batch.results[0] as CallResult;
+    if (run?.files.length) content.push({ type: 'text', text: FILES_DROPPED });
     if (error) throw new CallFailure(error.code, [error.message, ...(run?.notes ?? [])].join('\n'), content);
     return content;
   }

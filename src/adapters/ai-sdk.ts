@@ -1,13 +1,23 @@
 import { type Tool as AiTool, jsonSchema, type ToolSet } from 'ai';
 import { type Content, textOf } from '../core/content.js';
+import { FILES_DROPPED } from '../core/save-files.js';
 import { programGuide } from '../core/sections.js';
-import { type ModelTool, type PtcConfig, type PtcContext, PtcExecutor, type RunCodeArguments } from '../index.js';
+import {
+  type ModelTool,
+  type PtcConfig,
+  type PtcContext,
+  PtcExecutor,
+  type RunCodeArguments,
+  type RunFile,
+} from '../index.js';
 import { type CallOptions, fromAiTool } from './ai-sdk-tools.js';
 
 export interface CodeToolOptions extends Omit<PtcContext, 'tools'> {
   tools: ToolSet;
   /** The tools that only read, whose calls may overlap. Any other runs alone, in order. */
   concurrencySafe?: readonly string[];
+  /** Gets the files that a program hands to the user. Without it, the model is told that they were dropped. */
+  onFiles?(files: RunFile[], options: CallOptions): unknown;
 }
 
 /** Text, or text and images in order. */
@@ -18,7 +28,7 @@ export type CodeToolOutput = string | Content[];
  * `approve`, and is denied if there is none. With retained state, make one for each conversation.
  */
 export async function createCodeTool(
-  { tools, concurrencySafe = [], ...ctx }: CodeToolOptions,
+  { tools, concurrencySafe = [], onFiles, ...ctx }: CodeToolOptions,
   config?: PtcConfig,
 ): Promise<AiTool<RunCodeArguments, CodeToolOutput> & { executor: PtcExecutor }> {
   const unknown = concurrencySafe.find((name) => !Object.hasOwn(tools, name));
@@ -36,6 +46,9 @@ export async function createCodeTool(
     const agent = ctx.ptcRuntime.retainsState ? undefined : {};
     const { results } = await executor.execute({ calls, agent, locals: options, signal: options.abortSignal });
     const content = results.flatMap((result) => result.content);
+    const files = results[0]?.run?.files ?? [];
+    if (files.length > 0 && onFiles) await onFiles(files, options);
+    else if (files.length > 0) content.push({ type: 'text', text: FILES_DROPPED });
     if (results[0]?.isError) throw new Error(textOf(content).replace(/^Error: /, ''));
     return content.every((part) => part.type === 'text') ? textOf(content) : content;
   }

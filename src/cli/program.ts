@@ -3,6 +3,10 @@ import { packageVersion } from '../core/package.js';
 import { SANDBOX_MODES } from '../core/runtime.js';
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+const collectNames = (value: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...value.split(',').map((name) => name.trim()),
+];
 
 function duration(text: string): number {
   const [, amount, unit = 'ms'] = /^(\d+(?:\.\d+)?)(ms|s|m)?$/.exec(text) ?? [];
@@ -30,7 +34,8 @@ function withCatalogs(command: Command): Command {
         'index',
       ]),
     )
-    .option('--retain-state', 'for a runtime that retains state');
+    .option('--retain-state', 'for a runtime that retains state')
+    .option('--packages <names>', 'for a runtime with these Python packages', collectNames);
 }
 
 function withRuntime(command: Command, languageDefault: string): Command {
@@ -38,6 +43,9 @@ function withRuntime(command: Command, languageDefault: string): Command {
     .addOption(new Option('--language <name>', `default: ${languageDefault}`).choices(['python', 'typescript']))
     .addOption(new Option('--backend <name>', 'default: auto').choices(['auto', 'cpython', 'pyodide', 'node']))
     .option('--python-bin <path>', 'the CPython to use; a virtual environment brings its packages')
+    .option('--packages <names>', 'Python packages that programs may count on, with commas between', collectNames)
+    .option('--package-source <place>', 'a folder or URL of wheels for Pyodide (default: its own distribution)')
+    .option('--out <folder>', 'where to save the files that programs attach')
     .option('--timeout <time>', 'milliseconds, or 30s, 5m (default: 2m)', duration)
     .option('--workspace <folder>', 'where programs start, and what they may read (default: none)')
     .addOption(new Option('--sandbox <mode>', 'default: read-only').choices(SANDBOX_MODES))

@@ -9,6 +9,7 @@ import { requireSource, type SourceFlags, withTools } from './sources.js';
 export interface PromptFlags extends SourceFlags {
   sdk?: PromptOptions['sdk'];
   retainState?: boolean;
+  packages?: string[];
 }
 
 /** The tools as they are now. Their servers are closed again, so they cannot be called. */
@@ -19,9 +20,13 @@ export function readTools(flags: SourceFlags): Promise<readonly Tool[]> {
   return withTools({ ...flags, mcpOptions }, ({ tools, rules }) => tools.visible(undefined, rules.scope?.(undefined)));
 }
 
-export function sourceFor(tools: readonly Tool[], language: string, { sdk, retainState }: PromptFlags): PromptSource {
+export function sourceFor(
+  tools: readonly Tool[],
+  language: string,
+  { sdk, retainState, packages }: PromptFlags,
+): PromptSource {
   try {
-    return promptSource({ language, tools, sdk, retainState });
+    return promptSource({ language, tools, sdk, retainState, packages: language === 'python' ? packages : undefined });
   } catch (error) {
     throw new InputError(messageOf(error));
   }

@@ -1,3 +1,4 @@
+import { accessSync, constants, mkdirSync } from 'node:fs';
 import { ignore } from '../core/async.js';
 import { messageOf } from '../core/errors.js';
 import { InputError } from '../core/files.js';
@@ -16,6 +17,9 @@ export interface RuntimeFlags extends SourceFlags {
   language?: RuntimeOptions['language'];
   backend?: RuntimeOptions['backend'];
   pythonBin?: string;
+  packages?: string[];
+  packageSource?: string;
+  out?: string;
   timeout?: number;
   workspace?: string;
   sandbox?: SandboxMode;
@@ -35,10 +39,13 @@ export async function withRuntime<T>(
     ...extra,
     backend,
     pythonBin,
+    packages: flags.packages,
+    packageSource: flags.packageSource,
     sandboxMode,
     timeoutMs,
     maxTimeoutMs: Math.max(600_000, timeoutMs ?? 0),
   };
+  if (flags.out !== undefined) checkOut(flags.out);
   const starting = createRuntime(options);
   const started = starting.catch(ignore);
   try {
@@ -48,6 +55,16 @@ export async function withRuntime<T>(
     });
   } finally {
     await (await started)?.dispose();
+  }
+}
+
+/** Checked before any program runs, since by the time it has files it may have had its effects. */
+function checkOut(folder: string): void {
+  try {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+  } catch (error) {
+    throw new InputError(`--out needs a folder that can be written: ${messageOf(error)}`);
   }
 }
 

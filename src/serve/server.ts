@@ -6,9 +6,11 @@ import {
   Server,
 } from '@modelcontextprotocol/server';
 import { untilAborted } from '../core/async.js';
+import { messageOf } from '../core/errors.js';
 import { packageVersion } from '../core/package.js';
+import { FILES_DROPPED, saveFiles } from '../core/save-files.js';
 import { programGuide } from '../core/sections.js';
-import { type AgentId, type PtcExecutor, renderPrompt } from '../index.js';
+import { type AgentId, type PtcExecutor, type RunFile, renderPrompt } from '../index.js';
 import { Conversation } from './conversation.js';
 import { listTools } from './run-code-listing.js';
 
@@ -20,6 +22,8 @@ export interface Served {
   sealed: boolean;
   agent?: AgentId;
   locals?: unknown;
+  /** The folder for the files that programs attach. */
+  out?: string;
   sources?: LateSources;
 }
 
@@ -61,7 +65,11 @@ export function runCodeServer(served: Served): Server {
       .execute({ calls, agent, locals: served.locals, signal, sideBySide: true })
       .finally(reportCalls(executor, id));
     const content = [...results, ...additionalContexts].flatMap((each) => each.content);
-    const notes = missing.map((text) => ({ type: 'text', text }) as const);
+    const saved = await handOver(
+      results.flatMap(({ run }) => run?.files ?? []),
+      served.out,
+    );
+    const notes = [...saved, ...missing].map((text) => ({ type: 'text', text }) as const);
     return { content: [...content, ...notes], isError: results.some(({ isError }) => isError) };
   }
 
@@ -80,6 +88,17 @@ export function runCodeServer(served: Served): Server {
     return result;
   });
   return server;
+}
+
+/** A client may show the model anything in a result, so that holds only where the files are. */
+async function handOver(files: readonly RunFile[], out: string | undefined): Promise<string[]> {
+  if (files.length === 0) return [];
+  if (out === undefined) return [`${FILES_DROPPED} \`polyptc serve --out DIR\` would save them.`];
+  try {
+    return [(await saveFiles(files, out)).map((path) => `Saved ${path}`).join('\n')];
+  } catch (error) {
+    return [`Note: the files could not all be saved: ${messageOf(error)}`];
+  }
 }
 
 /** A client reads them once, so while tools are still to come they teach the lookup. */

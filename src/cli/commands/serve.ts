@@ -61,7 +61,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
     };
     const connection = serveStdio(async () => {
       await servers.briefly(Math.max(0, ANSWER_BY_MS - performance.now()));
-      server = runCodeServer({ executor, sealed, agent: AGENT, sources: servers });
+      server = runCodeServer({ executor, sealed, agent: AGENT, sources: servers, out: flags.out });
       return server;
     });
     await untilAborted(Promise.race([finished(process.stdin), slipped.promise]), signal).catch(ignore);
