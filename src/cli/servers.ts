@@ -1,21 +1,54 @@
-import { atMost } from '../core/async.js';
-import type { McpServerStatus, McpTools } from '../mcp.js';
+import { atMost, ignore } from '../core/async.js';
+import type { McpOptions, McpServerStatus, McpTools } from '../mcp.js';
 import type { LateSources } from '../serve/server.js';
 
-const LIST_WAIT_MS = 300;
+const LIST_WAIT_MS = 250;
 const START_WAIT_MS = 5000;
 const LOOKS_UP_TOOLS = /\bsdk\b|\btools\b(?!\s*(\.|\[\s*["'][^"'\n]+["']\s*\]))/;
 
 /** The MCP servers of all the config files, some of which may be slow or broken. */
 export class Servers implements LateSources {
-  readonly connections: McpTools[] = [];
+  readonly #files: string[] = [];
+  readonly #connections: McpTools[] = [];
+  /** The servers of each file that has yet to be connected. */
+  readonly #waiting: string[][] = [];
   readonly #createdAt = performance.now();
+  #connecting: Promise<void> | undefined;
+
+  constructor(private readonly options: McpOptions) {}
+
+  /** Throws if the file cannot be read. */
+  async add(file: string): Promise<void> {
+    const { readMcpEntries } = await import('../sources/mcp/config/read.js');
+    const names = Object.keys(readMcpEntries(file));
+    if (names.length === 0) console.error(`${file} has no server that is enabled.`);
+    this.#files.push(file);
+    this.#waiting.push(names);
+  }
+
+  /** Starts the servers, once. Unless the options are strict, it does not wait for them. */
+  connect(): Promise<void> {
+    this.#connecting ??= (async () => {
+      for (const file of this.#files) {
+        const { connectMcp } = await import('../mcp.js');
+        this.#connections.push(await connectMcp(file, { waitMs: 0, ...this.options }));
+        this.#waiting.shift();
+      }
+    })();
+    return this.#connecting;
+  }
+
+  async dispose(): Promise<void> {
+    this.#connecting ??= Promise.resolve();
+    await this.#connecting.catch(ignore);
+    await Promise.all(this.#connections.map((connection) => connection.dispose()));
+  }
 
   /** Those that are starting, or have failed. */
   absent(): [string, McpServerStatus][] {
-    return this.connections
-      .flatMap((each) => Object.entries(each.status()))
-      .filter(([, { state }]) => state !== 'ready');
+    const waiting = this.#waiting.flat().map((name): [string, McpServerStatus] => [name, { state: 'starting' }]);
+    const connected = this.#connections.flatMap((each) => Object.entries(each.status()));
+    return [...waiting, ...connected].filter(([, { state }]) => state !== 'ready');
   }
 
   starting(): string[] {
@@ -48,7 +81,8 @@ export class Servers implements LateSources {
     });
   }
 
-  #settled(names: string[]): Promise<unknown> {
-    return Promise.all(this.connections.map((each) => each.settled(names)));
+  async #settled(names: string[]): Promise<void> {
+    await this.connect();
+    await Promise.all(this.#connections.map((each) => each.settled(names)));
   }
 }

@@ -13,6 +13,8 @@ export interface SourceFlags {
   tools?: string[];
   catalog?: string[];
   mcpOptions?: McpOptions;
+  /** Leaves it to the command to start the servers. */
+  connectsLater?: boolean;
 }
 
 export interface Gathered {
@@ -26,20 +28,15 @@ export interface Gathered {
 export async function withTools<T>(flags: SourceFlags, use: (gathered: Gathered) => Promise<T> | T): Promise<T> {
   const registry = new ToolRegistry();
   const rules: Rules = {};
-  const servers = new Servers();
-  const { connections } = servers;
+  const servers = new Servers({ ...flags.mcpOptions, tools: registry });
   try {
     for (const file of flags.catalog ?? []) addAll(registry, await readCatalogFile(file), file);
     for (const file of flags.tools ?? []) addAll(registry, await importTools(file, rules), file);
-    for (const file of flags.mcp ?? []) {
-      const { connectMcp } = await import('../mcp.js');
-      const connection = await connectMcp(file, { waitMs: 0, ...flags.mcpOptions, tools: registry });
-      connections.push(connection);
-      if (Object.keys(connection.status()).length === 0) console.error(`${file} has no server that is enabled.`);
-    }
+    for (const file of flags.mcp ?? []) await servers.add(file);
+    if (!flags.connectsLater) await servers.connect();
     return await use({ tools: registry, rules, servers });
   } finally {
-    await Promise.all(connections.map((connection) => connection.dispose()));
+    await servers.dispose();
   }
 }
 

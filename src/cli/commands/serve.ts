@@ -16,8 +16,8 @@ interface ServeFlags extends RuntimeFlags, ListFlags {
 }
 
 const AGENT = 'stdio';
-// Counted from the start of the process. Servers that are this quick get into our instructions.
-const ANSWER_BY_MS = 400;
+// Servers that are starting take the processor, so a client that is already waiting is answered first.
+const CONNECT_AFTER_MS = 50;
 
 export async function serve(flags: ServeFlags): Promise<void> {
   requireSource(flags, ' or --tools MODULE');
@@ -32,40 +32,45 @@ export async function serve(flags: ServeFlags): Promise<void> {
     onProgress: (progress, call) => passProgress(progress, call, mask),
   };
 
-  await withRuntime({ ...flags, mcpOptions }, { language, retainState }, async (setup, servers) => {
-    const { tools } = setup;
-    const findSlip = () =>
-      lists.findSlip(
-        tools,
-        servers.absent().map(([name]) => name),
-      );
-    async function checkLists(): Promise<void> {
-      await servers.started();
-      const slip = findSlip();
-      if (slip) throw slip;
-    }
-    if (findSlip()) await checkLists();
+  await withRuntime(
+    { ...flags, mcpOptions, connectsLater: true },
+    { language, retainState },
+    async (setup, servers) => {
+      const { tools } = setup;
+      const findSlip = () =>
+        lists.findSlip(
+          tools,
+          servers.absent().map(([name]) => name),
+        );
+      async function checkLists(): Promise<void> {
+        await servers.started();
+        const slip = findSlip();
+        if (slip) throw slip;
+      }
+      if (findSlip()) await checkLists();
 
-    mask = (text) => tools.mask(text);
-    tools.setScope(AGENT, lists.scope);
-    const policy = lists.policy(setup.policy);
-    const executor = new PtcExecutor({ ...setup, policy, approve: (request) => askClient(request, mask) });
-    const sealed = setup.ptcRuntime.sandboxMode === 'read-only' && !flags.network;
-    const slipped = deferred();
-    let server: Server | undefined;
-    onChange = () => {
-      if (!findSlip()) return void server?.sendToolListChanged().catch(ignore);
-      // At once, since a program may be waiting for the very tool that was meant to be withheld.
-      void executor.dispose();
-      slipped.resolve();
-    };
-    const connection = serveStdio(async () => {
-      await servers.briefly(Math.max(0, ANSWER_BY_MS - performance.now()));
-      server = runCodeServer({ executor, sealed, agent: AGENT, sources: servers, out: flags.out });
-      return server;
-    });
-    await untilAborted(Promise.race([finished(process.stdin), slipped.promise]), signal).catch(ignore);
-    await Promise.all([connection.close(), executor.dispose()]);
-    if (!lists.areAllMatched && !signal.aborted) await checkLists();
-  });
+      mask = (text) => tools.mask(text);
+      tools.setScope(AGENT, lists.scope);
+      const policy = lists.policy(setup.policy);
+      const executor = new PtcExecutor({ ...setup, policy, approve: (request) => askClient(request, mask) });
+      const sealed = setup.ptcRuntime.sandboxMode === 'read-only' && !flags.network;
+      const slipped = deferred();
+      let server: Server | undefined;
+      onChange = () => {
+        if (!findSlip()) return void server?.sendToolListChanged().catch(ignore);
+        // At once, since a program may be waiting for the very tool that was meant to be withheld.
+        void executor.dispose();
+        slipped.resolve();
+      };
+      const connection = serveStdio(() => {
+        server = runCodeServer({ executor, sealed, agent: AGENT, sources: servers, out: flags.out });
+        return server;
+      });
+      setTimeout(() => servers.connect().catch(slipped.reject), CONNECT_AFTER_MS);
+      await untilAborted(Promise.race([finished(process.stdin), slipped.promise]), signal).catch(ignore);
+      await Promise.all([connection.close(), executor.dispose()]);
+      await servers.connect();
+      if (!lists.areAllMatched && !signal.aborted) await checkLists();
+    },
+  );
 }
