@@ -17,6 +17,7 @@ export function lookupNamespace(
 ): BindingNamespace {
   return {
     global: 'sdk',
+    errorClass: { name: 'ToolCallError', memberNameProperty: 'toolName' },
     usage: (name) => USAGE[name as keyof typeof USAGE],
     functions: {
       search(argument: unknown) {

@@ -22,6 +22,8 @@ const DUNDER = /^__.+__$/s;
 export function checkBindings(bindings: readonly BindingNamespace[]): void {
   if (!Array.isArray(bindings)) throw new TypeError('bindings must be a list of namespaces; pass [] for none.');
   const seen = new Set<string>();
+  // Namespaces may share one.
+  const errorClasses = new Set<string>();
   const claim = (what: string, name: unknown): void => {
     const fault = nameFault(name, seen);
     if (fault) throw new TypeError(`The ${what} ${JSON.stringify(name)} ${fault}. Choose another name.`);
@@ -35,7 +37,8 @@ export function checkBindings(bindings: readonly BindingNamespace[]): void {
         throw new TypeError(`${global}[${JSON.stringify(name)}] is not a function.`);
     }
     if (errorClass === undefined) continue;
-    claim('error class', errorClass.name);
+    if (!errorClasses.has(errorClass.name)) claim('error class', errorClass.name);
+    errorClasses.add(errorClass.name);
     const property = errorClass.memberNameProperty;
     if (typeof property !== 'string' || property === '' || ERROR_MEMBERS.has(property) || DUNDER.test(property)) {
       throw new TypeError(
