@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { openStore } from '../../src/store/index.js';
 import { SMALL_PNG } from '../../src/testing/conformance/programs.js';
 import { languages, pythons, sharedRuntime } from '../support/backends.js';
 import { errorOf } from '../support/executor.js';
@@ -56,7 +57,7 @@ describe.each(languages)('$name', async (backend) => {
       { server: 'b', uri: 'b://2', name: 'n' },
     ]);
     expect((await run('return [await sdk.read("a://1"), (await sdk.read("b://2")).width]')).text).toBe('["one",3]');
-    expect((await run('await sdk.read("c://3")')).text).toContain('Cannot tell which server has c://3');
+    expect((await run(errorOf('sdk.read("c://3")'))).run.value).toContain('Cannot tell which server has c://3');
     expect(servers.a.asked('resources/read')).toHaveLength(1);
   });
 });
@@ -139,4 +140,32 @@ test("a server's instructions and its entry's notes are shown with its tools, an
   expect(executor.prompt().system).toContain(notes);
   expect((await run('return await sdk.describe("web__reply")')).text).toContain(notes);
   expect(executor.prompt('other').system).not.toContain('Staging');
+});
+
+test('where an output schema has an MCP image, an Image is declared and given, with no note', async () => {
+  const properties = { type: { const: 'image' }, data: { type: 'string' }, mimeType: { type: 'string' } };
+  const outputSchema = { type: 'object', properties: { shot: { type: 'object', properties } }, required: ['shot'] };
+  const { executor, run } = await giving({ structuredContent: { shot: image } }, { tool: { outputSchema } });
+  expect(executor.prompt().system).toContain('shot: Image');
+  expect((await run('print(await tools.web__get())')).text).toBe("{'shot': Image(3x2)}");
+});
+
+test('a resumed program gets the same results, raw results and resources, from its journal', async () => {
+  const server = await httpServer({
+    'tools/call': () => ({ content: [text('{"b": 1.0, "1": 2}')] }),
+    'resources/list': () => ({ resources: [{ uri: 'a://1', name: 'n' }] }),
+    'resources/read': () => ({ contents: [{ uri: 'a://1', blob: 'AAE=' }] }),
+  });
+  const other = await httpServer({ 'resources/list': () => ({ resources: [] }) });
+  const store = await openStore(':memory:');
+  const ctx = { store, policy: (call) => (call.arguments.last ? 'ask' : 'allow'), approve: () => 'pause' };
+  const { executor, call } = await connected(runtime, { web: server, other }, { ctx });
+  const program = `got = [await tools.web__reply(), len((await tools.web__reply.raw())["content"]), await sdk.read("a://1")]
+await tools.web__reply(last=True)
+print(got)`;
+  const { id, approvals } = await executor.execute({ calls: [call(program)] });
+  const { results } = await executor.resume({ id, decisions: { [approvals[0].id]: true } });
+  expect(results[0].content[0].text).toBe("[{'b': 1.0, '1': 2}, 1, b'\\x00\\x01']");
+  expect([server.asked('tools/call').length, server.asked('resources/read').length]).toEqual([3, 1]);
+  await store.close();
 });

@@ -1,5 +1,6 @@
 import { isRecord } from '../../core/json/value.js';
 import type { Schema, Tool } from '../../tools/define.js';
+import { declareImages } from './image-types.js';
 
 /** The name, description and schemas of an entry in a `tools/list` result. */
 export function describeListed(listed: unknown): Omit<Tool, 'execute'> | undefined {
@@ -12,7 +13,7 @@ export function describeListed(listed: unknown): Omit<Tool, 'execute'> | undefin
     name,
     description: typeof description === 'string' ? description : '',
     parameters: asSchema(inputSchema) ?? { type: 'object' },
-    output: asSchema(outputSchema),
+    output: asSchema(declareImages(outputSchema)),
     isConcurrencySafe: readOnlyHint === true,
     hasEffects: readOnlyHint === false || (destructiveHint === true && readOnlyHint !== true) || undefined,
   };

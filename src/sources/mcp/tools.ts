@@ -23,7 +23,7 @@ export function toTool(listed: Listed, caller: Caller, origin: ToolOrigin): Tool
     if (result.isError === true) throw Object.assign(new Error(errorText(result)), { data });
     const note = (text: string): void => context.note(`Note: ${name} ${text}`);
     const value = resultValue(result, note);
-    if (!(await fits(described.output, result.structuredContent ?? value)))
+    if (!(await fits(described.output && (listed.outputSchema as Schema), result.structuredContent ?? value)))
       note('gave a result that does not match its declared type. The program got it as it was.');
     return { result, value };
   }
