@@ -96,7 +96,7 @@ export class Batches {
       // Cancelled before it starts, a pass would end the batch with its earlier effects unreported.
       if (batch) attempt.signal.throwIfAborted();
       const pass = new Pass({ store, lease, config, pages, decisions, poll });
-      if (batch?.status === 'running') {
+      if (batch) {
         // Taking the next page shuts out a holder that has only stood still.
         pass.journal.add({ kind: 'takeover' });
         await pass.journal.flush();

@@ -75,7 +75,7 @@ export type Entry =
   | { kind: 'finished'; path: string; digest: string }
   // The journal grew too large, and holds no results from here on.
   | { kind: 'overflow' }
-  // Another process took the batch over.
+  // A later pass begins.
   | { kind: 'takeover' };
 
 export interface RecordedCall {

@@ -30,6 +30,8 @@ export class GroupJournal {
   /** What this pass has added, and what the earlier ones did. */
   bytes = 0;
   #held: { call: Call; start(): void }[] | undefined;
+  /** It was closed before it caught up. The record then stays as it is, so that a later pass ends the same way. */
+  #gaveUp = false;
   readonly #matched = new Map<Call, RecordedCall>();
   readonly #recorded = new Set<Call>();
 
@@ -102,7 +104,7 @@ export class GroupJournal {
 
   ended(call: Call, outcome: Outcome): void {
     const { journal } = this;
-    if (journal === undefined || !(this.#recorded.delete(call) || this.#matched.has(call))) return;
+    if (journal === undefined || this.#gaveUp || !(this.#recorded.delete(call) || this.#matched.has(call))) return;
     // The end of the model's last call is mostly never stored, since the batch's result follows it.
     if (call.group.run === undefined) journal.add(() => toEnded(call, outcome, true));
     else {
@@ -116,6 +118,7 @@ export class GroupJournal {
 
   /** The group is closed, so whatever is held is dropped as it is started. */
   close(): void {
+    this.#gaveUp = this.isReplaying;
     this.replay.giveRest();
     for (const { start } of this.#held?.splice(0) ?? []) start();
   }
