@@ -8,6 +8,7 @@ import { CallFailure, failure, failureFrom, NOT_DISPATCHED, type Outcome } from 
 import { runPipeline } from './pipeline.js';
 import { type Job, Scheduler } from './scheduler.js';
 import { withoutAttachments } from './snapshot.js';
+import { endSpan, inSpan } from './spans.js';
 
 const PAUSED = failure('PAUSED', 'The batch is paused.');
 const IN_DOUBT = new CallFailure(
@@ -109,6 +110,7 @@ export class CallGroup {
       if (!this.#running.delete(call)) return;
       if (call.approvals > 0) this.#asking--;
       if (this.run) events.callSettled(this.run, call, pass?.isAbandoned ? PAUSED : outcome);
+      endSpan(call, outcome);
       settle(outcome);
       done();
       this.#reviewWait();
@@ -119,7 +121,7 @@ export class CallGroup {
     this.#reviewWait();
     call.startedAt = performance.now();
     if (this.run) events.callStarted(this.run, call);
-    runPipeline(call).then(end, (error) => end(failureFrom(error)));
+    inSpan(call, runPipeline).then(end, (error) => end(failureFrom(error)));
   }
 
   /** While paused, queued calls stay queued. */

@@ -12,6 +12,7 @@ import { ignore, onAbort } from '../../core/async.js';
 import { messageOf, UnreadableResultError } from '../../core/errors.js';
 import { tagNumber, untagValue } from '../../core/json/big-numbers.js';
 import { isRecord, mapLeaves } from '../../core/json/value.js';
+import { traceMeta } from '../../core/tracing.js';
 import type { ToolContext } from '../../tools/define.js';
 import type { SourceCall } from '../source.js';
 import type { Result } from './client.js';
@@ -46,7 +47,7 @@ export class Caller {
   ) {}
 
   callTool(listed: Listed, call: SourceCall, context: ToolContext): Promise<Result> {
-    const params = { name: listed.name, arguments: mapLeaves(call.arguments, tagNumber) as Result };
+    const params = { name: listed.name, arguments: mapLeaves(call.arguments, tagNumber) as Result, ...traceMeta() };
     return this.#converse(call, context, true, async (link, answers, options, elicit) => {
       const { client } = link;
       if (client.getProtocolEra() === 'modern') {
@@ -62,7 +63,7 @@ export class Caller {
 
   readResource(uri: string, call: SourceCall, context: ToolContext): Promise<Result> {
     return this.#converse(call, context, false, ({ client }, answers, options) =>
-      client.ask('resources/read', { uri, ...answers }, options),
+      client.ask('resources/read', { uri, ...answers, ...traceMeta() }, options),
     );
   }
 
