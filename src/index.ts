@@ -24,7 +24,7 @@ export { type RunStore, StoreError } from './core/store.js';
 export { CodeResetFailedError } from './executor/agent.js';
 export type { PtcConfig } from './executor/config.js';
 export type { PtcContext } from './executor/context.js';
-export { UnknownBatchError } from './executor/durable/batches.js';
+export { BatchConflictError, UnknownBatchError } from './executor/durable/errors.js';
 export { type ExecuteRequest, PtcExecutor, type ResumeRequest } from './executor/executor.js';
 export type {
   Approval,

@@ -46,6 +46,11 @@ export interface ExecuteRequest {
   sideBySide?: boolean;
   /** Cancels the batch. */
   signal?: AbortSignal;
+  /**
+   * With a store, gives the batch up without cancelling it, as a process does that is shutting down. Started effects
+   * finish first. The request then rejects with this signal's reason, and sending it again, anywhere, continues the batch.
+   */
+  handOver?: AbortSignal;
 }
 
 export interface ResumeRequest extends Omit<ExecuteRequest, 'calls'> {
@@ -231,7 +236,13 @@ export class PtcExecutor implements AsyncDisposable {
       return agent.track(stop.signal, (outer) => pass.run(outer, (signal) => this.#runBatch(id, calls, signal, who)));
     };
     try {
-      return await go(batches, { key: { agent: agentId as string | undefined, id }, locals, signal: stop.signal, run });
+      return await go(batches, {
+        key: { agent: agentId as string | undefined, id },
+        locals,
+        signal: stop.signal,
+        handOver: request.handOver,
+        run,
+      });
     } finally {
       for (const unlink of links) unlink();
     }

@@ -1,26 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ignore } from '../../core/async.js';
+import { ignore, onAbort } from '../../core/async.js';
 import { packValue, unpackValue } from '../../core/json/pack.js';
 import type { BatchKey, Lease, RunStore, StoredBatch } from '../../core/store.js';
 import type { Config } from '../config.js';
 import type { BatchResult, ModelCall, PausedBatch } from '../results.js';
 import { approvalIds, settleDecisions } from './decisions.js';
 import type { Decision } from './entries.js';
+import { BatchConflictError, UnknownBatchError } from './errors.js';
 import { LEASE_MS, LeaseLostError } from './journal.js';
 import { Pass, pausedResult } from './pass.js';
 import { areSameCalls, type StoredRequest, storableCalls } from './request.js';
-
-/** The store has no such batch for this agent: it never had, or the batch was deleted. */
-export class UnknownBatchError extends Error {
-  override readonly name = 'UnknownBatchError';
-}
 
 /** One `execute` or `resume`. */
 export interface Attempt {
   key: BatchKey;
   locals: unknown;
   signal: AbortSignal;
+  handOver: AbortSignal | undefined;
   /** Runs the batch in this process, and resolves when nothing of it is left here. */
   run(request: StoredRequest, pass: Pass): Promise<void>;
 }
@@ -42,6 +39,7 @@ export class Batches {
     const { key } = attempt;
     const { pauseTimeoutMs, keepMs } = this.config;
     const [nonce, calls, lease] = [randomUUID(), storableCalls(given), newLease(key)];
+    attempt.handOver?.throwIfAborted();
     this.#sweep();
     for (;;) {
       if (await this.store.create(lease, packValue({ nonce, calls }), pauseTimeoutMs + keepMs)) {
@@ -50,7 +48,7 @@ export class Batches {
       const batch = await this.store.read(key);
       if (batch === undefined) continue;
       if (areSameCalls(requestOf(batch).calls, calls)) return this.resume(attempt);
-      throw new Error(
+      throw new BatchConflictError(
         `The batch ${JSON.stringify(key.id)} was made with other calls. Give each batch an id of its own.`,
       );
     }
@@ -67,6 +65,7 @@ export class Batches {
       if (batch.status === 'paused' && !approvalIds(batch).some((id) => decisions.has(id))) {
         return pausedResult(batch.result as Uint8Array);
       }
+      attempt.handOver?.throwIfAborted();
       const [here, lease] = [this.#passes.get(nameOf(key)), newLease(key)];
       if (here) await this.#wake(here, attempt);
       else if (await this.store.claim(lease)) {
@@ -103,7 +102,8 @@ export class Batches {
       }
       this.#passes.set(nameOf(key), pass);
       const running = attempt.run(request, pass).finally(() => this.#passes.delete(nameOf(key)));
-      return await Promise.race([pass.answer, running.then(() => pass.answer)]);
+      const stopListening = onAbort(attempt.handOver, () => pass.handOver(attempt.handOver?.reason));
+      return await Promise.race([pass.answer, running.then(() => pass.answer)]).finally(stopListening);
     } catch (error) {
       if (error instanceof LeaseLostError) return undefined;
       store.release(lease).catch(ignore);

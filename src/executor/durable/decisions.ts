@@ -5,6 +5,7 @@ import type { BatchKey, RunStore, StoredBatch } from '../../core/store.js';
 import type { Approval } from '../hooks.js';
 import type { PausedBatch } from '../results.js';
 import type { Decision } from './entries.js';
+import { BatchConflictError } from './errors.js';
 
 const EXPIRED: Decision = { approved: false, reason: 'the request expired before anyone answered' };
 
@@ -35,7 +36,10 @@ export async function settleDecisions(
   const asked = new Set(approvalIds(batch));
   let stored = await store.decisions(key);
   const unknown = [...given.keys()].find((id) => !asked.has(id) && !stored.has(id));
-  if (unknown) throw new Error(`The batch ${JSON.stringify(key.id)} waits for no approval ${JSON.stringify(unknown)}.`);
+  if (unknown)
+    throw new BatchConflictError(
+      `The batch ${JSON.stringify(key.id)} waits for no approval ${JSON.stringify(unknown)}.`,
+    );
   const offered = batch.isExpired ? Array.from(asked, (id) => [id, EXPIRED] as const) : [...given];
   const fresh = offered.filter(([id]) => !stored.has(id));
   if (fresh.length > 0) {

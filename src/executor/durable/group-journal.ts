@@ -1,4 +1,4 @@
-import { ignore } from '../../core/async.js';
+import { ignore, onAbort } from '../../core/async.js';
 import { packValue } from '../../core/json/pack.js';
 import type { Recording } from '../../core/runtime.js';
 import { mayHaveEffects, type Tool } from '../../tools/define.js';
@@ -95,14 +95,19 @@ export class GroupJournal {
   }
 
   /** If this gives a promise, the tool must not start until that resolves. */
-  starting({ tool, path }: Call): Promise<unknown> | undefined {
+  starting(call: Call): Promise<unknown> | undefined {
+    const { tool, path } = call;
     const journal = this.journal as Journal;
+    const { pass } = call.group.caller;
+    if (pass?.leaving) return new Promise<void>((resolve) => onAbort(call.signal, resolve));
+    if (!canRepeat(tool)) pass?.inDoubt.add(call);
     if (mayHaveEffects(tool)) journal.add({ kind: 'started', path });
     if (mayHaveEffects(tool) && !runsProgram(tool)) return journal.flush();
     return journal.isStale ? journal.renew() : undefined;
   }
 
   ended(call: Call, outcome: Outcome): void {
+    call.group.caller.pass?.inDoubt.delete(call);
     const { journal } = this;
     if (journal === undefined || this.#gaveUp || !(this.#recorded.delete(call) || this.#matched.has(call))) return;
     // The end of the model's last call is mostly never stored, since the batch's result follows it.

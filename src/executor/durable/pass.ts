@@ -3,6 +3,7 @@
 import { deferred, ignore, onAbort } from '../../core/async.js';
 import { unpackValue } from '../../core/json/pack.js';
 import { type BatchChange, type Lease, type RunStore, StoreError } from '../../core/store.js';
+import type { Call } from '../calls/call.js';
 import type { CallGroup } from '../calls/group.js';
 import { previewApproval } from '../calls/pipeline.js';
 import type { Config } from '../config.js';
@@ -37,6 +38,10 @@ export class Pass {
   group: CallGroup | undefined;
   /** Once set, the pass is being unwound, and what its calls now end with means nothing. */
   isAbandoned = false;
+  /** The calls that have started and cannot be made again. Another process would find their outcome unknown. */
+  readonly inDoubt = new Set<Call>();
+  /** Set once the batch is being handed over, with what its caller is then told. */
+  leaving: { reason: unknown } | undefined;
   readonly #answer = deferred<BatchResult>();
   readonly #stop = new AbortController();
   #ending: Promise<BatchResult> | undefined;
@@ -93,9 +98,23 @@ export class Pass {
   /** A call was made, has ended or has begun to wait, so the batch may have come to a stand. */
   changed(): void {
     this.#changes++;
+    this.#leaveIfSafe();
     if (this.#isReviewing || !this.approvals.isAnyWaiting) return;
     this.#isReviewing = true;
     this.#review().catch(ignore);
+  }
+
+  /** Leaves the batch to another process, once no call is in doubt. A program that cannot be repeated goes on here. */
+  handOver(reason: unknown): void {
+    if (![...this.programs].every(({ isRepeatable, run }) => isRepeatable && canRepeat(run.call.tool))) return;
+    this.leaving = { reason };
+    this.#leaveIfSafe();
+  }
+
+  #leaveIfSafe(): void {
+    const { leaving, journal } = this;
+    if (leaving === undefined || this.inDoubt.size > 0 || journal.isSealed || this.#stop.signal.aborted) return;
+    this.#abandon(() => journal.flush().then(() => Promise.reject(leaving.reason)));
   }
 
   /** If its programs wait in this process, hands them any new decisions. */
