@@ -26,6 +26,8 @@ const MACHINE =
   /\b(\w*multiprocessing|ProcessPoolExecutor|os\.kill\w*|tkinter|termios|curses|pty|ensurepip|venv|regrtest|resource\.setrlimit|clock_settime\w*|setgroups|set(res?)?e?[ug]id)\b/;
 const RELATIVE_IMPORT = /^from \./m;
 const OWN_PATH = /[^\s"']*program(_\d+)?\.py/g;
+// In its debug mode asyncio logs each step that is slow, as any may be on a busy machine.
+const SLOW_STEP = /^Executing <.* took [\d.]+ seconds\n/gm;
 const MAIN_BLOCK = /^if __name__ ?== ?["']__main__["']:.*\n(?:(?:[ \t].*)?\n)*/m;
 
 export const python = { language: 'python', backends: ['cpython', 'pyodide'], open };
@@ -97,7 +99,10 @@ function testsOf({ ok, output }, program) {
     const passed = outcome === 'passed' && (ok || index < parts.length - 1);
     tests.set(`${program.name} ${id.replace('__main__.', '')}`, {
       passed,
-      text: text.replace(/0x[\da-f]{6,}/g, '0x').replace(OWN_PATH, 'program.py'),
+      text: text
+        .replace(/0x[\da-f]{6,}/g, '0x')
+        .replace(OWN_PATH, 'program.py')
+        .replace(SLOW_STEP, ''),
     });
   }
   return tests;
