@@ -4,6 +4,8 @@ import type { LateSources } from '../serve/server.js';
 
 const LIST_WAIT_MS = 250;
 const START_WAIT_MS = 5000;
+// Under the minute after which most clients give up on a request.
+const NAMED_WAIT_MS = 45_000;
 const LOOKS_UP_TOOLS = /\bsdk\b|\btools\b(?!\s*(\.|\[\s*["'][^"'\n]+["']\s*\]))/;
 
 /** The MCP servers of all the config files, some of which may be slow or broken. */
@@ -74,7 +76,7 @@ export class Servers implements LateSources {
       new RegExp(`(?<![A-Za-z0-9])${plain(name)}__`).test(plain(code)) ? name : [],
     );
     const looksUp = LOOKS_UP_TOOLS.test(code);
-    await Promise.all([this.#settled(named), looksUp && this.started()]);
+    await Promise.all([atMost(NAMED_WAIT_MS, this.#settled(named)), looksUp && this.started()]);
     return this.absent().flatMap(([name, { error }]) => {
       if (!looksUp && !named.includes(name)) return [];
       return `Note: ${error?.message ?? `The MCP server ${JSON.stringify(name)} is still starting, so its tools are missing.`}`;
