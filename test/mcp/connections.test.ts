@@ -156,8 +156,14 @@ test("each user's headers get a session of their own", async () => {
 test('lists that include and exclude tools are obeyed', async () => {
   const tools = ['read_a', 'read_b', 'read_c', 'write'].map((name) => listed(name));
   const server = await httpServer({ 'tools/list': () => ({ tools }) });
-  const web = { ...server, includeTools: ['read_*'], excludeTools: ['read_b'], disabledTools: ['read_c'] };
-  expect((await connected(runtime, { web })).names()).toEqual(['web__read_a']);
+  const web = {
+    ...server,
+    includeTools: ['read_*'],
+    excludeTools: [' Read_b', 'typo'],
+    disabledTools: ['web__read_c'],
+  };
+  const { names, logs } = await connected(runtime, { web });
+  expect([names(), logs]).toEqual([['web__read_a'], ['Its config excludes "typo", which is none of its tools.']]);
 });
 
 test('a tool that requires a task is run as one', async () => {

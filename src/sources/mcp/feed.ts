@@ -1,7 +1,6 @@
 import { ignore } from '../../core/async.js';
 import { detached } from '../../core/async-context.js';
 import { messageOf } from '../../core/errors.js';
-import { globPattern } from '../../core/glob.js';
 import { encodeJson } from '../../core/json/codec.js';
 import { isRecord } from '../../core/json/value.js';
 import { shorten } from '../../core/text.js';
@@ -15,6 +14,7 @@ import type { Link } from './link.js';
 import { UNREADABLE } from './messages.js';
 import { listAll } from './pages.js';
 import type { McpServerConfig } from './server-config.js';
+import { type ToolFilter, toolFilter } from './tool-filter.js';
 import { resourceReader, toTool } from './tools.js';
 
 /** `error` says why a server has failed. */
@@ -39,6 +39,7 @@ export class ServerFeed {
   status: McpServerStatus = { state: 'starting' };
   readonly #caller: Caller;
   readonly #feed: ToolFeed;
+  readonly #filter: ToolFilter;
   readonly #listening = new WeakSet<Link>();
   #tools = new Map<string, Tool>();
   #told: string[] = [];
@@ -62,6 +63,7 @@ export class ServerFeed {
     });
     this.#caller = new Caller(connection, hooks);
     this.#feed = new ToolFeed(registry);
+    this.#filter = toolFilter(name, server);
     registry.addMask(this.#origin(undefined, false));
   }
 
@@ -122,7 +124,12 @@ export class ServerFeed {
       offers.tools ? Promise.reject(error) : { items: [] as unknown[], isCut: false },
     );
     if (this.#closed) return [];
-    const listed = items.filter((item): item is Listed => isRecord(item) && this.#admits(item.name));
+    const named = items.filter((item): item is Listed => isRecord(item) && typeof item.name === 'string');
+    const listed = named.filter(({ name }) => this.#filter.admits(name));
+    const slips =
+      this.status.state === 'ready' ? [] : this.#filter.unmatched(['resources', ...named.map(({ name }) => name)]);
+    for (const slip of slips)
+      this.hooks.onLog(`Its config excludes ${JSON.stringify(slip)}, which is none of its tools.`, this.name);
     const origin = this.#origin(client.getInstructions(), offers.resources !== undefined);
     const tools = new Map<string, Tool>();
     const keep = (facts: unknown, make: () => Tool): void => {
@@ -131,7 +138,8 @@ export class ServerFeed {
     };
     for (const each of listed) if (!each[UNREADABLE]) keep(each, () => toTool(each, this.#caller, origin));
     // An include list names all that the server may offer.
-    if (offers.resources && this.#admits('resources')) keep('resources', () => resourceReader(this.#caller, origin));
+    if (offers.resources && this.#filter.admits('resources'))
+      keep('resources', () => resourceReader(this.#caller, origin));
     this.#tools = tools;
     this.status = { state: 'ready' };
     return [
@@ -154,20 +162,13 @@ export class ServerFeed {
     });
   }
 
-  #admits(name: unknown): boolean {
-    if (typeof name !== 'string') return false;
-    const { includeTools, excludeTools = [], disabledTools = [] } = this.server;
-    const matches = (glob: string): boolean => globPattern(glob).test(name);
-    return (includeTools?.some(matches) ?? true) && ![...excludeTools, ...disabledTools].some(matches);
-  }
-
   #origin(instructions: string | undefined, hasResources: boolean): ToolOrigin {
     const { secrets } = this.#caller.connection;
     const resources = `\`await sdk.resources(${JSON.stringify(this.name)})\` lists its resources, and \`await sdk.read(uri)\` reads one.`;
     const parts = [
       this.server.notes,
       shorten(instructions ?? '', MAX_INSTRUCTION_CHARS),
-      hasResources && this.#admits('resources') ? resources : '',
+      hasResources && this.#filter.admits('resources') ? resources : '',
     ];
     const notes = parts.flatMap((part) => part?.trim() || []).join('\n\n');
     return { name: this.name, notes: secrets.mask(notes), mask: secrets.isEmpty ? undefined : secrets.mask };
