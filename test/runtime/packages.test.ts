@@ -99,7 +99,10 @@ test('a wrong digest, a missing package and a server that is gone are errors tha
   await expect(find(folderWith({ ...wheels, 'pyodide-lock.json': lockOf('0'.repeat(64)) }))).rejects.toThrow(
     /base-1.0.* the lock file says 0{64}/,
   );
-  await expect(find(folderWith({ [six]: wheels[BASE] }), 'six')).rejects.toThrow(/six-.* the lock file says/);
+  await expect(find(folderWith({ [six]: wheels[BASE] }), 'six')).rejects.toThrow(/six-.* the lock file says.*PyPI/);
+  expect(
+    await find(folderWith({ [six]: wheel('six', ''), 'pyodide-lock.json': '{"packages": {}}' }), 'six'),
+  ).toHaveLength(1);
   await expect(find(folderWith({ [TOP]: wheels[TOP] }))).rejects.toThrow(/Base, which top-level needs.*pip download/);
   await expect(find(folderWith({ 'fast-1-cp312-cp312-win_amd64.whl': '' }), 'fast')).rejects.toThrow(
     /not built for this Pyodide/,

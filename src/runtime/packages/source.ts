@@ -34,8 +34,9 @@ export type LockEntry = z.output<typeof entry>;
 export interface Source {
   /** For messages. */
   label: string;
-  /** Those of the source's own lock file, if it has one, and then Pyodide's. */
+  /** Those of the source's own lock file, or else of Pyodide's. */
   entries: LockEntry[];
+  hasOwnLock: boolean;
   /** The wheels that it lists, if it lists any. */
   files: string[];
   /** Whether a file's name stands for the same bytes for ever, so that the cache may answer for it. */
@@ -44,13 +45,18 @@ export interface Source {
 }
 
 export async function openSource(given: string | undefined): Promise<Source> {
-  const builtIn = lock.parse(lazyRequire(`pyodide/${LOCK_FILE}`));
   const location = given ?? `https://cdn.jsdelivr.net/pyodide/v${lazyRequire('pyodide/package.json').version}/full/`;
   const source = /^https?:/i.test(location) ? fromUrl(location) : fromFolder(location);
   const index = given === undefined ? { files: [] } : await source.index();
   try {
-    const own = index.lock === undefined ? {} : lock.parse(JSON.parse(index.lock.replace(/^\uFEFF/, ''))).packages;
-    return { ...source, files: index.files, entries: [own, builtIn.packages].flatMap(Object.values) };
+    const json =
+      index.lock === undefined ? lazyRequire(`pyodide/${LOCK_FILE}`) : JSON.parse(index.lock.replace(/^\uFEFF/, ''));
+    return {
+      ...source,
+      files: index.files,
+      entries: Object.values(lock.parse(json).packages),
+      hasOwnLock: index.lock !== undefined,
+    };
   } catch (error) {
     const why = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new TypeError(`The ${LOCK_FILE} in ${source.label} cannot be read: ${why}`);

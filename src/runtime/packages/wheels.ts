@@ -75,9 +75,7 @@ function runsOnPyodide(file: string): boolean {
 
 function refuseMissing(name: string, neededBy: string | undefined, { label, files }: Source): never {
   const other = files.find(isListed(name));
-  const why = other
-    ? `${other} was not built for this Pyodide`
-    : `it is neither in Pyodide's lock file nor in ${label}`;
+  const why = other ? `${other} was not built for this Pyodide` : `it is neither in the lock file nor in ${label}`;
   throw new TypeError(
     `Pyodide cannot load the package ${name}${neededBy ? `, which ${neededBy} needs` : ''}: ${why}.` +
       ` If it is pure Python, run \`pip download ${name} --dest DIR\`, and set packageSource to DIR. Otherwise use the cpython backend.`,
@@ -101,8 +99,12 @@ async function fetchWheel(
   });
   const digest = digestOf(bytes);
   if (sha256 && digest !== sha256) {
+    // Pyodide repacks some wheels under the names that they have on PyPI.
+    const fromPyPI = source.hasOwnLock
+      ? ''
+      : ` To use wheels from PyPI, put {"packages": {}} in a pyodide-lock.json beside them.`;
     throw new Error(
-      `${file} from ${source.label} has the SHA-256 digest ${digest}, and the lock file says ${sha256}. Replace the file.`,
+      `${file} from ${source.label} has the SHA-256 digest ${digest}, and the lock file says ${sha256}. Replace the file.${fromPyPI}`,
     );
   }
   if (bytes[0] !== 0x50 || bytes[1] !== 0x4b)
