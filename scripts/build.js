@@ -32,6 +32,8 @@ await build({
     'ai-sdk': 'src/adapters/ai-sdk.ts',
     store: 'src/store/index.ts',
     cordis: 'src/adapters/cordis.ts',
+    temporal: 'src/adapters/temporal/index.ts',
+    'temporal-workflow': 'src/adapters/temporal/workflow.ts',
     cli: 'src/cli/main.ts',
     reaper: 'src/core/process/reaper-main.ts',
   },
