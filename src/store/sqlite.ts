@@ -3,6 +3,10 @@ import { dirname, resolve } from 'node:path';
 import { codeOf } from '../core/errors.js';
 import type { Database, Row } from './database.js';
 
+const BEGIN_WRITE = 'BEGIN IMMEDIATE';
+// BEGIN alone takes no lock until the first read.
+const BEGIN_READ = 'BEGIN; PRAGMA schema_version';
+
 export async function openSqlite(file: string): Promise<Database> {
   const { default: Sqlite } = await import('libsql');
   const name = file === ':memory:' ? file : createPrivately(resolve(file));
@@ -17,6 +21,21 @@ export async function openSqlite(file: string): Promise<Database> {
     return statement;
   }
 
+  /**
+   * Takes the lock before a prepared statement runs. The driver cannot reset one that finds the database locked,
+   * and until it is collected, SQLite would commit none of the connection's later writes.
+   */
+  function transaction<T>(begin: string, work: () => T): T {
+    try {
+      connection.exec(begin);
+      const result = work();
+      connection.exec('COMMIT');
+      return result;
+    } finally {
+      if (connection.inTransaction) connection.exec('ROLLBACK');
+    }
+  }
+
   return {
     name,
     dialect: { bytes: 'BLOB', now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)" },
@@ -25,24 +44,19 @@ export async function openSqlite(file: string): Promise<Database> {
       if (!isConfigured)
         connection.exec('PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST');
       isConfigured = true;
-      try {
-        return prepare(sql).all([...parameters]) as Row[];
-      } catch (error) {
-        // A statement that failed part way keeps its snapshot of the database.
-        statements.delete(sql);
-        throw error;
-      }
+      return transaction(
+        sql.startsWith('SELECT') ? BEGIN_READ : BEGIN_WRITE,
+        () => prepare(sql).all([...parameters]) as Row[],
+      );
     },
     async setUp(script) {
       connection.exec('PRAGMA journal_mode = WAL');
-      try {
-        connection.exec(`BEGIN IMMEDIATE; ${script}; COMMIT`);
-      } finally {
-        if (connection.inTransaction) connection.exec('ROLLBACK');
-      }
+      transaction(BEGIN_WRITE, () => connection.exec(script));
     },
     tableNames: async () =>
-      (connection.prepare('SELECT name FROM sqlite_schema').all() as Row[]).map((row) => String(row.name)),
+      transaction(BEGIN_READ, () => prepare('SELECT name FROM sqlite_schema').all() as Row[]).map((row) =>
+        String(row.name),
+      ),
     isPassing: (error) => /^SQLITE_(BUSY|LOCKED|PROTOCOL)/.test(String(codeOf(error))),
     async close() {
       statements.clear();

@@ -95,6 +95,21 @@ test('a store that stays locked, or cannot be reached, says so after a while, an
   expect((await waiting).text).toBe('1');
 });
 
+test('a write that had to wait for a lock is on disk when it is answered, and leaves the store unlocked', async () => {
+  const location = await sqlite.create();
+  await using store = await openStore(location);
+  const other = new Sqlite(location, { timeout: 0 });
+  await store.writeHistory('a', 'first', new Uint8Array([1]), 60_000);
+  other.exec('BEGIN IMMEDIATE; UPDATE polyptc_histories SET delete_at = delete_at + 1');
+  const writing = store.deleteHistories('a', 'first');
+  const later = store.writeHistory('a', 'second', new Uint8Array([2]), 60_000);
+  other.exec('COMMIT');
+  await Promise.all([writing, later]);
+  expect(other.prepare('SELECT hex(data) AS data FROM polyptc_histories').all()).toEqual([{ data: '02' }]);
+  other.exec('DELETE FROM polyptc_histories');
+  expect(await store.readHistory('a', 'second')).toBeUndefined();
+});
+
 // Users' stores look like this one, so it is never made anew. Its times are centuries ahead.
 test('a store of format 1 gives its results, its pause and its variables', async () => {
   const file = join(folderWith(), 'runs.db');
