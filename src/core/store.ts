@@ -64,6 +64,12 @@ export interface RunStore extends AsyncDisposable {
   writeHistory(agent: string | undefined, name: string, history: Uint8Array, deleteInMs: number): Promise<void>;
   deleteHistories(agent: string | undefined, name?: string): Promise<void>;
   deleteAgent(agent: string | undefined): Promise<void>;
+  /** Stores a small record for all replicas, unless the name has one. Resolves to the one that stands. */
+  keep(name: string, data: Uint8Array, deleteInMs: number): Promise<Uint8Array>;
+  recall(name: string): Promise<Uint8Array | undefined>;
+  /** Counts bytes against each tenant for about `keepMs`. Unlike other writes, it counts twice if it is repeated. */
+  addUsage(bytes: ReadonlyMap<string, number>, keepMs: number): Promise<void>;
+  usage(tenant: string): Promise<number>;
   /** Deletes whatever is past its time. */
   sweep(): Promise<void>;
   close(): Promise<void>;

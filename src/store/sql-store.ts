@@ -1,7 +1,8 @@
-import { createHash } from 'node:crypto';
 import type { BatchKey, Lease, RunStore, StoredBatch } from '../core/store.js';
 import type { Database, Parameter, Row } from './database.js';
 import { attempt } from './failures.js';
+import { serviceQueries } from './service-queries.js';
+import { bytesOf, digest } from './values.js';
 
 // Fewer than either database allows parameters for.
 const DECISIONS_AT_ONCE = 500;
@@ -126,30 +127,21 @@ export function sqlStore(database: Database): RunStore {
       await deleteHistories(agent);
       await query('DELETE FROM polyptc_batches WHERE agent = $1', digest(agent));
     },
+    ...serviceQueries(query, now),
     async sweep() {
       const old = `SELECT batch FROM polyptc_batches WHERE delete_at <= ${now} AND held_until <= ${now} LIMIT 100`;
       // A few at a time, since SQLite works on the host's own thread.
       while ((await query(`DELETE FROM polyptc_batches WHERE batch IN (${old}) RETURNING 1 AS done`)).length > 0) {
         await new Promise(setImmediate);
       }
-      await query(`DELETE FROM polyptc_histories WHERE delete_at <= ${now}`);
+      for (const table of ['histories', 'records', 'usage'])
+        await query(`DELETE FROM polyptc_${table} WHERE delete_at <= (SELECT ${now})`);
     },
     close,
     [Symbol.asyncDispose]: close,
   };
 }
 
-function digest(value: unknown): string {
-  return createHash('sha256')
-    .update(JSON.stringify([value]))
-    .digest('base64url');
-}
-
 function batchOf({ agent, id }: BatchKey): string {
   return digest([agent, id]);
-}
-
-/** One driver gives an ArrayBuffer, and the other a Buffer. */
-function bytesOf(value: unknown): Uint8Array {
-  return value instanceof Uint8Array ? value : new Uint8Array(value as ArrayBuffer);
 }

@@ -11,7 +11,7 @@ export async function prepareTables(database: Database): Promise<void> {
   throw new RangeError(`it has format ${row?.format}, and this polyptc reads format ${FORMAT}. Upgrade polyptc`);
 }
 
-// `agent`, `batch` and `name` hold digests, so that any text of any length can be a key.
+// `agent`, `batch`, `name` and `tenant` hold digests, so that any text of any length can be a key.
 function script(bytes: string): string {
   const ofBatch = 'batch TEXT NOT NULL REFERENCES polyptc_batches ON DELETE CASCADE';
   return `
@@ -47,6 +47,18 @@ function script(bytes: string): string {
       delete_at BIGINT NOT NULL,
       data ${bytes} NOT NULL,
       PRIMARY KEY (agent, name)
+    );
+    CREATE TABLE IF NOT EXISTS polyptc_records (
+      name TEXT PRIMARY KEY,
+      delete_at BIGINT NOT NULL,
+      data ${bytes} NOT NULL
+    );
+    CREATE INDEX IF NOT EXISTS polyptc_records_delete_at ON polyptc_records (delete_at);
+    CREATE TABLE IF NOT EXISTS polyptc_usage (
+      tenant TEXT NOT NULL,
+      delete_at BIGINT NOT NULL,
+      bytes BIGINT NOT NULL,
+      PRIMARY KEY (tenant, delete_at)
     );
     CREATE TABLE IF NOT EXISTS polyptc_format (format INTEGER PRIMARY KEY);
     INSERT INTO polyptc_format VALUES (${FORMAT}) ON CONFLICT DO NOTHING`;
