@@ -1,3 +1,5 @@
+export { createMcpHandler, type McpHandler } from './serve/http/handler.js';
+export type { Identity, LogEntry, McpHandlerOptions, ServiceLimits } from './serve/http/options.js';
 export type { McpCallHooks } from './sources/mcp/calls.js';
 export { readMcpConfig } from './sources/mcp/config/read.js';
 export { connectMcp, type McpOptions, type McpTools } from './sources/mcp/connect.js';

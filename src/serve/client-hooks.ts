@@ -1,19 +1,26 @@
 import type { ElicitRequestParams, ElicitResult, Progress } from '@modelcontextprotocol/server';
 import { encodeJson } from '../core/json/codec.js';
 import { shorten } from '../core/text.js';
-import type { Approval, ApprovalRequest } from '../index.js';
+import type { Approval, ApprovalRequest, PendingApproval, PtcExecutor } from '../index.js';
+import { CANNOT_ASK } from './cannot-ask.js';
 import { Conversation } from './conversation.js';
 
 // Each of these reaches the client whose call led to it.
 
 const MAX_ARGUMENT_CHARS = 1000;
+const PROGRESS_MS = 100;
 
 /** An executor's `approve`. `mask` hides credentials in the question. */
 export async function askClient(request: ApprovalRequest, mask: (text: string) => string): Promise<Approval> {
   const conversation = Conversation.current();
-  if (!conversation?.canAsk()) {
-    return { approved: false, reason: 'this MCP client cannot ask its user, since it does not support elicitation' };
-  }
+  if (!conversation?.canAsk()) return CANNOT_ASK;
+  return toApproval(await conversation.ask(approvalForm(request, mask), request.signal));
+}
+
+export function approvalForm(
+  request: Omit<PendingApproval, 'id'>,
+  mask: (text: string) => string,
+): ElicitRequestParams {
   // Each argument is cut by itself, so that a long one cannot push another out of sight.
   const lines = Object.entries(request.arguments as object).map(([name, value]) => {
     const text = mask(JSON.stringify(value, (_, part) => (typeof part === 'bigint' ? encodeJson(part) : part)) ?? '');
@@ -21,8 +28,10 @@ export async function askClient(request: ApprovalRequest, mask: (text: string) =
     return `${JSON.stringify(name)}: ${shorten(text, MAX_ARGUMENT_CHARS)}${more}`;
   });
   const message = [`Allow this call of ${request.name}?`, request.reason, ...lines].filter(Boolean).join('\n');
-  const form = { message, requestedSchema: { type: 'object', properties: {} } } as const;
-  const { action, content = {} } = await conversation.ask(form, request.signal);
+  return { message, requestedSchema: { type: 'object', properties: {} } };
+}
+
+export function toApproval({ action, content }: ElicitResult): Approval {
   if (action === 'accept' && !Object.values(content ?? {}).includes(false)) return true;
   return { approved: false, reason: action === 'cancel' ? 'the user dismissed the question' : 'the user declined' };
 }
@@ -43,4 +52,17 @@ export function passProgress(
 ): void {
   const figures = total === undefined ? progress : `${progress}/${total}`;
   Conversation.current()?.report(mask(`${call.name}: ${figures} ${message ?? ''}`.trim()));
+}
+
+/** Tells the client of the calls that a program starts. Returns what stops that. */
+export function reportCalls(executor: PtcExecutor, callId: string): () => void {
+  const conversation = Conversation.current();
+  let [started, reportedAt] = [0, -Infinity];
+  return executor.on('tool/ptc-dispatch-start', ({ parentCallId, name }) => {
+    if (parentCallId !== callId) return;
+    started++;
+    if (performance.now() - reportedAt < PROGRESS_MS) return;
+    reportedAt = performance.now();
+    conversation?.report(`Call ${started}: ${name}`);
+  });
 }

@@ -27,7 +27,7 @@ export class Conversation {
   readonly #stop = new AbortController();
   readonly #questions = new Map<string, { params: ElicitRequestParams; answer: Deferred<ElicitResult> }>();
   #asked = deferred();
-  #result: Promise<CallToolResult> | undefined;
+  #result: Promise<CallToolResult | InputRequiredResult> | undefined;
   #round: Round | undefined;
   #abilities: ClientCapabilities | undefined;
   #isModern = false;
@@ -36,7 +36,7 @@ export class Conversation {
 
   /** `olderAbilities` are what a client declared in `initialize`. */
   constructor(
-    private readonly work: (signal: AbortSignal) => Promise<CallToolResult>,
+    private readonly work: (signal: AbortSignal) => Promise<CallToolResult | InputRequiredResult>,
     private readonly olderAbilities: ClientCapabilities | undefined,
   ) {}
 

@@ -4,6 +4,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { languages, sharedRuntime } from '../support/backends.js';
 import { harness, readTool, tool } from '../support/executor.js';
 import { connected, httpServer, text } from '../support/mcp.js';
+import { service } from '../support/service.js';
 import { refunds, replica } from '../support/stores.js';
 
 const { runtime } = await sharedRuntime(languages[0]);
@@ -59,4 +60,15 @@ test("an MCP server is told its call's span", async () => {
   const result = await run('print(await tools.web__reply())');
   const { traceId, spanId } = named('execute_tool web__reply')[0].spanContext();
   expect(result.text).toBe(`00-${traceId}-${spanId}-01`);
+});
+
+test("a client's trace goes through our server to the one behind it", async () => {
+  const { url } = await httpServer({ 'tools/call': ({ _meta }) => ({ content: [text(_meta.traceparent)] }) });
+  const { run } = await service(':memory:', runtime, (await connected(runtime, { web: { url } })).mcp.tools);
+  const [traceId, spanId] = ['a'.repeat(32), 'b'.repeat(16)];
+  const result = await run('print(await tools.web__reply())', {
+    params: { _meta: { traceparent: `00-${traceId}-${spanId}-01` } },
+  });
+  expect(named('execute_tool run_code')[0].parentSpanContext).toMatchObject({ traceId, spanId });
+  expect(result.text).toBe(`00-${traceId}-${named('execute_tool web__reply')[0].spanContext().spanId}-01`);
 });
