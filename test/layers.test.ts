@@ -24,7 +24,7 @@ const MAY_IMPORT = {
   'src/adapters': ['src/index.ts'],
   'src/serve': ['src/index.ts'],
   'src/mcp.ts': ['src/sources', 'src/serve'],
-  'src/cli': ['src/index.ts', 'src/mcp.ts', 'src/serve', 'src/sources', 'src/golden', 'src/prompt'],
+  'src/cli': ['src/index.ts', 'src/mcp.ts', 'src/serve', 'src/sources', 'src/store', 'src/golden', 'src/prompt'],
 };
 /** Launchers report a failure as the runtime does. A renderer sees the type model, and no JSON Schema. */
 const FOR_LAUNCHERS = 'src/runtime/failure.ts';

@@ -1,6 +1,7 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { packageVersion } from '../core/package.js';
 import { SANDBOX_MODES } from '../core/runtime.js';
+import { checkHttpFlags, withHttp } from './http-flags.js';
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const collectNames = (value: string, earlier: string[] = []): string[] => [
@@ -109,8 +110,8 @@ export function createProgram(): Command {
       process.exitCode = await (await import('./commands/golden.js')).golden(action, flags);
     });
 
-  withRuntime(program.command('serve'), 'python')
-    .description('be an MCP server, on stdio, whose run_code reaches your tools')
+  const serve = withRuntime(program.command('serve'), 'python')
+    .description('be an MCP server, on stdio or HTTP, whose run_code reaches your tools')
     .option(
       '--allow <names>',
       'serve only these tools: names or patterns with *, and commas between (repeatable)',
@@ -118,9 +119,20 @@ export function createProgram(): Command {
     )
     .option('--deny <names>', 'withhold these tools, allowed or not (repeatable)', collect)
     .option('--ask <names>', "put each call of these tools to the client's user first (repeatable)", collect)
-    .option('--retain-state', "keep each program's variables for the connection's later ones")
-    .addHelpText('after', examples("polyptc serve --mcp mcp.json --deny 'fs__write_*,fs__move_file'"))
-    .action(async (flags) => (await import('./commands/serve.js')).serve(flags));
+    .option('--retain-state', "keep each program's variables for the conversation's later ones");
+  withHttp(serve, duration)
+    .addHelpText(
+      'after',
+      examples(
+        "polyptc serve --mcp mcp.json --deny 'fs__write_*,fs__move_file'",
+        'polyptc serve --tools tools.js --http 8080',
+      ),
+    )
+    .action(async (flags) => {
+      checkHttpFlags(serve);
+      if (flags.http) await (await import('./commands/serve-http.js')).serveHttp(flags);
+      else await (await import('./commands/serve.js')).serve(flags);
+    });
 
   program
     .command('login')
@@ -136,6 +148,7 @@ export function createProgram(): Command {
     .command('doctor')
     .description('show each backend, its version and its confinement here')
     .option('--python-bin <path>', 'the CPython to try')
+    .option('--store <location>', 'a SQLite file or a postgres:// address to check too')
     .addHelpText('after', examples('polyptc doctor --python-bin .venv/bin/python'))
     .action(async (flags) => {
       process.exitCode = await (await import('./commands/doctor.js')).doctor(flags);

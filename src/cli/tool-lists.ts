@@ -32,6 +32,19 @@ export class ToolLists {
     );
   }
 
+  /** `inner`, but hiding what the lists do too. A scope has one allow list, so where it has its own, ours denies the rest. */
+  narrowing(inner: PtcContext['scope']): PtcContext['scope'] {
+    const { allow, deny = [] } = this.scope;
+    const sources = allow?.map((entry) => (typeof entry === 'string' ? globPattern(entry) : entry).source);
+    const unlisted = sources ? [new RegExp(`^(?!${sources.join('|')})`, 's')] : [];
+    return (agent) => {
+      const own = inner?.(agent) ?? {};
+      // The executor refuses a faulty scope, and says why.
+      if (typeof own !== 'object' || Array.isArray(own) || 'then' in own || !Array.isArray(own.deny ?? [])) return own;
+      return { ...own, allow: own.allow ?? allow, deny: [...(own.deny ?? []), ...deny, ...unlisted] };
+    };
+  }
+
   /** `inner`, but asking about the listed tools where that would allow them. */
   policy(inner: PtcContext['policy']): PtcContext['policy'] {
     if (this.#asks === undefined) return inner;

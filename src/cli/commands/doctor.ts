@@ -20,20 +20,22 @@ const BACKENDS = [
 const FOR_FULL =
   'For full confinement, use Linux 6.2 or later with Landlock enabled, on x86-64 or arm64, with CPython 3.10 or later.';
 
-/** Runs a program on each backend. Fails if a language has none that works. */
-export async function doctor({ pythonBin }: { pythonBin?: string }): Promise<number> {
+/** Runs a program on each backend. Fails if a language has none that works, or if the store does not. */
+export async function doctor({ pythonBin, store }: { pythonBin?: string; store?: string }): Promise<number> {
   const findings = await Promise.all(BACKENDS.map((each) => examine({ ...each, pythonBin })));
+  const stored = store === undefined ? undefined : await (await import('./doctor-store.js')).examineStore(store);
   const chosen = ['python', 'typescript'].map((language) => {
     return { language, backend: findings.find((each) => each.language === language && !each.fault)?.backend };
   });
   const lines = [
     `polyptc ${packageVersion()} on Node ${process.versions.node}, ${process.platform} ${process.arch}\n`,
     ...findings.map(describe),
+    ...(stored ? [stored.line] : []),
     `\n${chosen.map(({ language, backend = 'nothing' }) => `${language} runs on ${backend}`).join(', and ')}.`,
     ...(findings.some(({ enforcement }) => enforcement === 'partial') ? [FOR_FULL] : []),
   ];
   process.stdout.write(`${lines.join('\n')}\n`);
-  return Number(chosen.some(({ backend }) => backend === undefined));
+  return Number(chosen.some(({ backend }) => backend === undefined) || stored?.works === false);
 }
 
 async function examine(options: RuntimeOptions & { backend: string }): Promise<Finding> {

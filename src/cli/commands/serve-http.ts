@@ -1,0 +1,127 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { hostname, networkInterfaces } from 'node:os';
+import { join } from 'node:path';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import { atMost, deferred, ignore, untilAborted } from '../../core/async.js';
+import { messageOf } from '../../core/errors.js';
+import { InputError } from '../../core/files.js';
+import { stateFolder } from '../../core/state-folder.js';
+import type { McpOptions } from '../../mcp.js';
+import { passProgress, passQuestion } from '../../serve/client-hooks.js';
+import { createHandler } from '../../serve/http/handler.js';
+import { openStore } from '../../store/index.js';
+import { byJwt, byToken, type JwtFlags } from '../bearer.js';
+import { type RuntimeFlags, withRuntime } from '../runtime.js';
+import { requireSource } from '../sources.js';
+import { interruption } from '../terminal.js';
+import { type ListFlags, ToolLists } from '../tool-lists.js';
+
+export interface HttpFlags extends RuntimeFlags, ListFlags, JwtFlags {
+  http: { host: string; port: number };
+  retainState?: boolean;
+  store?: string;
+  url?: string;
+  allowHost?: string[];
+  maxRuns?: number;
+  maxTenantRuns?: number;
+  maxTenantBytes?: number;
+  drain?: number;
+}
+
+// Longer than a load balancer keeps an idle connection, so that it never sends a request on one that is closing.
+const KEEP_ALIVE_MS = 75_000;
+const LAST_RESPONSES_MS = 2000;
+
+export async function serveHttp(flags: HttpFlags): Promise<void> {
+  requireSource(flags, ' or --tools MODULE');
+  const { language = flags.backend === 'node' ? 'typescript' : 'python', retainState, url } = flags;
+  const givenToken = process.env.POLYPTC_TOKEN?.trim();
+  const takesJwts = (flags.jwks ?? flags.issuer ?? flags.audience) !== undefined;
+  const newToken = takesJwts || givenToken ? undefined : randomBytes(32).toString('base64url');
+  const authenticate = takesJwts ? byJwt(flags) : byToken(newToken ?? (givenToken as string));
+  const signal = interruption();
+  const lists = new ToolLists(flags);
+  let onChange = ignore;
+  let mask = (text: string): string => text;
+  const mcpOptions: McpOptions = {
+    onChange: () => onChange(),
+    onElicit: passQuestion,
+    onProgress: (progress, call) => passProgress(progress, call, mask),
+    onError: ({ message }) => log({ level: 'error', error: message }),
+    onLog: (message, server) => log({ server, message }),
+  };
+  await using store = await openStore(flags.store ?? join(stateFolder(), 'runs.db'));
+
+  await withRuntime({ ...flags, mcpOptions }, { language, retainState }, async (setup, servers) => {
+    mask = (text) => setup.tools.mask(text);
+    const findSlip = () =>
+      lists.findSlip(
+        setup.tools,
+        servers.absent().map(([name]) => name),
+      );
+    // Clients read the instructions once, and a service has no client yet that is waiting.
+    await servers.started();
+    const slip = findSlip();
+    if (slip) throw slip;
+    const { maxRuns, maxTenantRuns, maxTenantBytes, drain: drainMs } = flags;
+    const allowedHosts = [...(flags.allowHost ?? []), ...ownNames(flags.http.host)];
+    const rules = { policy: lists.policy(setup.policy), scope: lists.narrowing(setup.scope) };
+    const limits = { maxRuns, maxTenantRuns, maxTenantBytes, drainMs };
+    const handler = createHandler(
+      { ...setup, ...rules, ...limits, store, authenticate, url, allowedHosts, log },
+      servers,
+    );
+    const slipped = deferred();
+    onChange = () => {
+      const late = findSlip();
+      if (late === undefined) return;
+      // At once, since a program may be waiting for the very tool that was meant to be withheld.
+      void handler.executor.dispose();
+      slipped.reject(late);
+    };
+
+    const server = await listen(flags, handler);
+    const address = `http://${flags.http.host}:${(server.address() as AddressInfo).port}/mcp`;
+    process.stdout.write(`Serving MCP at ${address}\n${newToken ? `Token: ${newToken}\n` : ''}`);
+    try {
+      await untilAborted(slipped.promise, signal);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    } finally {
+      log({ message: 'draining' });
+      await handler.close();
+      await atMost(LAST_RESPONSES_MS, once(server.close(), 'close'));
+    }
+  });
+}
+
+async function listen({ http, issuer, url }: HttpFlags, handler: (request: Request) => Promise<Response>) {
+  async function fetch(request: Request): Promise<Response> {
+    const { pathname, origin } = new URL(request.url);
+    if (pathname === '/mcp' || pathname === '/healthz') return handler(request);
+    // This tells a client that has no token where its user can sign in.
+    if (issuer && /^\/\.well-known\/oauth-protected-resource(\/mcp)?$/.test(pathname)) {
+      return Response.json({ resource: url ?? `${origin}/mcp`, authorization_servers: [issuer] });
+    }
+    return new Response('MCP is at /mcp.\n', { status: 404 });
+  }
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, toNodeHandler({ fetch }));
+  await once(server.listen(http.port, http.host.replace(/^\[|\]$/g, '')), 'listening').catch((error) => {
+    throw new InputError(`Cannot listen on ${http.host}:${http.port}: ${messageOf(error)}`);
+  });
+  return server;
+}
+
+/** The names by which a server on this address is reached, with no proxy. */
+function ownNames(host: string): string[] {
+  if (host !== '0.0.0.0' && host !== '[::]') return [host];
+  const addresses = Object.values(networkInterfaces()).flatMap((each) => each ?? []);
+  return [host, hostname(), ...addresses.map(({ family, address }) => (family === 'IPv6' ? `[${address}]` : address))];
+}
+
+function log(entry: object): void {
+  process.stderr.write(`${JSON.stringify({ time: new Date().toISOString(), level: 'info', ...entry })}\n`);
+}
