@@ -17,6 +17,7 @@ const SUITES = [
   'data',
   'limits',
   'stalls',
+  'service',
 ];
 const path = (name) => fileURLToPath(new URL(name, import.meta.url));
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : SUITES;

@@ -1,4 +1,5 @@
 // Many runs at once, one in ten of them faulty. `npm run soak -- 0.02` does a fiftieth of the work.
+// `npm run soak -- service` soaks the HTTP service instead.
 import { deepEqual, equal, ok } from 'node:assert/strict';
 import { mkdtempSync, readdirSync, rmdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -7,6 +8,8 @@ import { createRuntime } from '../dist/index.js';
 import { figure, heading, row } from './measure.js';
 import { measureNeighbours } from './neighbours.js';
 import { descendants } from './processes.js';
+
+if (process.argv[2] === 'service') await import('./service/soak.js').then(() => process.exit());
 
 const AT_ONCE = 16;
 const share = Number(process.argv[2] ?? 1);
