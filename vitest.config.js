@@ -4,6 +4,7 @@ import { defineConfig } from 'vitest/config';
 const aiSdk = process.env.POLYPTC_TEST_AI_SDK;
 
 export default defineConfig({
+  oxc: { include: /\.c?ts$/ },
   resolve: { alias: aiSdk ? { 'ai/test': `${aiSdk}/dist/test/index.js`, ai: `${aiSdk}/dist/index.js` } : {} },
   test: {
     include: ['test/**/*.test.ts'],

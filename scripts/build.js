@@ -1,27 +1,17 @@
-// Builds dist/: type declarations, the library in a few files, its templates, and the Node workers.
-import { cpSync, readFileSync, rmSync } from 'node:fs';
-import { relative, sep } from 'node:path';
+// Builds dist/: type declarations, the library in a few files, the Node workers, and the workers as text for bundles.
+import { rmSync } from 'node:fs';
 import { runInNewContext } from 'node:vm';
 import { build } from 'esbuild';
 import { execa } from 'execa';
+import { embed, importRequiredFirst, inlineTemplates, keepRequired, textsIn } from './embed.js';
 
 rmSync('dist', { recursive: true, force: true });
 if ((await execa('tsc', { preferLocal: true, stdio: 'inherit', reject: false })).failed) process.exit(1);
-cpSync('renderers', 'dist/renderers', { recursive: true, filter: (path) => !path.endsWith('.ts') });
 
-/** A renderer finds its templates beside its own source, wherever the bundle puts its code. */
-const templatesStayPut = {
-  name: 'templates',
-  setup: ({ onLoad }) =>
-    onLoad({ filter: /[\\/]renderers[\\/]\w+[\\/][\w-]+\.ts$/ }, ({ path }) => {
-      const url = `new URL(${JSON.stringify(relative('.', path).replaceAll(sep, '/'))}, import.meta.url)`;
-      return { contents: readFileSync(path, 'utf8').replaceAll('import.meta.url', url), loader: 'ts' };
-    }),
-};
 const common = { bundle: true, platform: 'node', target: 'node20.19' };
 
 // Node takes longer to find and link a hundred small modules than to run them.
-await build({
+const library = await build({
   ...common,
   entryPoints: {
     index: 'src/index.ts',
@@ -35,14 +25,21 @@ await build({
     temporal: 'src/adapters/temporal/index.ts',
     'temporal-workflow': 'src/adapters/temporal/workflow.ts',
     cli: 'src/cli/main.ts',
-    reaper: 'src/core/process/reaper-main.ts',
   },
   outdir: 'dist',
   format: 'esm',
   splitting: true,
   packages: 'external',
-  plugins: [templatesStayPut],
+  // Its main file hides its `require` calls from bundlers, and Node cannot load its ES modules.
+  alias: { 'jsonc-parser': './node_modules/jsonc-parser/lib/esm/main.js' },
+  plugins: [inlineTemplates, keepRequired],
+  metafile: true,
 });
+// Types and Temporal's workflows are bundled for places that are not Node, and the command is never bundled.
+for (const [file, { entryPoint }] of Object.entries(library.metafile.outputs))
+  if (entryPoint && !/(types|workflow|cli|-[A-Z\d]{8})\.js$/.test(file)) importRequiredFirst(file);
+// At the same depth as its source, so that its paths hold in both places.
+await build({ ...common, bundle: false, entryPoints: ['src/core/required.cts'], outfile: 'dist/core/required.cjs' });
 
 const standard = Object.getOwnPropertyNames(runInNewContext('this')).filter((name) => /^[A-Z]/.test(name));
 const builtIns = [...standard, 'Buffer', 'DOMException', 'AbortController', 'AbortSignal', 'clearTimeout'];
@@ -61,3 +58,7 @@ await build({
   // A program may replace the global `Map`, and the worker must keep the real one.
   banner: { js: `'use strict'; const { ${builtIns} } = globalThis;` },
 });
+embed('workers', { ...textsIn('dist/workers', '.cjs'), ...textsIn('python-worker', '.py') });
+
+const reaper = await build({ ...common, entryPoints: ['src/core/process/reaper-main.ts'], minify: true, write: false });
+embed('reaper', reaper.outputFiles[0].text);

@@ -1,15 +1,10 @@
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import required from './required.cjs';
 
-/** Loads a CommonJS dependency on first use, which keeps it out of start-up. */
-export const lazyRequire = createRequire(import.meta.url);
-
-const manifest = lazyRequire.resolve('polyptc/package.json');
-
-export function packagePath(...parts: string[]): string {
-  return join(dirname(manifest), ...parts);
+/** Loads a dependency on first use, which keeps it out of start-up. `required.cts` lists them for bundlers. */
+export function lazyRequire(name: keyof typeof required.dependencies): unknown {
+  return required.dependencies[name]();
 }
 
 export function packageVersion(): string {
-  return lazyRequire(manifest).version;
+  return required.version();
 }

@@ -20,7 +20,7 @@ export class TraceContext {
 /** The API, if an SDK would record what it is told. */
 export function openTelemetry(): typeof OpenTelemetry | undefined {
   if ((globalThis as { [REGISTRY]?: { trace?: unknown } })[REGISTRY]?.trace === undefined) return undefined;
-  api ??= lazyRequire('@opentelemetry/api');
+  api ??= lazyRequire('@opentelemetry/api') as typeof OpenTelemetry;
   return api;
 }
 

@@ -5,6 +5,7 @@ import type { PtcRunSpec, PtcRuntime } from '../core/runtime.js';
 import type { Backend } from './backends/types.js';
 import { createRoot } from './connection/folders.js';
 import { executionInstructions } from './instructions.js';
+import { forgetWorkerFiles } from './launch/worker-files.js';
 import { type RuntimeOptions, resolveSettings, type Settings } from './options.js';
 import { type ResolvedSpec, resolveRequest } from './resolve.js';
 import { Supervisor } from './supervisor.js';
@@ -25,12 +26,17 @@ async function start(options: RuntimeOptions): Promise<BuiltInRuntime> {
   const { chooseBackend } = await import('./backends/choose.js');
   const root = createRoot();
   const backend = await keepAlive(chooseBackend(settings, root)).catch(async (error) => {
-    await removeTree(root);
+    await removeRoot(root);
     throw error;
   });
   const supervisor = new Supervisor(backend, root, settings);
   await keepAlive(supervisor.warm(resolveRequest({ program: '', bindings: [] }, settings)));
   return assemble(settings, backend, supervisor, root);
+}
+
+function removeRoot(root: string): Promise<void> {
+  forgetWorkerFiles(root);
+  return removeTree(root);
 }
 
 function assemble(settings: Settings, backend: Backend, supervisor: Supervisor, root: string): BuiltInRuntime {
@@ -42,7 +48,7 @@ function assemble(settings: Settings, backend: Backend, supervisor: Supervisor, 
     await supervisor
       .dispose()
       .finally(() => backend.launcher.dispose())
-      .finally(() => removeTree(root));
+      .finally(() => removeRoot(root));
   }
 
   function dispose(): Promise<void> {

@@ -10,9 +10,7 @@ const SET_UP_LOCK = 7_0706_7970;
 const PASSING = /^(08|40|57P0|53300|55P03)/;
 
 export async function openPostgres(url: string): Promise<Database> {
-  const { default: pg } = await import('pg').catch((cause) => {
-    throw new Error('Postgres needs the pg package. Run `npm install pg`', { cause });
-  });
+  const pg = await loadDriver();
   const pool = new pg.Pool({
     connectionString: url,
     connectionTimeoutMillis: TIMEOUT_MS,
@@ -34,6 +32,15 @@ export async function openPostgres(url: string): Promise<Database> {
     isPassing: (error) => !(error instanceof pg.DatabaseError) || PASSING.test(String(codeOf(error))),
     close: () => pool.end(),
   };
+}
+
+async function loadDriver() {
+  // Only a `try` tells every bundler that a package may be missing.
+  try {
+    return (await import('pg')).default;
+  } catch (cause) {
+    throw new Error('Postgres needs the pg package. Run `npm install pg`', { cause });
+  }
 }
 
 export function withoutSecrets(url: string): string {

@@ -1,5 +1,4 @@
 // A process of its own. Its standard input closes when the host dies, even of SIGKILL.
-import { once } from 'node:events';
 import { removeTree } from '../remove-tree.js';
 import { signalGroup } from './group.js';
 import { onLines } from './lines.js';
@@ -10,7 +9,8 @@ onLines(process.stdin, (line) => {
   if (line.startsWith('+')) listed.add(line.slice(1));
   else listed.delete(line.slice(1));
 });
-await once(process.stdin, 'end');
-const all: Remains[] = [...listed].map((text) => JSON.parse(text));
-for (const remains of all) if ('group' in remains) signalGroup(remains.group, 'SIGKILL');
-await Promise.allSettled(all.map((remains) => 'folder' in remains && removeTree(remains.folder)));
+process.stdin.once('end', () => {
+  const all: Remains[] = [...listed].map((text) => JSON.parse(text));
+  for (const remains of all) if ('group' in remains) signalGroup(remains.group, 'SIGKILL');
+  Promise.allSettled(all.map((remains) => 'folder' in remains && removeTree(remains.folder)));
+});

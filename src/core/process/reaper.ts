@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import type { Writable } from 'node:stream';
 import { execa } from 'execa';
 import { detached } from '../async-context.js';
-import { packagePath } from '../package.js';
+import required from '../required.cjs';
 
 export type Remains = { group: number } | { folder: string };
 
@@ -20,7 +20,8 @@ export function reapAfterHost(remains: Remains): () => void {
 }
 
 function startReaper(): Writable {
-  const child = execa(process.execPath, [packagePath('dist/reaper.js')], {
+  // It needs no file, which a bundle would lack. The last argument names it in a list of processes.
+  const child = execa(process.execPath, ['--eval', required.reaper(), 'polyptc-reaper'], {
     env: {},
     extendEnv: false,
     detached: true,

@@ -14,7 +14,7 @@ export async function chooseBackend(settings: Settings, root: string): Promise<B
   }
   if (language === 'typescript') {
     const [launcher, { nodeBackend }] = await Promise.all([launcherForNode(pythonBin, root), import('./node.js')]);
-    return nodeBackend(launcher);
+    return nodeBackend(launcher, root);
   }
   const cpython = backend === 'auto' ? await launcherForAuto(settings, root) : undefined;
   if (cpython) return cpythonBackend(cpython);
@@ -30,7 +30,7 @@ export async function chooseBackend(settings: Settings, root: string): Promise<B
     preload.filter((name) => !fromWheels.includes(name.replace(/\..*/, ''))),
     root,
   );
-  return pyodideBackend(await launcherForNode(pythonBin, root), snapshot, wheels);
+  return pyodideBackend(await launcherForNode(pythonBin, root), root, snapshot, wheels);
 }
 
 /** Whoever names a CPython counts on its packages, which Pyodide lacks. */

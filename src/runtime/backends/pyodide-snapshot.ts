@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { readdir, readFile, rm, stat } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { ignore } from '../../core/async.js';
-import { lazyRequire, packagePath } from '../../core/package.js';
 import { digestOf, type PyodideImage } from '../../core/protocol/pyodide.js';
 import { BASE_ENVIRONMENT, timeZone } from '../launch/environment.js';
-import { workerScript } from '../launch/scripts.js';
+import { pythonWorker, workerScript } from '../launch/worker-files.js';
 import { cacheFolder, store } from '../packages/cache.js';
+import { pyodideFile, pyodideFolder } from '../packages/pyodide-files.js';
 
 /** Pyodide's memory with the worker imported. It loads about ten times as fast as Pyodide starts. */
 export interface Snapshot {
@@ -22,15 +22,15 @@ const MOST_CACHED = 4;
 
 /** Takes the snapshot from the user's cache, or makes it. With no cache to write, it goes in `root`. */
 export async function findSnapshot(preload: readonly string[], root: string): Promise<Snapshot> {
-  const pyodide = dirname(lazyRequire.resolve('pyodide/package.json'));
-  const image = { pyodide, worker: packagePath('python-worker'), preload };
-  const version: string = lazyRequire('pyodide/pyodide-lock.json').info.python;
+  const image = { pyodide: pyodideFolder(), worker: pythonWorker(root), preload };
+  const script = workerScript(root, 'pyodide');
+  const version = pyodideFile('pyodide-lock.json').info.python;
   const cache = cacheFolder();
-  const key = await keyOf(image);
+  const key = await keyOf(script, image);
   const found = await readCached(cache, key).catch(ignore);
   if (found) return { ...found, image, version };
 
-  const bytes = await makeSnapshot(image);
+  const bytes = await makeSnapshot(script, image);
   const digest = digestOf(bytes);
   const path = await store(join(cache, `${key}-${digest}`), bytes).catch(() => store(join(root, digest), bytes));
   await dropOldest(cache).catch(ignore);
@@ -38,11 +38,11 @@ export async function findSnapshot(preload: readonly string[], root: string): Pr
 }
 
 /** A snapshot made under one Node crashes under another. */
-async function keyOf({ worker, preload }: PyodideImage): Promise<string> {
+async function keyOf(script: string, { worker, preload }: PyodideImage): Promise<string> {
   const names = (await readdir(worker, { recursive: true })).filter((name) => name.endsWith('.py')).sort();
-  const files = [workerScript('pyodide'), ...names.map((name) => join(worker, name))];
+  const files = [script, ...names.map((name) => join(worker, name))];
   const hash = createHash('sha256');
-  hash.update(JSON.stringify([process.version, process.arch, lazyRequire('pyodide/package.json').version, preload]));
+  hash.update(JSON.stringify([process.version, process.arch, pyodideFile('package.json').version, preload]));
   // Pyodide reads the zone's name and offset once, as it starts.
   hash.update(JSON.stringify([timeZone(), Intl.DateTimeFormat().resolvedOptions().timeZone]));
   for (const bytes of await Promise.all(files.map((file) => readFile(file)))) hash.update(bytes);
@@ -59,8 +59,8 @@ async function readCached(cache: string, key: string): Promise<{ path: string; d
   return undefined;
 }
 
-async function makeSnapshot(image: PyodideImage): Promise<Uint8Array> {
-  const made = await execa(process.execPath, [workerScript('pyodide'), 'snapshot', JSON.stringify(image)], {
+async function makeSnapshot(script: string, image: PyodideImage): Promise<Uint8Array> {
+  const made = await execa(process.execPath, [script, 'snapshot', JSON.stringify(image)], {
     env: { ...BASE_ENVIRONMENT, ...timeZone() },
     extendEnv: false,
     stdin: 'ignore',

@@ -1,8 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { packagePath } from '../../core/package.js';
 import type { PyodideOptions, Wheel } from '../../core/protocol/pyodide.js';
-import { workerScript } from '../launch/scripts.js';
 import type { Launcher, LaunchPlan } from '../launch/types.js';
+import { workerScript } from '../launch/worker-files.js';
 import { PYTHON_WARM_UP } from './cpython.js';
 import { runInNode } from './node-command.js';
 import type { Snapshot } from './pyodide-snapshot.js';
@@ -14,6 +13,7 @@ const STACK_FLAGS = process.platform === 'win32' ? [] : ['--stack-size=7000'];
 
 export function pyodideBackend(
   launcher: Launcher,
+  root: string,
   { version, image, ...snapshot }: Snapshot,
   wheels: readonly Wheel[],
 ): Backend {
@@ -24,12 +24,12 @@ export function pyodideBackend(
     const options: PyodideOptions = { image, snapshot, wheels, mounts: plan.confined ? mounts : { '/': '/' } };
     const read = [
       image.pyodide,
-      packagePath('python-worker'),
+      image.worker,
       snapshot.path,
       ...wheels.map((wheel) => wheel.file_name),
       ...Object.values(zones),
     ];
-    return runInNode(plan, workerScript('pyodide'), {
+    return runInNode(plan, workerScript(root, 'pyodide'), {
       flags: STACK_FLAGS,
       args: ['serve', JSON.stringify(options)],
       read,

@@ -5,6 +5,7 @@ import type { Backend } from '../backends/types.js';
 import { Failure } from '../failure.js';
 import { BASE_ENVIRONMENT, timeZone } from '../launch/environment.js';
 import type { LaunchPlan } from '../launch/types.js';
+import { checkWorkerFiles } from '../launch/worker-files.js';
 import type { Settings } from '../options.js';
 import type { ResolvedSpec } from '../resolve.js';
 import { createWorkerFolder, removeWorkerFolder, type WorkerFolder } from './folders.js';
@@ -36,7 +37,9 @@ export async function startWorker(
   const folder = createWorkerFolder(root);
   try {
     const limits = { ...settings, ownMemoryMb: backend.ownMemoryMb };
-    const child = await backend.launcher.launch(backend.complete(planFor(confinement, folder, limits)));
+    const plan = planFor(confinement, folder, limits);
+    checkWorkerFiles(root, plan.confined ? plan.write : []);
+    const child = await backend.launcher.launch(backend.complete(plan));
     return new Worker(child, folder, limits);
   } catch (error) {
     await removeWorkerFolder(folder);

@@ -3,7 +3,6 @@ import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { atMost, type Deferred, deferred, ignore } from '../../core/async.js';
-import { packagePath } from '../../core/package.js';
 import { describeExit } from '../../core/process/group.js';
 import { onLines } from '../../core/process/lines.js';
 import { Kind, packFrame } from '../../core/protocol/frames.js';
@@ -11,6 +10,7 @@ import { BASE_ENVIRONMENT } from './environment.js';
 import { openRendezvous, type Rendezvous } from './rendezvous.js';
 import { Shortage } from './shortage.js';
 import type { Launcher, LaunchPlan, WorkerProcess } from './types.js';
+import { pythonWorker } from './worker-files.js';
 
 const START_LIMIT_MS = 120_000;
 // Counted in turns of the event loop, so that a host that was busy is not taken for one that is full.
@@ -74,7 +74,7 @@ async function startServer(
 ): Promise<ForkServer> {
   const settings = JSON.stringify({ root, preload, packages, address: rendezvous.address });
   // It ends its workers and itself when its standard input closes, however the host died.
-  const child = execa(python, ['-s', '-X', 'utf8', packagePath('python-worker'), settings], {
+  const child = execa(python, ['-s', '-X', 'utf8', pythonWorker(root), settings], {
     env: BASE_ENVIRONMENT,
     extendEnv: false,
     cwd: '/',

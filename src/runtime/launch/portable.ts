@@ -7,8 +7,8 @@ import { describeExit, signalGroup } from '../../core/process/group.js';
 import { reapAfterHost } from '../../core/process/reaper.js';
 import type { PortableSandboxOptions } from '../../core/protocol/portable-sandbox.js';
 import { Failure } from '../failure.js';
-import { workerScript } from './scripts.js';
 import type { Launcher, LaunchPlan, WorkerProcess } from './types.js';
+import { workerScript } from './worker-files.js';
 
 const knows = (flag: string): boolean => process.allowedNodeEnvironmentFlags.has(flag);
 
@@ -24,7 +24,7 @@ export function portableLauncher(root: string): Launcher {
 
 function confine(plan: LaunchPlan, root: string): LaunchPlan {
   const [node = '', ...rest] = plan.command ?? [];
-  const sandbox = workerScript('portable-sandbox');
+  const sandbox = workerScript(root, 'portable-sandbox');
   // The permission model judges a path as it is spelt.
   const withLinks = (folders: string[]): string[] => {
     const links = Object.entries(plan.links).filter(([, real]) => folders.some((folder) => isInside(folder, real)));

@@ -4,9 +4,9 @@ import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
 import { ignore } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
-import { lazyRequire } from '../../core/package.js';
 import { digestOf } from '../../core/protocol/pyodide.js';
 import { cacheFolder, store } from './cache.js';
+import { pyodideFile } from './pyodide-files.js';
 
 const LOCK_FILE = 'pyodide-lock.json';
 const INDEX_TIMEOUT_MS = 15_000;
@@ -45,12 +45,11 @@ export interface Source {
 }
 
 export async function openSource(given: string | undefined): Promise<Source> {
-  const location = given ?? `https://cdn.jsdelivr.net/pyodide/v${lazyRequire('pyodide/package.json').version}/full/`;
+  const location = given ?? `https://cdn.jsdelivr.net/pyodide/v${pyodideFile('package.json').version}/full/`;
   const source = /^https?:/i.test(location) ? fromUrl(location) : fromFolder(location);
   const index = given === undefined ? { files: [] } : await source.index();
   try {
-    const json =
-      index.lock === undefined ? lazyRequire(`pyodide/${LOCK_FILE}`) : JSON.parse(index.lock.replace(/^\uFEFF/, ''));
+    const json = index.lock === undefined ? pyodideFile(LOCK_FILE) : JSON.parse(index.lock.replace(/^\uFEFF/, ''));
     return {
       ...source,
       files: index.files,

@@ -4,9 +4,9 @@ import { basename, join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { ignore } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
-import { lazyRequire } from '../../core/package.js';
 import { digestOf, type Wheel } from '../../core/protocol/pyodide.js';
 import { cacheFolder, store } from './cache.js';
+import { pyodideFile } from './pyodide-files.js';
 import { causeOf, type LockEntry, openSource, type Source } from './source.js';
 
 /** A wheel that no lock file describes says for itself what it depends on. */
@@ -68,8 +68,7 @@ function find(name: string, { entries, files }: Source): Found | undefined {
 
 function runsOnPyodide(file: string): boolean {
   return (
-    file.endsWith('-none-any.whl') ||
-    file.endsWith(`_${lazyRequire('pyodide/pyodide-lock.json').info.abi_version}_wasm32.whl`)
+    file.endsWith('-none-any.whl') || file.endsWith(`_${pyodideFile('pyodide-lock.json').info.abi_version}_wasm32.whl`)
   );
 }
 

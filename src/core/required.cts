@@ -1,0 +1,30 @@
+// What is loaded on first use. This file stays CommonJS in dist/, because every bundler follows a plain `require`.
+
+// In an ES module that esbuild has bundled, CommonJS dependencies look for a global `require` to load Node's modules.
+try {
+  require('node:module').isBuiltin('fs');
+} catch {
+  Reflect.set(globalThis, 'require', process.getBuiltinModule('node:module').createRequire(process.execPath));
+}
+
+export = {
+  filename: typeof __filename === 'string' ? __filename : undefined,
+  version: (): string => require('../../package.json').version,
+  pyodideVersion: (): string => require('../../package.json').dependencies.pyodide,
+  reaper: (): string => require('../../dist/embedded/reaper.json'),
+  workers: (): Record<string, string> => require('../../dist/embedded/workers.json'),
+  dependencies: {
+    '@eslint-community/regexpp': () => require('@eslint-community/regexpp'),
+    '@opentelemetry/api': () => require('@opentelemetry/api'),
+    handlebars: () => require('handlebars'),
+    'image-size': () => require('image-size'),
+    'mime-types': () => require('mime-types'),
+    minisearch: () => require('minisearch'),
+    re2js: () => require('re2js'),
+    'smol-toml': () => require('smol-toml'),
+    'zod-to-json-schema': () => require('zod-to-json-schema'),
+  },
+  /** Never called. Next.js copies the folders that code reads in this way to a standalone build. */
+  traced: (): unknown =>
+    require('node:fs').readdirSync(require('node:path').join(process.cwd(), 'node_modules/pyodide')),
+};
