@@ -18,6 +18,7 @@ export interface BuiltInRuntime extends PtcRuntime {
 
 /** Starts a backend, and resolves once a confined worker is waiting for the first run. */
 export async function createRuntime(options: RuntimeOptions): Promise<BuiltInRuntime> {
+  requireNode();
   return detached(() => start(options));
 }
 
@@ -32,6 +33,15 @@ async function start(options: RuntimeOptions): Promise<BuiltInRuntime> {
   const supervisor = new Supervisor(backend, root, settings);
   await keepAlive(supervisor.warm(resolveRequest({ program: '', bindings: [] }, settings)));
   return assemble(settings, backend, supervisor, root);
+}
+
+/** Workers are Node processes, started with Node's flags and confined as Node is. */
+function requireNode(): void {
+  const other = process.versions.bun ? 'Bun' : process.versions.deno ? 'Deno' : undefined;
+  if (other)
+    throw new Error(
+      `${other} is not supported: polyptc's runtimes need Node.js 20.19 or later. Run this program with node.`,
+    );
 }
 
 function removeRoot(root: string): Promise<void> {
