@@ -13,7 +13,8 @@ import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { command, root } from './support/system.js';
 
-const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)];
+const docs = readdirSync(join(root, 'docs'), { recursive: true }).filter((name) => name.endsWith('.md'));
+const pages = ['README.md', ...docs.map((name) => `docs/${name}`)];
 const read = (page) => readFileSync(join(root, page), 'utf8');
 const blocksOf = (page) => [...read(page).matchAll(/^```(\w+) ?(.*)\n([\s\S]*?)^```$/gm)];
 
