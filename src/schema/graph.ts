@@ -18,8 +18,8 @@ export interface TypeNode {
   id: number;
   form: Form<TypeNode> | { kind: 'noted'; inner: TypeNode; notes: Notes } | { kind: 'recursive'; inner: TypeNode };
   origin: Origin;
-  /** Whether it was also met under another word than its origin's. */
-  hasManyOrigins?: boolean;
+  /** Every word that it was met under, if there were several. */
+  words?: Set<string>;
 }
 
 export function nodesBelow({ form }: TypeNode): readonly TypeNode[] {
@@ -120,9 +120,10 @@ export class TypeGraph {
       node = { id: this.nodes.length, form, origin };
       this.nodes.push(node);
       this.#byKey.set(key, node);
-    } else if (origin.given && !node.origin.given) node.origin = origin;
-    else if (origin.outer && !node.origin.outer) Object.assign(node, { origin, hasManyOrigins: false });
-    else if (origin.word !== node.origin.word && !origin.outer === !node.origin.outer) node.hasManyOrigins = true;
+      return node;
+    }
+    if (origin.word !== node.origin.word) node.words = (node.words ?? new Set([node.origin.word])).add(origin.word);
+    if (origin.given ? !node.origin.given : origin.outer && !node.origin.outer) node.origin = origin;
     return node;
   }
 }
@@ -136,7 +137,9 @@ function originOf({ name, pointer }: Definition, outer: Origin): Origin {
 /** An element is named for its container: each of `labels` is a `Label`. */
 function inside({ form }: Draft, origin: Origin): Origin {
   if (form.kind === 'union') return origin.given ? { ...origin, given: false } : origin;
-  const singular = origin.word.replace(/(?<!ser)ies$/, 'y').replace(/(?<=x|ch|ss)es$|(?<![sui]|serie)s$/, '');
+  const singular = origin.word
+    .replace(/(?<!ser|cook|mov|spec)ies$/, 'y')
+    .replace(/(?<=x|(?<![^aeo]a)ch|sh|ss|alias|status|bus)es$|(?<![sui]|serie|specie|alia)s$/i, '');
   return { word: singular === origin.word ? `${singular.slice(0, 40)} item` : singular, outer: origin.outer };
 }
 

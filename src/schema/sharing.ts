@@ -1,7 +1,7 @@
 import { mergeNotes } from './draft.js';
 import { nodesBelow, type TypeNode } from './graph.js';
 import { mapChildren, type NamedType, type Shape } from './model.js';
-import { pascalCase, typeNamer } from './type-names.js';
+import { typeNamer } from './type-names.js';
 
 // Rough costs in characters, to tell when a declaration is shorter than its repetitions.
 const DECLARATION_COST = 12;
@@ -94,8 +94,7 @@ function chooseDeclared(
   const inline = new Map<TypeNode, { size: number; depth: number; hasObject: boolean }>();
   for (const node of used) {
     const count = uses.get(node) as number;
-    // A type that is used once is declared only if it is recursive or deep, whatever its name.
-    const nameSize = count > 1 ? pascalCase(node.origin.word).length : node.origin.word.length;
+    const nameSize = node.origin.word.length;
     const own = {
       size: ownSize(node),
       depth: 0,
@@ -113,11 +112,15 @@ function chooseDeclared(
     // A few parameters read better in each tool's own signature.
     const plainInput = asInput.get(node) === count && own.size < SHARED_INPUT_SIZE && node.form.kind === 'object';
     // A short type that fields of many names share has no name that would suit them all.
-    const nameless = node.hasManyOrigins && !node.origin.given && !own.hasObject && own.size < NAMELESS_SIZE;
+    const nameless = node.words !== undefined && !node.origin.given && !own.hasObject && own.size < NAMELESS_SIZE;
     const isDeclared =
       node.form.kind === 'recursive' ||
       own.depth > MAX_INLINE_DEPTH ||
-      (repeats && !plainInput && !nameless && (own.hasObject || own.size > nameSize + 10));
+      (repeats &&
+        !plainInput &&
+        !nameless &&
+        node.form.kind !== 'literal' &&
+        (own.hasObject || own.size > nameSize + 10));
     if (isDeclared) declared.add(node);
     inline.set(node, isDeclared ? { size: nameSize, depth: 0, hasObject: false } : own);
   }
