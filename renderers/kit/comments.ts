@@ -16,12 +16,17 @@ export function quote(text: string): string {
   return escapeInvisible(JSON.stringify(text));
 }
 
-/** A description's lines, without blank ones, shared indentation or anything invisible. */
+/** A description's lines, without blank ones or anything invisible. Each level of indentation becomes one space. */
 export function textLines(text: string): string[] {
   const [first = '', ...rest] = text.split(LINE_BREAK).filter((line) => line.trim() !== '');
-  const indent = rest.reduce((least, line) => Math.min(least, line.search(/\S/)), Infinity);
-  const lines = [first.trim(), ...rest.map((line) => line.slice(indent).trimEnd())];
-  return first === '' ? [] : lines.map(escapeInvisible);
+  if (rest.length === 0) return first === '' ? [] : [escapeInvisible(first.trim())];
+  const widths: number[] = [];
+  const indented = rest.map((line) => {
+    const width = line.search(/\S/);
+    while (widths.length > 0 && (widths.at(-1) as number) >= width) widths.pop();
+    return ' '.repeat(widths.push(width) - 1) + line.trim();
+  });
+  return [first.trim(), ...indented].map(escapeInvisible);
 }
 
 export interface CommentStyle {
@@ -38,7 +43,9 @@ export interface CommentStyle {
 export function commentOn(shape: Shape, style: CommentStyle = {}): string {
   const unsaid = style.unsaid?.(shape);
   const facts = [...(unsaid === undefined ? [] : [unsaid]), ...(shape.constraints ?? [])];
-  if (shape.default !== undefined) facts.push(`default ${(style.literal ?? encodeJson)(shape.default)}`);
+  const fallback =
+    shape.default === undefined || statesDefault(shape) ? '' : (style.literal ?? encodeJson)(shape.default);
+  if (fallback !== '') facts.push(`default ${fallback}`);
   const description = (shape.description ?? '').replace(/[\s\u0085]{2,}|[^\S ]|\u0085/g, ' ');
   const own =
     description && facts.length > 0 ? `${description} (${facts.join(', ')})` : description || facts.join(', ');
@@ -49,6 +56,12 @@ export function commentOn(shape: Shape, style: CommentStyle = {}): string {
     if (comment !== '') parts.push(label(shape, element, index) + comment);
   }
   return parts.length < 2 ? (parts[0] ?? '') : [...new Set(parts)].join('; ');
+}
+
+/** Whether the description ends a phrase such as "defaults to 10" with this very default. */
+function statesDefault({ description = '', default: value }: Shape): boolean {
+  const stated = /\bdefaults?(?: value)?(?: is| to|:)? +(["'`]?)([\w.-]*\w)\1(?:[),]|\.?$|\. )/i.exec(description)?.[2];
+  return typeof value !== 'object' && stated === String(value);
 }
 
 function label(holder: Shape, element: Shape, index: number): string {

@@ -41,15 +41,15 @@ export function method(name: string, tool: ToolModel, named: NamedShapes, writer
   let comment = '';
   // A parameter with a comment has a line to itself, so it is plain what each comment is about.
   for (const parameter of parameters(input, named, writer)) {
-    text += `,${comment || parameter.comment ? `${trailing(comment)}\n  ` : ' '}${parameter.code}`;
+    text += `,${comment || parameter.comment ? `${trailing(comment).trimStart()}\n ` : ' '}${parameter.code}`;
     comment = parameter.comment;
   }
   const [given, returned] = [note(input), note(output)];
   const about = [description, given === description ? '' : given, returned && `Returns: ${returned}`].join('\n');
   const doc = docstring(about);
   // To a type checker, a docstring alone is a body that returns None.
-  const body = doc === '' ? ' ...' : `\n  ${doc}${output.kind === 'unknown' ? '' : '\n  ...'}`;
-  return `${text}${comment && `${trailing(comment)}\n `}) -> ${writer.annotation(output)}:${body}`;
+  const body = doc === '' ? ' ...' : ` ${doc}${output.kind === 'unknown' ? '' : '; ...'}`;
+  return `${text}${comment && `${trailing(comment)}\n`}) -> ${writer.annotation(output)}:${body}`;
 }
 
 /** A few plain fields read better as keywords than as the name of a shared type. */
@@ -62,7 +62,7 @@ function spelledOut(input: Shape, named: NamedShapes): Shape {
 
 function keyword({ name, required, shape }: Field, writer: TypeWriter): Parameter {
   const shown = !required && shape.default !== undefined && holds(shape, shape.default);
-  const value = required ? '' : shown ? ` = ${literal(shape.default)}` : ' = ...';
+  const value = required ? '' : shown ? `=${literal(shape.default)}` : '=...';
   return {
     code: `${name}: ${writer.annotation(shape)}${value}`,
     comment: note(shown ? Object.assign({}, shape, { default: undefined }) : shape),

@@ -17,7 +17,8 @@ function member({ name, description, input, output }: ToolModel, named: Readonly
   const about = textLines(
     [description, given === description ? '' : given, returned && `Returns: ${returned}`].join('\n'),
   );
-  const comment = about.length === 0 ? '' : `/** ${inert(about.join('\n')).replaceAll('*/', '*\\/')} */\n`;
+  const text = inert(about.join('\n'));
+  const comment = about.length > 1 ? `/* ${text.replaceAll('*/', '*\\/')} */\n` : text && `// ${text}\n`;
   // A program can read a result that has no declared type, without casts.
   const result = output.kind === 'unknown' ? 'any' : typeOf(output, '');
   return `${comment}${name === 'new' ? quote(name) : key(name)}(${parameter(input, named, '')}): Promise<${result}>`;

@@ -50,11 +50,12 @@ export function typeOf(shape: Shape, indent?: string): string {
           ? `${shape.value}n`
           : encodeJson(shape.value);
     case 'union':
-      return [...new Set(shape.members.map(inner))].join(' | ');
+      return [...new Set(shape.members.map(inner))].join(indent === undefined ? ' | ' : '|');
     case 'list':
       return `${tight(shape.item)}[]`;
     case 'map':
-      // Not Record: an alias cannot refer to itself through one.
+      if (shape.value.kind === 'unknown') return 'Record<string, unknown>';
+      // An alias cannot refer to itself through a Record.
       return `{ [key: string]: ${inner(shape.value)} }`;
     case 'tuple': {
       const items = shape.items.map((item, index) => (index < shape.minItems ? inner(item) : `${tight(item)}?`));
@@ -70,7 +71,7 @@ export function typeOf(shape: Shape, indent?: string): string {
 }
 
 function objectType({ fields, extra }: ObjectShape, indent: string | undefined): string {
-  const deeper = indent === undefined ? undefined : `${indent}\t`;
+  const deeper = indent === undefined ? undefined : `${indent} `;
   const members = fields.map(({ name, required, shape }) => ({
     code: `${key(name)}${required ? '' : '?'}: ${typeOf(shape, deeper)}`,
     comment: indent === undefined ? '' : trailing(note(shape)),

@@ -194,19 +194,28 @@ export class SchemaReader {
     const extra = others.length === 0 ? undefined : unionOf(others);
     const names = Object.keys(properties);
     for (const name of required) if (!Object.hasOwn(properties, name)) names.push(name);
-    const fields = names.sort(compareText).map((name) => ({
-      name,
-      required: required.has(name),
-      shape: Object.hasOwn(properties, name)
+    const fields = names.sort(compareText).map((name) => {
+      const shape = Object.hasOwn(properties, name)
         ? this.#read(properties[name], `${pointer}/properties/${escapeStep(name)}`, name)
-        : (extra ?? UNKNOWN),
-    }));
+        : (extra ?? UNKNOWN);
+      return { name, required: required.has(name), shape: withoutNullDefault(shape) };
+    });
     const closed = schema.additionalProperties === false || (pointer === '#' && schema.properties !== undefined);
     // That a result may hold anything else is no reason to let a misspelt field pass for one.
     const offered = this.side === 'output' && extra?.form.kind === 'unknown' && !extra.notes ? undefined : extra;
     if (fields.length > 0 || (closed && extra === undefined)) return objectOf(fields, offered);
     return { form: { kind: 'map', value: extra ?? UNKNOWN } };
   }
+}
+
+/** That a field defaults to null says no more than that it may be left out. */
+function withoutNullDefault(draft: Draft): Draft {
+  if (draft.notes?.default !== null) return draft;
+  const { description, constraints } = draft.notes;
+  return {
+    ...draft,
+    notes: description === undefined && !constraints?.length ? undefined : { description, constraints },
+  };
 }
 
 function impliedType(schema: Keywords): string | undefined {

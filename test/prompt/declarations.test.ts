@@ -34,7 +34,7 @@ function* descriptionsIn(root, schema = root, seen = new Set()) {
 }
 
 test('an array of an enum is parenthesised, and its values are sorted', () => {
-  expect(declare('typescript', only('list'))).toContain('tags?: ("a" | "b")[]');
+  expect(declare('typescript', only('list'))).toContain('tags?: ("a"|"b")[]');
 });
 
 test('a recursive definition in two tools is one type, and two that differ are two', () => {
@@ -157,7 +157,7 @@ describe.each(['python', 'typescript'])('%s', (language) => {
   });
 
   corpusTest(
-    'real catalogues keep every description, in 0.55 of the tokens; an index takes a twelfth',
+    'real catalogues keep every description, in about half the tokens; an index takes a twelfth',
     catalogs,
     () => {
       const tokens = { json: 0, full: 0, index: 0 };
@@ -183,7 +183,7 @@ describe.each(['python', 'typescript'])('%s', (language) => {
         tokens.full += encode(declarations).length;
         tokens.index += encode(renderPrompt({ language, tools, sdk: 'index' }).system).length;
       }
-      expect(tokens.full / tokens.json).toBeLessThan(0.55);
+      expect(tokens.full / tokens.json).toBeLessThan({ python: 0.535, typescript: 0.505 }[language]);
       expect(tokens.index / tokens.json).toBeLessThan(1 / 12);
     },
   );
@@ -239,7 +239,7 @@ test('any description leaves the TypeScript declarations as they were', () => {
         `x = {${text
           .slice(text.indexOf('tools: {') + 8, text.lastIndexOf('}\nexport'))
           .replace(/^t\(args\?:|\): Promise<any>$/gm, (part) => (part[0] === 't' ? 't:' : ''))
-          .replace(/^(\t+\w)\?:/gm, '$1:')}}`,
+          .replace(/^( +\w)\?:/gm, '$1:')}}`,
         { ecmaVersion: 'latest', onToken: tokens },
       );
     } catch (error) {
