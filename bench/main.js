@@ -14,6 +14,7 @@ const SUITES = [
   'startup',
   'serve',
   'prompts',
+  'search',
   'data',
   'limits',
   'stalls',

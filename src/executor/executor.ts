@@ -4,7 +4,7 @@ import { onAbort } from '../core/async.js';
 import type { Content } from '../core/content.js';
 import type { SandboxMode } from '../core/runtime.js';
 import type { RunStore } from '../core/store.js';
-import { assemblePrompt, type Prompt, usesIndex } from '../prompt/assemble.js';
+import { assemblePrompt, type Prompt } from '../prompt/assemble.js';
 import { PinnedPrompt } from '../prompt/pin.js';
 import type { RenderRequest } from '../prompt/render.js';
 import type { RunCodeArguments } from '../prompt/run-code-schema.js';
@@ -100,7 +100,7 @@ export class PtcExecutor implements AsyncDisposable {
     const directNames = tools.flatMap((tool) => (tool.direct ? tool.name : []));
     const prompt = this.#prompts.get(sdk) ?? assemblePrompt({ sdk, directNames, runtime, options });
     this.#prompts.set(sdk, prompt);
-    this.#agents.of(agent).pinned = new PinnedPrompt(prompt, sdk, usesIndex(sdk, options));
+    this.#agents.of(agent).pinned = new PinnedPrompt(prompt, sdk, options);
     return prompt;
   }
 

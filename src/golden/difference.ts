@@ -1,8 +1,8 @@
 import { createTwoFilesPatch } from 'diff';
 import { quote } from '../../renderers/kit/comments.js';
 import { shorten } from '../core/text.js';
+import { indexLine } from '../prompt/listing.js';
 import type { Sdk } from '../prompt/sdk.js';
-import { indexLine } from '../prompt/search.js';
 import { PINNED_FILES, type Snapshot } from './snapshot.js';
 
 const MOST_DIFF_LINES = 80;

@@ -5,11 +5,11 @@ import type { ToolSchema } from '../schema/catalog.js';
 import { RUN_CODE } from '../tools/define.js';
 import { jsonValidator } from '../tools/json-schema/validator.js';
 import { environmentSection } from './environment.js';
+import { fenced, listing } from './listing.js';
 import type { PromptOptions } from './options.js';
 import { originNotes } from './origins.js';
 import { type ModelTool, type RuntimeFacts, runCodeParameters } from './run-code-schema.js';
 import type { Sdk } from './sdk.js';
-import { indexLine } from './search.js';
 
 export interface PromptSection {
   name: 'tools:ptc-only' | 'tools:sdk' | 'tools:environment';
@@ -32,8 +32,6 @@ export interface PromptSource {
   runtime: RuntimeFacts;
   options: PromptOptions;
 }
-
-const INDEX_SUMMARY_CHARS = 48;
 
 export function usesIndex(sdk: Sdk, options: PromptOptions): boolean {
   return options.sdk === 'index' || (options.sdk === 'auto' && sdk.declarations.length > options.maxSdkChars);
@@ -64,20 +62,11 @@ export function assemblePrompt({ sdk, directNames, runtime, options }: PromptSou
 export function sdkSection(sdk: Sdk, options: PromptOptions): string {
   const index = usesIndex(sdk, options);
   const instructions = sdk.renderer.instructions({ index, bashExample: bashExample(sdk.byName.get('bash')) });
-  const tools = index ? listing(sdk.schemas) : fenced(sdk.declarations, sdk.renderer.language);
-  return [instructions.trim(), tools, ...originNotes(sdk.schemas)].join('\n\n');
-}
-
-export function listing(schemas: readonly ToolSchema[]): string {
-  const sorted = schemas.toSorted((a, b) => compareText(a.name, b.name));
-  return fenced(sorted.map((schema) => indexLine(schema, INDEX_SUMMARY_CHARS)).join('\n'), 'text');
-}
-
-/** The fence is longer than any run of backticks inside, so no description can close it. */
-export function fenced(text: string, language: string): string {
-  const longest = (text.match(/```+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+  if (index && sdk.schemas.length === 0) return instructions.trim();
+  const tools = index ? listing(sdk.schemas, options) : undefined;
+  // Beside an overview, a source's notes wait for the look-up of its tools.
+  const notes = tools?.isIndex === false ? [] : originNotes(sdk.schemas);
+  return [instructions.trim(), tools?.text ?? fenced(sdk.declarations, sdk.renderer.language), ...notes].join('\n\n');
 }
 
 function toModelTool({ name, description = '', inputSchema }: ToolSchema): ModelTool {

@@ -16,7 +16,7 @@ export interface PromptOptions {
    */
   sdk: 'auto' | 'full' | 'index';
   /**
-   * With `sdk: 'auto'`, longer declarations give way to an index.
+   * With `sdk: 'auto'`, longer declarations give way to an index, and an index of over half this length to an overview.
    * @default 80_000
    */
   maxSdkChars: number;

@@ -1,5 +1,8 @@
 import { quote } from '../../renderers/kit/comments.js';
-import { fenced, listing, type Prompt } from './assemble.js';
+import type { ToolSchema } from '../schema/catalog.js';
+import { type Prompt, usesIndex } from './assemble.js';
+import { fenced, listing } from './listing.js';
+import type { PromptOptions } from './options.js';
 import { originNotes } from './origins.js';
 import { digestOf, type Sdk } from './sdk.js';
 
@@ -11,7 +14,7 @@ export class PinnedPrompt {
   constructor(
     readonly prompt: Prompt,
     private readonly first: Sdk,
-    private readonly index: boolean,
+    private readonly options: PromptOptions,
   ) {
     this.#known = first;
   }
@@ -36,14 +39,20 @@ export class PinnedPrompt {
 
     const lines = ['The tools that programs can call have changed. Any that are not named here are as they were.'];
     if (removed.length > 0) lines.push(`Removed: ${removed.map(quote).join(', ')}.`);
-    if (changed.length > 0 && this.index) lines.push('New or changed:', listing(changed));
-    else if (changed.length > 0) {
-      const { text, typeNames } = current.declare(changed, [...this.first.reading.typeNames, ...this.#laterTypeNames]);
-      this.#laterTypeNames.push(...typeNames);
-      lines.push('New or changed:', fenced(text, current.renderer.language));
-    }
+    if (changed.length > 0) lines.push('New or changed:', this.#show(changed, current));
     const told = originNotes(known.schemas);
     lines.push(...originNotes(changed).filter((notes) => !told.includes(notes)));
     return lines.join('\n');
+  }
+
+  #show(changed: readonly ToolSchema[], current: Sdk): string {
+    const { first, options } = this;
+    if (usesIndex(first, options)) return listing(changed, options).text;
+    const { text, typeNames } = current.declare(changed, [...first.reading.typeNames, ...this.#laterTypeNames]);
+    if (options.sdk === 'auto' && text.length > options.maxSdkChars) {
+      return `${listing(changed, options).text}\nGet their declarations from \`sdk.describe(["name"])\` or \`sdk.search("keywords")\`.`;
+    }
+    this.#laterTypeNames.push(...typeNames);
+    return fenced(text, current.renderer.language);
   }
 }

@@ -45,15 +45,16 @@ export function renderPrompt(request: RenderRequest): Prompt {
   return assemblePrompt(promptSource(request));
 }
 
+export function schemasOf(tools: readonly (Tool | ToolSchema)[]): ToolSchema[] {
+  return tools.map((tool) => ('parameters' in tool ? schemaOf(tool) : tool));
+}
+
 export function promptSource(request: RenderRequest): PromptSource {
   const { language, tools, retainState, timeoutMs, maxTimeoutMs, ptcRuntime, maxSandboxMode, ...others } = request;
   const { packages, workingDirectory: _, sandboxPolicy: __, maxResultChars = MAX_RESULT_CHARS, ...rest } = others;
   const renderer = renderers.get(language);
   const list = tools instanceof ToolRegistry ? tools.visible() : tools;
-  const sdk = new Sdk(
-    list.map((tool) => ('parameters' in tool ? schemaOf(tool) : tool)),
-    renderer,
-  );
+  const sdk = new Sdk(schemasOf(list), renderer);
   const twin = sdk.schemas.find((schema) => sdk.byName.get(schema.name) !== schema);
   if (twin) throw new Error(`Two tools are named ${JSON.stringify(twin.name)}. Rename one.`);
   const builtIn = language === 'python' || language === 'typescript';

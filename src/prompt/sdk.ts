@@ -1,12 +1,18 @@
 import { createHash } from 'node:crypto';
-import type MiniSearch from 'minisearch';
 import type { Renderer } from '../../renderers/kit/renderer.js';
 import { encodeJson } from '../core/json/codec.js';
 import { nearest } from '../core/nearest.js';
 import { shorten } from '../core/text.js';
 import { type CatalogReading, readCatalog, type ToolSchema } from '../schema/catalog.js';
+import { indexLine } from './listing.js';
 import { originNotes } from './origins.js';
-import { indexLine, searchIndex } from './search.js';
+import { toolsAt } from './overview.js';
+import { toolRanker } from './search/rank.js';
+
+const MOST_FAULTS = 10;
+const MOST_DECLARED = 3;
+/** The best match is declared whatever its length, and the next ones while all fit in this. */
+const DECLARED_CHARS = 8000;
 
 const digests = new WeakMap<ToolSchema, string>();
 
@@ -17,7 +23,7 @@ export class Sdk {
   readonly #usages = new Map<string, string>();
   #reading: CatalogReading | undefined;
   #declarations: string | undefined;
-  #index: MiniSearch | undefined;
+  #rank: ReturnType<typeof toolRanker> | undefined;
 
   constructor(
     readonly schemas: readonly ToolSchema[],
@@ -43,20 +49,30 @@ export class Sdk {
     return { text: this.renderer.declarations({ ...catalog, toolNames: [...this.byName.keys()] }), typeNames };
   }
 
+  /** One wrong name among several is only mentioned, so that it does not cost the others a turn. */
   describe(names: readonly string[]): string {
-    const schemas = [...new Set(names.map((name) => this.#find(name)))];
-    return [this.declare(schemas).text, ...originNotes(schemas)].join('\n');
+    const found = names.flatMap((name) => this.#lookUp(name) ?? []);
+    const faults = names
+      .filter((name) => !this.#lookUp(name))
+      .slice(0, MOST_FAULTS)
+      .map((name) => this.#missing(name));
+    if (found.length === 0 && faults.length > 0) throw new Error(faults.join('\n'));
+    const schemas = [...new Set(found)];
+    return [this.declare(schemas).text, ...originNotes(schemas), ...faults].join('\n');
   }
 
-  /** One line for each of the best matches, or without a query, for every tool. */
+  /** The declarations of the best few matches, and a line for the others. Without keywords, it only lists tools. */
   search(query: string, limit: number): string {
-    if (query.trim() === '') return this.schemas.map((schema) => indexLine(schema, 80)).join('\n');
-    this.#index ??= searchIndex(this.schemas);
-    const hits = this.#index.search(query.slice(0, 1000)).slice(0, limit);
-    return (
-      hits.map(({ id }) => indexLine(this.#find(id), 200)).join('\n') ||
-      `No tool matches ${JSON.stringify(shorten(query, 100))}.`
-    );
+    const listed = query.trim() === '' ? this.schemas : toolsAt(this.schemas, query.trim());
+    if (listed.length > 0) return listed.map((schema) => indexLine(schema, 80)).join('\n');
+    this.#rank ??= toolRanker(this.schemas);
+    const hits = this.#rank(query.slice(0, 1000)).slice(0, limit);
+    if (hits.length === 0) return `No tool matches ${JSON.stringify(shorten(query, 100))}.`;
+    const names = hits.slice(0, MOST_DECLARED).map(({ name }) => name);
+    while (names.length > 1 && this.describe(names).length > DECLARED_CHARS) names.pop();
+    // Declarations are in name order, so the lines give the ranking.
+    const lines = hits.map((schema, rank) => indexLine(schema, rank < names.length ? 48 : 200));
+    return `${lines.join('\n')}\n\n${this.describe(names)}`;
   }
 
   /** How to call a tool, for the error of a call that got it wrong. */
@@ -71,13 +87,19 @@ export class Sdk {
     return usage;
   }
 
+  #lookUp(name: string): ToolSchema | undefined {
+    return this.byName.get(name) ?? this.byName.get(this.aliases.get(name) ?? '');
+  }
+
   #find(name: string): ToolSchema {
-    const schema = this.byName.get(name) ?? this.byName.get(this.aliases.get(name) ?? '');
+    const schema = this.#lookUp(name);
     if (schema) return schema;
+    throw new Error(this.#missing(name));
+  }
+
+  #missing(name: string): string {
     const near = nearest(name, [...this.byName.keys()]);
-    throw new Error(
-      `There is no tool ${JSON.stringify(name)}. ${near ? `Did you mean ${JSON.stringify(near)}?` : 'Find one with sdk.search.'}`,
-    );
+    return `There is no tool ${JSON.stringify(name)}. ${near ? `Did you mean ${JSON.stringify(near)}?` : 'Find one with sdk.search.'}`;
   }
 }
 

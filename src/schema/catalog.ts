@@ -11,6 +11,8 @@ export interface ToolSchema {
   description?: string;
   inputSchema?: unknown;
   outputSchema?: unknown;
+  /** What it is listed under, within its source. */
+  group?: string;
   /** The source that it comes from, and what that says of its tools. */
   origin?: { name: string; notes?: string };
 }

@@ -76,6 +76,8 @@ export interface Tool<Args = Untyped, Result = Untyped> {
   execute(args: Args, context: ToolContext): Result | PromiseLike<Result>;
   /** Called in place of `execute` for `tools.name.raw(...)`, which a tool without it does not offer. */
   executeRaw?(args: Args, context: ToolContext): RawResult<Result> | PromiseLike<RawResult<Result>>;
+  /** What it is listed under, such as an API's tag, when there are too many tools to name. */
+  readonly group?: string;
   /** Set by a source of tools, such as an MCP server. */
   readonly origin?: ToolOrigin;
   /** Marks the tool that lists its source's resources, or with `{ uri }` reads one. Programs reach it through `sdk`. */
@@ -119,9 +121,18 @@ export function checkTool(tool: Tool): void {
   if (fault) throw new TypeError(`The tool ${JSON.stringify(name)} ${fault}${slip ? '?' : '.'}`);
 }
 
-function findFault({ name, description, parameters, output, execute, isConcurrencySafe }: Tool): string | undefined {
+function findFault({
+  name,
+  description,
+  parameters,
+  output,
+  execute,
+  isConcurrencySafe,
+  group,
+}: Tool): string | undefined {
   if (name === RUN_CODE) return 'has a reserved name. Choose another';
   if (typeof description !== 'string') return 'needs a description, as a string';
+  if (group !== undefined && typeof group !== 'string') return 'has a group that is not a string';
   if (typeof execute !== 'function') return 'needs an execute function';
   if (isConcurrencySafe !== undefined && typeof isConcurrencySafe !== 'boolean')
     return 'needs true or false for isConcurrencySafe';

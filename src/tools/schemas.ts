@@ -18,6 +18,7 @@ export function schemaOf(tool: Tool): ToolSchema {
       description,
       inputSchema: toJsonSchema(parameters, 'input'),
       outputSchema: toJsonSchema(output, 'output'),
+      ...(tool.group && { group: tool.group }),
       ...(tool.origin && { origin: tool.origin }),
     };
     cache.set(tool, schema);

@@ -79,10 +79,12 @@ describe.each(languages)('$name', async (backend) => {
         parameters: { properties: { recipient: { type: 'string' } } },
       }),
     );
-    const { executor, run } = harness(runtime, tools, { config: { maxSdkChars: 2000 } });
+    const { executor, run } = harness(runtime, tools, { config: { maxSdkChars: 2000, sdk: 'index' } });
     expect(executor.prompt().system).toContain('\nsendEmail: Deliver a message\n');
     expect(executor.prompt().system).not.toContain('recipient');
-    expect((await run('return await sdk.search("send emails")')).text).toBe('sendEmail: Deliver a message');
+    expect((await run('return await sdk.search("send emails")')).text).toMatch(
+      /^sendEmail: Deliver a message\n.*recipient/s,
+    );
     expect((await run('return await sdk.describe(["sendEmail"])')).text).toContain('recipient');
     expect((await run('return await sdk.describe("send_email")')).text).toContain('Did you mean "sendEmail"?');
     expect((await run('return await tools.filler_299()')).text).toBe('299');

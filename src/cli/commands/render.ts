@@ -1,6 +1,7 @@
 import { encodeJson } from '../../core/json/codec.js';
 import { quote, type SchemaWarning } from '../../index.js';
-import { assemblePrompt, listing, type PromptSource, usesIndex } from '../../prompt/assemble.js';
+import { assemblePrompt, type PromptSource, usesIndex } from '../../prompt/assemble.js';
+import { listing } from '../../prompt/listing.js';
 import { type PromptFlags, readTools, sourceFor } from '../prompt-source.js';
 import { write } from '../terminal.js';
 
@@ -23,7 +24,8 @@ export async function render(flags: RenderFlags): Promise<void> {
 }
 
 function part(source: PromptSource, flags: RenderFlags): string {
-  if (flags.part === 'sdk') return flags.sdk === 'index' ? listing(source.sdk.schemas) : source.sdk.declarations;
+  if (flags.part === 'sdk')
+    return flags.sdk === 'index' ? listing(source.sdk.schemas, source.options).text : source.sdk.declarations;
   const { system, tools } = assemblePrompt(source);
   return flags.part === 'prompt' ? system : encodeJson(tools[0], { indent: 2 });
 }
@@ -48,7 +50,7 @@ function statistics(source: PromptSource): string {
     `${sdk.schemas.length} tools, in ${sdk.renderer.language}`,
     size('Plain JSON schemas', plain),
     size('Declarations', Buffer.byteLength(sdk.declarations)),
-    size('Index', Buffer.byteLength(listing(sdk.schemas))),
+    size('Index', Buffer.byteLength(listing(sdk.schemas, { ...options, sdk: 'index' }).text)),
     size(`Prompt (${usesIndex(sdk, options) ? 'index' : 'full'})`, Buffer.byteLength(assemblePrompt(source).system)),
     `\nUntyped outputs: ${untyped.length}`,
     ...untyped,
