@@ -22,7 +22,7 @@ const MAY_IMPORT = {
   'src/run-code.ts': ['src/executor', 'src/prompt', 'src/tools'],
   'src/testing': ['src/executor', 'src/golden', 'src/runtime', 'src/prompt', 'renderers', 'src/schema', 'src/tools'],
   'src/adapters': ['src/index.ts'],
-  'src/serve': ['src/index.ts'],
+  'src/serve': ['src/index.ts', 'src/prompt'],
   'src/mcp.ts': ['src/sources', 'src/serve'],
   'src/cli': ['src/index.ts', 'src/mcp.ts', 'src/serve', 'src/sources', 'src/store', 'src/golden', 'src/prompt'],
 };

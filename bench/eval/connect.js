@@ -40,6 +40,9 @@ async function serve({ build, language, root, instructions }) {
   const args = [join(build, 'dist/cli.js'), 'serve', '--mcp', config, '--language', language];
   const client = new Client({ name: 'polyptc-eval', version: '1' });
   await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd: join(root, '..') }), SLOW);
+  // A client lists the tools again as servers come up, before its user has typed. Naming them in a program waits for that.
+  const code = JSON.stringify(Object.keys(serversOf(root)).map((name) => `${name}__`));
+  await client.callTool({ name: 'run_code', arguments: { code, description: 'Wait' } }, SLOW);
   const { tools } = await client.listTools(undefined, SLOW);
   return {
     system: (client.getInstructions() ?? '').slice(0, SHOWN_CHARS[instructions]),

@@ -1,7 +1,7 @@
 import type { Settings } from './options.js';
 
 const SYNTAX = {
-  python: 'The program is a Python 3.10+ script with the standard library. Top-level `await` and `return` work.',
+  python: 'The program is a Python 3.10+ script. Top-level `await` and `return` work.',
   typescript:
     "The program is a TypeScript script on Node.js. Top-level `await` and `return` work, and so do imports of Node's modules.",
 };

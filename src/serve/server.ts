@@ -107,7 +107,7 @@ function instructionsOf({ executor, agent, sources }: Served): string {
   const prompt = isWhole ? executor.prompt(agent) : renderPrompt({ ...executor.renderRequest(agent), sdk: 'index' });
   const more = isWhole
     ? ''
-    : '\n\nThe list of tools is incomplete. In a program, `await sdk.search("")` gives all of it.';
+    : '\n\nThe list of tools is incomplete here. See the description of run_code, or in a program, `await sdk.search("")`.';
   return programGuide(prompt) + more;
 }
 
