@@ -164,13 +164,13 @@ export class Run {
     bindings.setAllowance(spec.timeoutMs);
     onAbort(this.signal, () => group.abort());
     const observer: RunOptions = {
-      ...bindings.observer,
       recording: journal?.recording(),
       started: (control) => {
         this.#control = control;
         journal?.follow(control);
       },
       output: (text) => this.caller.events.runPrinted(this, journal?.unseen(text) ?? text),
+      ...bindings.observer,
     };
     let result: PtcRunResult;
     try {

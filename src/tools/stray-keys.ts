@@ -18,7 +18,7 @@ const cache = new WeakMap<object, Map<unknown, Choices>>();
  * `parsed` is what a stripping validator made of the value, which tells the branch of a union that it took.
  */
 export function strayKeys(root: unknown, value: object, stripped: boolean, parsed: unknown): Violation[] {
-  if (!isRecord(root)) return [];
+  if (!isRecord(root) || isFlatAndDeclared(root, value as Keywords)) return [];
   const known = cache.get(root) ?? new Map<unknown, Choices>();
   cache.set(root, known);
   const found: Violation[] = [];
@@ -81,6 +81,13 @@ export function strayKeys(root: unknown, value: object, stripped: boolean, parse
 
   visit(root, value, parsed);
   return found;
+}
+
+/** Most calls are so, and need no walk. */
+function isFlatAndDeclared({ properties }: Keywords, value: Keywords): boolean {
+  if (!isRecord(properties)) return false;
+  for (const key in value) if (typeof value[key] === 'object' || !Object.hasOwn(properties, key)) return false;
+  return true;
 }
 
 /** The schemas that may govern a value here. An empty one stands for any that is too intricate to judge by. */

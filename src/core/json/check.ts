@@ -30,66 +30,74 @@ const FIXES: Record<string, string> = {
 
 /** Throws NotJsonError unless JSON holds the value without loss. */
 export function checkJson(root: unknown, options: CheckOptions = {}): Findings {
-  const { maxBytes = 2 ** 29, isAttachment } = options;
-  const findings: Findings = { hasBigNumbers: false, minBytes: 0, attachments: [] };
-  const path: (string | number)[] = [];
-  const holders: object[] = [];
-  let bytes = 0;
+  const check = new Check(options.maxBytes ?? 2 ** 29, options.isAttachment);
+  check.visit(root, 0);
+  return { hasBigNumbers: check.hasBigNumbers, minBytes: check.minBytes, attachments: check.attachments };
+}
 
-  function refuse(depth: number, why: string): never {
-    throw new NotJsonError(`${formatPath(path.slice(0, depth))} ${why}`);
-  }
+/** A class, since making closures for each check costs more than checking a small value does. */
+class Check {
+  hasBigNumbers = false;
+  minBytes = 0;
+  readonly attachments: Findings['attachments'] = [];
+  readonly #path: (string | number)[] = [];
+  readonly #holders: object[] = [];
 
-  function visit(value: unknown, depth: number): void {
-    bytes += typeof value === 'string' ? value.length + 2 : 1;
-    if (bytes > maxBytes) throw tooLarge(maxBytes);
+  constructor(
+    private readonly maxBytes: number,
+    private readonly isAttachment: CheckOptions['isAttachment'],
+  ) {}
+
+  visit(value: unknown, depth: number): void {
+    this.minBytes += typeof value === 'string' ? value.length + 2 : 1;
+    if (this.minBytes > this.maxBytes) throw tooLarge(this.maxBytes);
     if (typeof value === 'string' || typeof value === 'boolean' || value === null) return;
-    if (typeof value === 'object') visitObject(value, depth);
+    if (typeof value === 'object') this.#visitObject(value, depth);
     else if (typeof value === 'bigint') {
-      findings.hasBigNumbers = true;
-      if (isTooLong(value)) refuse(depth, `is an integer of more than ${MAX_INTEGER_DIGITS} digits. Pass it as text.`);
-    } else if (typeof value !== 'number' || !Number.isFinite(value)) refuse(depth, describe(value));
-    else if (Math.abs(value) > Number.MAX_SAFE_INTEGER) findings.hasBigNumbers = true;
+      this.hasBigNumbers = true;
+      if (isTooLong(value))
+        this.#refuse(depth, `is an integer of more than ${MAX_INTEGER_DIGITS} digits. Pass it as text.`);
+    } else if (typeof value !== 'number' || !Number.isFinite(value)) this.#refuse(depth, describe(value));
+    else if (Math.abs(value) > Number.MAX_SAFE_INTEGER) this.hasBigNumbers = true;
   }
 
-  function visitObject(value: object, depth: number): void {
+  #visitObject(value: object, depth: number): void {
+    const path = this.#path;
+    const holders = this.#holders;
     if (depth === MAX_DEPTH) {
       const loop = holders.findIndex((holder, index) => holders.indexOf(holder) < index);
-      if (loop >= 0) refuse(loop, 'contains itself, and JSON cannot hold a cycle. Pass a copy without it.');
-      refuse(8, `... is nested more than ${MAX_DEPTH} levels deep. Flatten it.`);
+      if (loop >= 0) this.#refuse(loop, 'contains itself, and JSON cannot hold a cycle. Pass a copy without it.');
+      this.#refuse(8, `... is nested more than ${MAX_DEPTH} levels deep. Flatten it.`);
     }
     holders[depth] = value;
     const converts = typeof (value as { toJSON?: unknown }).toJSON === 'function';
     if (Array.isArray(value) && !converts) {
       for (let index = 0; index < value.length; index++) {
         path[depth] = index;
-        visit(value[index], depth + 1);
+        this.visit(value[index], depth + 1);
       }
     } else if (isPlainObject(value)) {
       if (converts || Object.getOwnPropertySymbols(value).some(isEnumerableIn, value)) {
-        refuse(depth, `has a ${converts ? 'toJSON function' : 'symbol key'}, which JSON cannot hold. Remove it.`);
+        this.#refuse(depth, `has a ${converts ? 'toJSON function' : 'symbol key'}, which JSON cannot hold. Remove it.`);
       }
       for (const key in value) {
         path[depth] = key;
-        const child = read(value, key, depth);
-        bytes += key.length;
-        if (child !== undefined) visit(child, depth + 1);
+        let child: unknown;
+        try {
+          child = value[key];
+        } catch (error) {
+          this.#refuse(depth + 1, `threw when it was read: ${messageOf(error)}`);
+        }
+        this.minBytes += key.length;
+        if (child !== undefined) this.visit(child, depth + 1);
       }
-    } else if (isAttachment?.(value)) findings.attachments.push({ at: path.slice(0, depth), value });
-    else refuse(depth, describe(value));
+    } else if (this.isAttachment?.(value)) this.attachments.push({ at: path.slice(0, depth), value });
+    else this.#refuse(depth, describe(value));
   }
 
-  function read(holder: Record<string, unknown>, key: string, depth: number): unknown {
-    try {
-      return holder[key];
-    } catch (error) {
-      refuse(depth + 1, `threw when it was read: ${messageOf(error)}`);
-    }
+  #refuse(depth: number, why: string): never {
+    throw new NotJsonError(`${formatPath(this.#path.slice(0, depth))} ${why}`);
   }
-
-  visit(root, 0);
-  findings.minBytes = bytes;
-  return findings;
 }
 
 export class TooLargeError extends NotJsonError {}

@@ -9,6 +9,9 @@ export interface Job {
   withdrawn?: boolean;
 }
 
+// An empty queue is replaced once it has used this many places, since doing so after each job is slow.
+const SPENT_PLACES = 1024;
+
 /** Starts jobs in the order that they came, under a cap, and keeps barriers. */
 export class Scheduler {
   #queue: (Job | undefined)[] = [];
@@ -75,7 +78,8 @@ export class Scheduler {
       if (this.#takesTurns) setImmediate(this.#nextTurn);
       job.start(this.#done);
     }
-    this.#queue.length = 0;
+    if (this.#next < SPENT_PLACES) return;
+    this.#queue = [];
     this.#next = 0;
   }
 }
