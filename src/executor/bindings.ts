@@ -1,4 +1,5 @@
 import { BindingRejection } from '../core/binding-values.js';
+import type { WritingFunction } from '../core/json/written.js';
 import type { BindingFunction, BindingNamespace, RunOptions } from '../core/runtime.js';
 import type { Sdk } from '../prompt/sdk.js';
 import type { Tool } from '../tools/define.js';
@@ -95,7 +96,11 @@ export class ProgramBindings {
 
   #toolsNamespace(tools: readonly Tool[], sdk: Sdk): BindingNamespace {
     const functions: Record<string, BindingFunction> = Object.create(null);
-    for (const tool of tools) functions[tool.name] = (args) => this.#call(tool, args, this.#callNumber);
+    for (const tool of tools) {
+      const call: WritingFunction = (args, maxBytes) => this.#call(tool, args, this.#callNumber, false, maxBytes);
+      call.writesJson = true;
+      functions[tool.name] = call;
+    }
     const isWhole = tools.length === sdk.schemas.length;
     const aliases = (isWhole ? undefined : sdk.renderer.aliases?.(Object.keys(functions))) ?? sdk.aliases;
     for (const [alias, name] of aliases) functions[alias] ??= functions[name] as BindingFunction;
@@ -118,7 +123,7 @@ export class ProgramBindings {
     };
   }
 
-  #call(tool: Tool, args: unknown, callNumber: number | undefined, isRaw = false): Promise<unknown> {
+  #call(tool: Tool, args: unknown, callNumber: number | undefined, isRaw = false, maxBytes?: number): Promise<unknown> {
     const id = `${this.run.callId}:ptc:${this.#attempt()}`;
     return new Promise((resolve, reject) => {
       const call = this.group.submit(
@@ -138,6 +143,7 @@ export class ProgramBindings {
         },
         isRaw,
       );
+      call.maxWrittenBytes = maxBytes;
       if (!call.isSettled) this.#open.set(callNumber, call);
     });
   }

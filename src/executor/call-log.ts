@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { encodeJson } from '../core/json/codec.js';
+import { decodeJson, encodeJson } from '../core/json/codec.js';
+import { WrittenJson } from '../core/json/written.js';
 import { sliceText } from '../core/text.js';
 import { inferShape } from '../schema/infer.js';
 import type { Shape } from '../schema/model.js';
@@ -54,7 +55,10 @@ export class CallLog {
 
   /** Of what the last few tools with no `output` returned. */
   shapes(): [name: string, shape: Shape][] {
-    return Array.from(this.#untyped, ([name, value]) => [name, inferShape([value])]);
+    return Array.from(this.#untyped, ([name, value]) => [
+      name,
+      inferShape([value instanceof WrittenJson ? decodeJson(value.text) : value]),
+    ]);
   }
 }
 

@@ -4,6 +4,7 @@ import { deepFreeze, mapLeaves } from '../core/json/value.js';
 import type { PlainJson, PtcEvent, PtcEvents } from '../types.js';
 import type { Call } from './calls/call.js';
 import type { Outcome } from './calls/outcome.js';
+import { hasOutputPolicy } from './calls/output-policy.js';
 import { masked } from './masking.js';
 import type { RunSummary } from './results.js';
 import type { Run } from './run.js';
@@ -45,7 +46,7 @@ export class Events {
   }
 
   runPrinted(run: Run, text: string): void {
-    if (text === '' || !this.#hears('run/output') || hasOutputPolicy(run)) return;
+    if (text === '' || !this.#hears('run/output') || hasOutputPolicy(run.caller)) return;
     this.#emit('run/output', run, run.toolbox.name, { callId: run.callId }, { text });
   }
 
@@ -61,7 +62,7 @@ export class Events {
       run,
       run.toolbox.name,
       facts,
-      failure && !hasOutputPolicy(run) ? { failure: { ...failure } } : {},
+      failure && !hasOutputPolicy(run.caller) ? { failure: { ...failure } } : {},
     );
   }
 
@@ -108,10 +109,6 @@ export class Events {
   }
 }
 
-function hasOutputPolicy({ caller }: Run): boolean {
-  return caller.hooks.some((holder) => holder.outputPolicy !== undefined);
-}
-
 /** Events are emitted one after another and at once, so a hook that answers later has failed. */
 function asEvent(redacted: PtcEvent): PtcEvent {
   if (redacted instanceof Promise) redacted.catch(ignore);
@@ -129,9 +126,9 @@ function argumentsOf({ args, hasBigNumbers }: Call): PlainJson {
   return hasBigNumbers ? toPlain(args) : (args as PlainJson);
 }
 
-function metaOf({ tool, parsed }: Call, { value }: Outcome): PlainJson | undefined {
+function metaOf(call: Call, { value }: Outcome): PlainJson | undefined {
   try {
-    const meta = tool.meta?.(value, parsed);
+    const meta = call.tool.meta?.(value, call.parsed);
     if (meta !== undefined) checkJson(meta);
     return toPlain(meta);
   } catch {

@@ -7,6 +7,7 @@ import { checkJson, type Findings, tooLarge } from './check.js';
 import { decodeJson, writeChecked } from './codec.js';
 import { type JsonPath, mapLeaves } from './value.js';
 import { needsVerbatim, verbatimOf, withVerbatim } from './verbatim.js';
+import { WrittenJson } from './written.js';
 
 export interface ImageFacts {
   mimeType: string;
@@ -39,6 +40,7 @@ export function toAttachment(value: object): Attachment {
 /** Lossless JSON with any `Uint8Array`s and `ToolImage`s inside, or `undefined`, as bytes. Throws NotJsonError otherwise. */
 export function packValue(value: unknown): Uint8Array {
   if (value === undefined) return new Uint8Array();
+  if (value instanceof WrittenJson) return Buffer.from(value.text);
   const packed = packChecked(value, checkJson(value, { isAttachment }), toAttachment);
   return typeof packed === 'string' ? Buffer.from(packed) : Buffer.concat(packed);
 }

@@ -64,6 +64,8 @@ export class Call {
   readonly contexts: AdditionalContext[] = [];
   /** Whether an output policy changed or withheld its result. */
   isRedacted = false;
+  /** Set if its runtime takes the result as JSON text, of up to this size. */
+  maxWrittenBytes: number | undefined;
   /** How many approvals it waits for, those inside its programs included. */
   approvals = 0;
   /** The programs that its tool ran. */

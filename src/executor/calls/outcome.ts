@@ -5,10 +5,12 @@ import { checkJson } from '../../core/json/check.js';
 import { decodeJson, encodeJson, writeChecked } from '../../core/json/codec.js';
 import { isAttachment } from '../../core/json/pack.js';
 import { type JsonValue, mapLeaves } from '../../core/json/value.js';
+import { WrittenJson } from '../../core/json/written.js';
 import type { CallError, ErrorCode } from '../../types.js';
 
 /** How a call ended. Content is rendered only when someone asks for it. */
 export interface Outcome {
+  /** `WrittenJson` if nothing in the host has a use for it. */
   value?: unknown;
   error?: CallError;
   /** The `data` of what the tool threw. */
@@ -70,6 +72,7 @@ export function toContent(given: string | readonly Content[]): Content[] {
 /** Text as it is, anything else as JSON, and then the images that it holds. */
 export function renderValue(value: unknown): Content[] {
   if (typeof value === 'string') return toContent(value);
+  if (value instanceof WrittenJson) return toContent(value.text);
   if (isToolImage(value)) return toContent([value]);
   const findings = checkJson(value, { isAttachment });
   const images = findings.attachments.map((attachment) => attachment.value).filter(isToolImage);

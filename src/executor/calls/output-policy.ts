@@ -5,7 +5,12 @@ import { decodeJson } from '../../core/json/codec.js';
 import { isAttachment } from '../../core/json/pack.js';
 import { deepFreeze } from '../../core/json/value.js';
 import type { Hooks, ToolCall } from '../hooks.js';
+import type { Caller } from './call.js';
 import { failure, type Outcome, toContent } from './outcome.js';
+
+export function hasOutputPolicy({ hooks }: Caller): boolean {
+  return hooks.some((holder) => holder.outputPolicy !== undefined);
+}
 
 /** What is left of an outcome once the policy has ruled. Nothing of a replaced part survives. */
 export async function applyOutputPolicy(

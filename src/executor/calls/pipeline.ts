@@ -7,7 +7,7 @@ import { withholdFiles } from '../files.js';
 import { acceptArguments } from './arguments.js';
 import type { Call } from './call.js';
 import { CallFailure, failure, failureFrom, NOT_DISPATCHED, type Outcome, renderValue, toContent } from './outcome.js';
-import { applyOutputPolicy } from './output-policy.js';
+import { applyOutputPolicy, hasOutputPolicy } from './output-policy.js';
 import { needsPermission, previewPermission, seekPermission } from './permission.js';
 import { acceptResult, invalidResult } from './result.js';
 import { snapshot } from './snapshot.js';
@@ -34,9 +34,8 @@ export async function runPipeline(call: Call): Promise<Outcome> {
   }
 
   if (call.isRaw) return runRaw(call, context);
-  return rule(call, await runTool(call, () => tool.execute(call.argumentsForTool(), context)), (value) =>
-    success(call, value),
-  );
+  const outcome = await runTool(call, () => tool.execute(call.argumentsForTool(), context));
+  return rule(call, outcome, (value) => success(call, value));
 }
 
 /**
@@ -60,9 +59,15 @@ async function runRaw(call: Call, context: ToolContext): Promise<Outcome> {
   }
 }
 
-async function rule(call: Call, original: Outcome, succeed: (value: unknown) => Outcome): Promise<Outcome> {
+/** It gives a promise only if there is a policy: each one costs more while async context is followed. */
+function rule(call: Call, outcome: Outcome, succeed: (value: unknown) => Outcome): Outcome | Promise<Outcome> {
+  const { caller } = call.group;
+  if (caller.pass?.isAbandoned) return failureFrom(NOT_DISPATCHED);
+  return hasOutputPolicy(caller) ? applyPolicies(call, outcome, succeed) : outcome;
+}
+
+async function applyPolicies(call: Call, original: Outcome, succeed: (value: unknown) => Outcome): Promise<Outcome> {
   const { tool, group } = call;
-  if (group.caller.pass?.isAbandoned) return failureFrom(NOT_DISPATCHED);
   let outcome = original;
   for (const holder of group.caller.hooks) {
     if (holder.outputPolicy === undefined) continue;
@@ -109,7 +114,7 @@ async function runTool(call: Call, execute: () => unknown): Promise<Outcome> {
     return outcome;
   }
   try {
-    const accepted = acceptResult(tool, returned);
+    const accepted = acceptResult(call, returned);
     return success(call, (accepted instanceof Promise ? await accepted : accepted).value);
   } catch (error) {
     return invalidResult(tool, messageOf(error));

@@ -1,4 +1,7 @@
-import { verbatimOf, withVerbatim } from '../../core/json/verbatim.js';
+import { checkJson } from '../../core/json/check.js';
+import { isAttachment } from '../../core/json/pack.js';
+import { verbatimOf } from '../../core/json/verbatim.js';
+import { tryWriting, type WrittenJson } from '../../core/json/written.js';
 import { isStandardSchema } from '../../core/standard-schema.js';
 import type { Schema, Tool } from '../../tools/define.js';
 import { declaresDates, fitToSchema } from '../../tools/fit.js';
@@ -7,7 +10,9 @@ import { LARGE_BYTES, validate } from '../../tools/validate.js';
 import { listViolations, type Validated } from '../../tools/violations.js';
 import type { CallError } from '../../types.js';
 import { letOthersRun } from './arguments.js';
+import type { Call } from './call.js';
 import { failure, type Outcome, toContent } from './outcome.js';
+import { hasOutputPolicy } from './output-policy.js';
 import { type Snapshot, snapshot } from './snapshot.js';
 
 type Accepted = { value: unknown };
@@ -15,11 +20,28 @@ type Accepted = { value: unknown };
 const warned = new WeakSet<Tool>();
 
 /** What the caller gets of a tool's result. Throws if that is invalid. It gives a promise only if it has to wait. */
-export function acceptResult(tool: Tool, returned: unknown): Accepted | Promise<Accepted> {
+export function acceptResult(call: Call, returned: unknown): Accepted | Promise<Accepted> {
+  const { output, enforcesOutput } = call.tool;
+  if (output !== undefined && enforcesOutput !== false) {
+    const finish = ({ value }: Accepted): Accepted => ({ value: written(call, value) ?? value });
+    const accepted = acceptTyped(call.tool, output, returned);
+    return accepted instanceof Promise ? accepted.then(finish) : finish(accepted);
+  }
+  if (verbatimOf(returned) === undefined) return { value: written(call, returned) ?? snapshot(returned).value };
+  // A value with a verbatim text is frozen, so it needs no copy.
+  checkJson(returned, { isAttachment });
+  return { value: returned };
+}
+
+/** Where only the program has a use for a value, one text serves its frame, its event and the journal. */
+function written({ tool, group, maxWrittenBytes }: Call, value: unknown): WrittenJson | undefined {
+  if (maxWrittenBytes === undefined || tool.meta || tool.renderContent || hasOutputPolicy(group.caller))
+    return undefined;
+  return tryWriting(value, maxWrittenBytes);
+}
+
+function acceptTyped(tool: Tool, output: Schema, returned: unknown): Accepted | Promise<Accepted> {
   const taken = snapshot(returned);
-  const { output } = tool;
-  if (output === undefined || tool.enforcesOutput === false)
-    return { value: withVerbatim(taken.value, verbatimOf(returned)) };
   const { outputSchema } = schemaOf(tool);
   const isPlain = !taken.hasAttachments && !taken.isConverted && !declaresDates(outputSchema);
   if (!isPlain || taken.minBytes >= LARGE_BYTES)

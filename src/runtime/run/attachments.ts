@@ -6,6 +6,7 @@ import { checkJson } from '../../core/json/check.js';
 import { decodeJson } from '../../core/json/codec.js';
 import { type Attachment, isAttachment, packChecked, toAttachment, unpackWith } from '../../core/json/pack.js';
 import { formatPath, type JsonPath, NotJsonError } from '../../core/json/value.js';
+import { WrittenJson } from '../../core/json/written.js';
 import { lazyRequire } from '../../core/package.js';
 import { ATTACH_MESSAGE_BYTES, type AttachMessage, type AttachmentLimits } from '../../core/protocol/attachments.js';
 import { type Frame, Kind, packFrame } from '../../core/protocol/frames.js';
@@ -62,6 +63,7 @@ export function readArgument(payload: Buffer, lenient: boolean): unknown {
 
 /** The frame that answers call `id`. Throws NotJsonError if the value cannot cross. */
 export function resultFrame(id: number, value: unknown, maxBytes: number, lenient: boolean): Buffer {
+  if (value instanceof WrittenJson) return packFrame(Kind.result, id, Number(value.hasBigNumbers), value.text);
   const findings = checkJson(value, { maxBytes, isAttachment: lenient ? isAttachment : isToolImage });
   const packed = packChecked(
     value,

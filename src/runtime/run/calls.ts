@@ -1,6 +1,7 @@
 import { ignore } from '../../core/async.js';
 import { BindingRejection } from '../../core/binding-values.js';
 import { messageOf } from '../../core/errors.js';
+import type { WritingFunction } from '../../core/json/written.js';
 import { type Frame, Kind, RAW_TARGET } from '../../core/protocol/frames.js';
 import type { BindingNamespace } from '../../core/runtime.js';
 import type { Worker } from '../connection/worker.js';
@@ -72,7 +73,9 @@ export class CallRouter {
           }
           this.run.caller.observer?.calling?.(callNumber);
           // A lazy query starts when its `then` is called, so that has to happen in the context too.
-          return Promise.resolve(isRaw ? callRaw(namespace, name, argument) : namespace.functions[name]?.(argument));
+          return Promise.resolve(
+            isRaw ? callRaw(namespace, name, argument) : call(namespace, name, argument, maxMessageBytes),
+          );
         });
         result.then((value) => this.#reply(bytes, () => this.#measured(target, this.#result(id, name, value))), reject);
       } catch (error) {
@@ -153,6 +156,11 @@ export class CallRouter {
       return rejectFrame(id, name, new BindingRejection(name, message, { code: 'INVALID_TOOL_OUTPUT' }), maxBytes);
     }
   }
+}
+
+function call({ functions }: BindingNamespace, name: string, argument: unknown, maxBytes: number): unknown {
+  const writing: WritingFunction | undefined = functions[name];
+  return writing?.writesJson ? writing(argument, maxBytes) : functions[name]?.(argument);
 }
 
 function callRaw(namespace: BindingNamespace, name: string, argument: unknown): unknown {
