@@ -70,7 +70,8 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
 
   describe.runIf(runtime.language === 'python')('cancelled calls', () => {
     // `sdk.search` is answered at once, so when it returns, the host has seen all that came before it.
-    const QUEUE = 'tasks = [asyncio.create_task(tools.pay(id=n)) for n in range(5)]\nawait sdk.search("x")\n';
+    const QUEUE =
+      'tasks = [asyncio.create_task(tools.pay(id=n)) for n in range(5)]\nawait asyncio.sleep(0)\nawait sdk.search("x")\n';
 
     async function runWithSlowPay(code, extra) {
       const [paid, go] = [[], deferred()];
