@@ -128,7 +128,8 @@ export class Call {
   get signal(): AbortSignal {
     if (this.#abort === undefined) {
       this.#abort = new AbortController();
-      setMaxListeners(0, this.#abort.signal);
+      // With 0 for no limit, getMaxListeners throws on Node 20, and so does the fetch of undici.
+      setMaxListeners(Infinity, this.#abort.signal);
       if (this.#isAborted) this.#abort.abort();
     }
     return this.#abort.signal;
