@@ -3,6 +3,17 @@ import { pythonRenderer } from './python/index.js';
 import { typescriptRenderer } from './typescript/index.js';
 
 const byLanguage = new Map<string, Renderer>();
+let isRereading = false;
+
+/** Runs a module for a second time. A renderer that it registers again is no conflict, and the first one stays. */
+export async function rereading<T>(load: () => Promise<T>): Promise<T> {
+  isRereading = true;
+  try {
+    return await load();
+  } finally {
+    isRereading = false;
+  }
+}
 
 /** The renderers, by language. An executor looks its own up by `ctx.ptcRuntime.language`. */
 export const renderers = {
@@ -18,6 +29,7 @@ export const renderers = {
       ['always', 'when-silent'].includes(renderer.showsReturnValue);
     if (!complete)
       throw new TypeError('A renderer needs language, declarations, instructions, runCode and showsReturnValue.');
+    if (isRereading && byLanguage.has(language)) return () => {};
     if (byLanguage.has(language)) throw new Error(`A renderer for ${JSON.stringify(language)} is registered already.`);
     byLanguage.set(language, renderer);
     return () => void (byLanguage.get(language) === renderer && byLanguage.delete(language));

@@ -17,14 +17,25 @@ const MAY_IMPORT = {
   'src/prompt': ['renderers', 'src/schema', 'src/tools', 'src/runtime'],
   'src/golden': ['src/prompt', 'renderers', 'src/schema'],
   'src/executor': ['src/types.ts', 'src/prompt', 'renderers', 'src/schema', 'src/tools'],
-  'src/sources': ['src/tools'],
+  'src/sources': ['src/tools', 'src/schema'],
   'src/index.ts': ['src/types.ts', 'src/executor', 'src/runtime', 'src/prompt', 'renderers', 'src/schema', 'src/tools'],
   'src/run-code.ts': ['src/executor', 'src/prompt', 'src/tools'],
   'src/testing': ['src/executor', 'src/golden', 'src/runtime', 'src/prompt', 'renderers', 'src/schema', 'src/tools'],
   'src/adapters': ['src/index.ts'],
   'src/serve': ['src/index.ts', 'src/prompt'],
+  'src/openapi.ts': ['src/sources'],
   'src/mcp.ts': ['src/sources', 'src/serve'],
-  'src/cli': ['src/index.ts', 'src/mcp.ts', 'src/serve', 'src/sources', 'src/store', 'src/golden', 'src/prompt'],
+  'src/cli': [
+    'src/openapi.ts',
+    'renderers',
+    'src/index.ts',
+    'src/mcp.ts',
+    'src/serve',
+    'src/sources',
+    'src/store',
+    'src/golden',
+    'src/prompt',
+  ],
 };
 /** Launchers report a failure as the runtime does. A renderer sees the type model, and no JSON Schema. */
 const FOR_LAUNCHERS = 'src/runtime/failure.ts';

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { rereading } from '../../renderers/registry.js';
 import { codeOf, messageOf } from '../core/errors.js';
 import { InputError, readText } from '../core/files.js';
 import type { PtcContext, Tool } from '../index.js';
@@ -7,14 +8,17 @@ import type { PtcContext, Tool } from '../index.js';
 /** What a `--tools` module may export beside its tools. */
 export type Rules = Pick<PtcContext, 'policy' | 'guards' | 'outputPolicy' | 'scope'>;
 
-let loads = 0;
+const reads = new Map<string, number>();
 
 /** Gives a module's tools, and adds its rules to those of the modules before it. */
 export async function importTools(file: string, rules: Rules): Promise<readonly Tool[]> {
   readText(file);
   // The query makes a second read run the module again, which is how an unstable one is caught.
-  const url = `${pathToFileURL(resolve(file))}${loads++ === 0 ? '' : `?read=${loads}`}`;
-  const exported = await import(url).catch((error) => {
+  const url = pathToFileURL(resolve(file)).href;
+  const count = (reads.get(url) ?? 0) + 1;
+  reads.set(url, count);
+  const loading = count === 1 ? import(url) : rereading(() => import(`${url}?read=${count}`));
+  const exported = await loading.catch((error) => {
     const fix =
       codeOf(error) === 'ERR_UNKNOWN_FILE_EXTENSION'
         ? ' Compile it to JavaScript, or use a Node that runs TypeScript.'

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { folderWith, polyptc, root } from '../support/system.js';
+import { folderWith, library, polyptc, root } from '../support/system.js';
 
 const shop = readFileSync(join(root, 'golden/catalogs/shop.json'), 'utf8');
 
@@ -21,6 +21,16 @@ test('a check passes after an update, with the options of that update, and after
     exitCode: 0,
     stdout: 'golden/typescript matches the prompt for 5 tools.\n',
   });
+});
+
+test('a tools module may register a renderer, though it is read twice', async () => {
+  const module = `import { renderers } from '${library}';
+renderers.register({ ...renderers.get('python'), language: 'snake' });
+export default [{ name: 'a', description: '', parameters: {}, execute() {} }];`;
+  const cwd = folderWith({ 'tools.mjs': module });
+  await polyptc(['golden', 'update', '--tools', 'tools.mjs', '--language', 'snake'], { cwd });
+  const { stdout } = await polyptc(['golden', 'check', '--tools', 'tools.mjs'], { cwd });
+  expect(stdout).toBe('golden/snake matches the prompt for 1 tool.\n');
 });
 
 test.each(['python', 'typescript'])(
