@@ -33,8 +33,25 @@ export interface PromptSource {
   options: PromptOptions;
 }
 
+const SAMPLE_SIZE = 64;
+const samples = new WeakMap<Sdk, number>();
+
 export function usesIndex(sdk: Sdk, options: PromptOptions): boolean {
-  return options.sdk === 'index' || (options.sdk === 'auto' && sdk.declarations.length > options.maxSdkChars);
+  if (options.sdk !== 'auto') return options.sdk === 'index';
+  return sampledChars(sdk, options.maxSdkChars) > options.maxSdkChars || sdk.declarations.length > options.maxSdkChars;
+}
+
+/** A length that a large catalogue's declarations are sure to pass. Declaring all of a REST API can take a second. */
+function sampledChars(sdk: Sdk, enough: number): number {
+  let chars = samples.get(sdk) ?? 0;
+  if (sdk.schemas.length < SAMPLE_SIZE * 8 || samples.has(sdk)) return chars;
+  const sorted = sdk.schemas.toSorted((a, b) => compareText(a.name, b.name));
+  for (let count = SAMPLE_SIZE; chars <= enough && count * 4 <= sorted.length; count *= 2) {
+    // Among more tools a type may be shared that is written out here, hence the margin.
+    chars = sdk.declare(sorted.slice(0, count)).text.length * 0.75;
+  }
+  samples.set(sdk, chars);
+  return chars;
 }
 
 export function assemblePrompt({ sdk, directNames, runtime, options }: PromptSource): Prompt {
@@ -56,7 +73,7 @@ export function assemblePrompt({ sdk, directNames, runtime, options }: PromptSou
     parameters: runCodeParameters(renderer, runtime),
   };
   const system = sections.map(({ text }) => text).join('\n\n');
-  return deepFreeze({ system, sections, tools: [runCode, ...direct.map(toModelTool)] });
+  return deepFreeze({ system, sections, tools: [runCode, ...direct.map(toModelTool)].map(withOwnSchema) });
 }
 
 export function sdkSection(sdk: Sdk, options: PromptOptions): string {
@@ -67,6 +84,17 @@ export function sdkSection(sdk: Sdk, options: PromptOptions): string {
   // Beside an overview, a source's notes wait for the look-up of its tools.
   const notes = tools?.isIndex === false ? [] : originNotes(sdk.schemas);
   return [instructions.trim(), tools?.text ?? fenced(sdk.declarations, sdk.renderer.language), ...notes].join('\n\n');
+}
+
+/** Each reader gets a copy of the schema, since LangChain writes to one and a pinned prompt must not change. */
+function withOwnSchema({ name, description, parameters }: ModelTool): ModelTool {
+  return {
+    name,
+    description,
+    get parameters() {
+      return structuredClone(parameters);
+    },
+  };
 }
 
 function toModelTool({ name, description = '', inputSchema }: ToolSchema): ModelTool {
