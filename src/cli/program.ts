@@ -22,6 +22,9 @@ function withSources(command: Command): Command {
       'an MCP config file, as Claude, Cursor, VS Code, Windsurf, Gemini or Codex keep it (repeatable)',
       collect,
     )
+    .option('--openapi <name=file>', 'an OpenAPI or Swagger document, as JSON or YAML (repeatable)', collect)
+    .option('--openapi-url <name=url>', "where that API's requests go (default: the document's server)", collect)
+    .option('--openapi-header <name=header>', "sent to that API, as in 'shop=X-Key: $KEY' (repeatable)", collect)
     .option('--tools <module>', 'a module whose default export is a list of tools (repeatable)', collect);
 }
 

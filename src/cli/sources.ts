@@ -5,10 +5,11 @@ import { isRecord } from '../core/json/value.js';
 import { type Tool, ToolRegistry } from '../index.js';
 import type { McpOptions } from '../mcp.js';
 import { describeListed } from '../sources/mcp/listed.js';
+import type { ApiFlags } from './apis.js';
 import { Servers } from './servers.js';
 import { importTools, type Rules } from './tool-modules.js';
 
-export interface SourceFlags {
+export interface SourceFlags extends ApiFlags {
   mcp?: string[];
   tools?: string[];
   catalog?: string[];
@@ -32,6 +33,8 @@ export async function withTools<T>(flags: SourceFlags, use: (gathered: Gathered)
   try {
     for (const file of flags.catalog ?? []) addAll(registry, await readCatalogFile(file), file);
     for (const file of flags.tools ?? []) addAll(registry, await importTools(file, rules), file);
+    if (flags.openapi || flags.openapiUrl || flags.openapiHeader)
+      await (await import('./apis.js')).addApis(flags, registry);
     for (const file of flags.mcp ?? []) await servers.add(file);
     if (!flags.connectsLater) await servers.connect();
     return await use({ tools: registry, rules, servers });
@@ -41,10 +44,11 @@ export async function withTools<T>(flags: SourceFlags, use: (gathered: Gathered)
 }
 
 export function requireSource(
-  { mcp, tools, catalog }: SourceFlags,
+  { mcp, openapi, tools, catalog }: SourceFlags,
   others = ', --tools MODULE or --catalog FILE',
 ): void {
-  if (!mcp && !tools && !catalog) throw new InputError(`Name some tools with --mcp FILE${others}.`);
+  if (!mcp && !openapi && !tools && !catalog)
+    throw new InputError(`Name some tools with --mcp FILE, --openapi NAME=FILE${others}.`);
 }
 
 function addAll(registry: ToolRegistry, tools: readonly Tool[], file: string): void {

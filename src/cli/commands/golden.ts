@@ -13,7 +13,7 @@ interface GoldenFlags extends PromptFlags {
 export async function golden(action: 'update' | 'check', flags: GoldenFlags): Promise<number> {
   const { dir } = flags;
   const tools = await readTools(flags);
-  const again = flags.mcp || flags.tools ? await readTools(flags) : undefined;
+  const again = flags.mcp || flags.openapi || flags.tools ? await readTools(flags) : undefined;
   const stored = storedLanguages(dir);
   let status = 0;
   for (const language of flags.language ? [flags.language] : stored.length > 0 ? stored : ['python']) {

@@ -1,10 +1,8 @@
 import { ProtocolError } from '@modelcontextprotocol/client';
-import { isToolImage } from '../../core/binding-values.js';
-import { checkJson } from '../../core/json/check.js';
 import { isRecord } from '../../core/json/value.js';
 import type { Schema, Tool, ToolContext } from '../../tools/define.js';
 import type { ToolOrigin } from '../../tools/origin.js';
-import { validate } from '../../tools/validate.js';
+import { noteIfStray } from '../results.js';
 import { callOf, toolName } from '../source.js';
 import type { Caller, Listed } from './calls.js';
 import type { Result } from './client.js';
@@ -23,8 +21,12 @@ export function toTool(listed: Listed, caller: Caller, origin: ToolOrigin): Tool
     if (result.isError === true) throw Object.assign(new Error(errorText(result)), { data });
     const note = (text: string): void => context.note(`Note: ${name} ${text}`);
     const value = resultValue(result, note);
-    if (!(await fits(described.output && (listed.outputSchema as Schema), result.structuredContent ?? value)))
-      note('gave a result that does not match its declared type. The program got it as it was.');
+    await noteIfStray(
+      name,
+      described.output && (listed.outputSchema as Schema),
+      result.structuredContent ?? value,
+      context,
+    );
     return { result, value };
   }
 
@@ -40,17 +42,6 @@ export function toTool(listed: Listed, caller: Caller, origin: ToolOrigin): Tool
       return { value, raw: rawResult(result), rebuild: rawFrom };
     },
   };
-}
-
-async function fits(schema: Schema | undefined, value: unknown): Promise<boolean> {
-  if (schema === undefined) return true;
-  try {
-    return (
-      (await validate(schema, value, checkJson(value, { isAttachment: isToolImage }).minBytes)).violations.length === 0
-    );
-  } catch {
-    return false;
-  }
 }
 
 /** The tool behind `sdk.resources` and `sdk.read`. */

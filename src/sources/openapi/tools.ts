@@ -1,0 +1,78 @@
+import { isRecord } from '../../core/json/value.js';
+import type { Tool, ToolContext } from '../../tools/define.js';
+import type { ToolOrigin } from '../../tools/origin.js';
+import { Secrets } from '../mcp/secrets.js';
+import { noteIfStray } from '../results.js';
+import { callOf, toolName } from '../source.js';
+import type { ApiDocument } from './document.js';
+import { type Place, readInputs } from './inputs.js';
+import { describeOperation, isRead, type Operation, serverOf } from './operations.js';
+import type { OpenApiOptions } from './options.js';
+import { buildRequest } from './request.js';
+import { failureOf, isFailure, publicHeaders, readBody } from './response.js';
+import { type ApiResponse, send } from './send.js';
+import { readSuccesses, Signatures } from './signature.js';
+
+export function toTools(document: ApiDocument, operations: readonly Operation[], options: OpenApiOptions): Tool[] {
+  const { headers = {} } = options;
+  const baseUrl = options.baseUrl === undefined ? undefined : new URL(options.baseUrl);
+  const home = baseUrl ?? serverOf(document);
+  const fixed = typeof headers === 'function' ? {} : headers;
+  const secrets = new Secrets({ url: home?.href, headers: fixed });
+  const origin: ToolOrigin = { name: options.name, ...(!secrets.isEmpty && { mask: secrets.mask }) };
+  const signatures = new Signatures(document);
+  const ownHeaders = new Set([...Object.keys(fixed), ...keyHeaders(document)].map((name) => name.toLowerCase()));
+  const isSupplied = (place: Place, name: string): boolean =>
+    place === 'header' ? ownHeaders.has(name.toLowerCase()) : place === 'query' && !!home?.searchParams.has(name);
+
+  return operations.map((operation): Tool => {
+    const name = toolName(origin.name, operation.id);
+    const inputs = readInputs(document, operation, isSupplied);
+    const successes = readSuccesses(document, operation);
+    const accept = [...new Set([...successes.values()].flatMap((media) => media?.type ?? []))].join(', ') || '*/*';
+    const output = signatures.output(operation, successes);
+
+    async function call(args: Record<string, unknown>, context: ToolContext): Promise<[unknown, ApiResponse]> {
+      const server = baseUrl ?? serverOf(document, operation);
+      if (server === undefined)
+        throw new Error(`The document of ${origin.name} names no server. The host must give a base URL.`);
+      const isHome = server.origin === home?.origin;
+      const own = !isHome ? {} : typeof headers === 'function' ? await headers(callOf(name, args, context)) : headers;
+      const request = buildRequest({ document, operation, accept, ...inputs }, server, args, own ?? {});
+      const response = await send(request, context.signal);
+      if (isFailure(response))
+        throw failureOf(operation, response, new Secrets({ url: server.href, headers: own }).maskMessage);
+      if (operation.method === 'HEAD' || [204, 205, 304].includes(response.status)) return [null, response];
+      const media = successes.get(String(response.status)) ?? successes.get('2XX') ?? successes.get('DEFAULT');
+      return [readBody(response, media?.kind), response];
+    }
+
+    return {
+      name,
+      description: describeOperation(operation),
+      parameters: signatures.parameters(inputs),
+      output,
+      enforcesOutput: false,
+      isConcurrencySafe: isRead(operation),
+      hasEffects: !isRead(operation) && operation.method !== 'OPTIONS',
+      origin,
+      group: operation.tags[0],
+      async execute(args, context) {
+        const [value] = await call(args, context);
+        await noteIfStray(name, output, value, context);
+        return value;
+      },
+      async executeRaw(args, context) {
+        const [value, response] = await call(args, context);
+        const raw = { status: response.status, headers: publicHeaders(response), body: value };
+        return { value, raw, rebuild: (body) => ({ headers: {}, body }) };
+      },
+    };
+  });
+}
+
+/** The headers that the document's security schemes put an API key in. */
+function keyHeaders({ root }: ApiDocument): string[] {
+  const schemes = Object.values(Object(root.securityDefinitions ?? Object(root.components).securitySchemes));
+  return schemes.flatMap((scheme) => (isRecord(scheme) && scheme.in === 'header' ? String(scheme.name) : []));
+}
