@@ -1,69 +1,84 @@
-import { type Tool as AiTool, jsonSchema, type ToolSet } from 'ai';
-import { type Content, textOf } from '../core/content.js';
-import { FILES_DROPPED } from '../core/save-files.js';
-import { programGuide } from '../core/sections.js';
+import * as ai from 'ai';
+import { type Content, type ImageContent, textOf } from '../core/content.js';
 import {
-  type ModelTool,
+  type PausedBatch,
   type PtcConfig,
-  type PtcContext,
-  PtcExecutor,
+  type PtcExecutor,
   type RunCodeArguments,
-  type RunFile,
+  renderPrompt,
+  ToolRegistry,
 } from '../index.js';
-import { type CallOptions, fromAiTool } from './ai-sdk-tools.js';
+import { readCall } from './ai-sdk-messages.js';
+import { type CallOptions, type ContextOptions, describeAiTool, fromAiTools } from './ai-sdk-tools.js';
+import { ApprovalGate, DENIAL_NOTE } from './approval-gate.js';
+import { CodeTool, descriptionOf, type FrameworkCall, type SharedOptions } from './code-tool.js';
 
-export interface CodeToolOptions extends Omit<PtcContext, 'tools'> {
-  tools: ToolSet;
-  /** The tools that only read, whose calls may overlap. Any other runs alone, in order. */
-  concurrencySafe?: readonly string[];
-  /** Gets the files that a program hands to the user. Without it, the model is told that they were dropped. */
-  onFiles?(files: RunFile[], options: CallOptions): unknown;
-}
+export type CodeToolOptions = SharedOptions<ai.ToolSet, CallOptions>;
 
 /** Text, or text and images in order. */
 export type CodeToolOutput = string | Content[];
 
-/**
- * One AI SDK tool whose programs call the given ones. A call of a tool with `needsApproval` goes to
- * `approve`, and is denied if there is none. With retained state, make one for each conversation.
- */
-export async function createCodeTool(
-  { tools, concurrencySafe = [], onFiles, ...ctx }: CodeToolOptions,
-  config?: PtcConfig,
-): Promise<AiTool<RunCodeArguments, CodeToolOutput> & { executor: PtcExecutor }> {
-  const unknown = concurrencySafe.find((name) => !Object.hasOwn(tools, name));
-  if (unknown) throw new TypeError(`concurrencySafe names ${JSON.stringify(unknown)}, which is not among the tools.`);
-  const converted = Object.entries(tools).map(async ([name, tool]) => ({
-    ...(await fromAiTool(name, tool)),
-    isConcurrencySafe: concurrencySafe.includes(name),
-  }));
-  const executor = new PtcExecutor({ ...ctx, tools: await Promise.all(converted) }, config);
-  const prompt = executor.prompt();
-  const { name, description, parameters } = prompt.tools[0] as ModelTool;
+export type AiCodeTool = ai.Tool<RunCodeArguments, CodeToolOutput> & {
+  executor: PtcExecutor;
+  /** The paused batch behind a request for approval, with the calls that it waits to make. */
+  paused(toolCall: { toolCallId: string; input: unknown }, agent?: string): Promise<PausedBatch | undefined>;
+};
 
-  async function execute(input: RunCodeArguments, options: CallOptions): Promise<CodeToolOutput> {
-    const calls = [{ id: options.toolCallId, name, arguments: input }];
-    const agent = ctx.ptcRuntime.retainsState ? undefined : {};
-    const { results } = await executor.execute({ calls, agent, locals: options, signal: options.abortSignal });
-    const content = results.flatMap((result) => result.content);
-    const files = results[0]?.run?.files ?? [];
-    if (files.length > 0 && onFiles) await onFiles(files, options);
-    else if (files.length > 0) content.push({ type: 'text', text: FILES_DROPPED });
-    if (results[0]?.isError) throw new Error(textOf(content).replace(/^Error: /, ''));
-    return content.every((part) => part.type === 'text') ? textOf(content) : content;
+const IS_VERSION_6 = !('isStepCount' in ai);
+
+/** One AI SDK tool whose programs call the given ones. With a `store`, a pause is a request for its approval. */
+export async function createCodeTool(options: CodeToolOptions, config?: PtcConfig): Promise<AiCodeTool> {
+  const given = options.tools instanceof ToolRegistry ? {} : options.tools;
+  const tools = options.tools instanceof ToolRegistry ? options.tools : await fromAiTools(given);
+  const tool = new CodeTool({ ...options, tools }, config);
+  const gate = new ApprovalGate(tool);
+  const fixedAgent = typeof options.agent === 'string' ? options.agent : undefined;
+  // `needsApproval` is given no abort signal, and `onInputAvailable`, just before it, is.
+  const announced = new WeakMap<object, CallOptions>();
+
+  function read(input: RunCodeArguments, locals: CallOptions): [FrameworkCall<CallOptions>, isApproved: boolean] {
+    const { position, isApproved } = readCall(tool.store ? locals.messages : [], locals.toolCallId);
+    return [{ id: locals.toolCallId, input, locals, signal: locals.abortSignal, position }, isApproved];
   }
 
+  function describe(context: ContextOptions): string {
+    const request = tool.executor.renderRequest(fixedAgent);
+    const described = request.tools.map((each) => ({
+      ...each,
+      description: describeAiTool(given, each.name, context),
+    }));
+    return withNote(descriptionOf(renderPrompt({ ...request, tools: described })));
+  }
+
+  const withNote = (text: string): string => (tool.store ? `${text}\n\n${DENIAL_NOTE}` : text);
+  const isDynamic = !IS_VERSION_6 && Object.values(given).some(({ description }) => typeof description === 'function');
   return {
-    executor,
-    description: `${description}\n\n${programGuide(prompt)}`,
-    inputSchema: jsonSchema<RunCodeArguments>(structuredClone(parameters)),
-    execute,
+    executor: tool.executor,
+    paused: ({ toolCallId, input }, agent = fixedAgent) => gate.paused(toolCallId, Object(input).code, agent),
+    description: (isDynamic ? describe : withNote(tool.description)) as string,
+    inputSchema: ai.jsonSchema<RunCodeArguments>(tool.parameters),
+    ...(tool.store && {
+      onInputAvailable: ({ input, ...locals }) => void announced.set(Object(input), locals),
+      async needsApproval(input, locals) {
+        const [call, isApproved] = read(input, { ...announced.get(input), ...locals });
+        // The SDK asks again before it executes an approved call, and version 6 denies the call on a no.
+        return isApproved || gate.needsApproval(call);
+      },
+    }),
+    async execute(input, locals) {
+      const { isError, content } = await gate.execute(...read(input, locals));
+      if (isError) throw new Error(textOf(content).replace(/^Error: /, ''));
+      return content.every((part) => part.type === 'text') ? textOf(content) : content;
+    },
     toModelOutput({ output }) {
       if (typeof output === 'string') return { type: 'text', value: output };
-      const value = output.map((part) =>
-        part.type === 'text' ? part : ({ type: 'image-data', data: part.data, mediaType: part.mimeType } as const),
-      );
-      return { type: 'content', value };
+      return { type: 'content', value: output.map((part) => (part.type === 'text' ? part : imagePart(part))) };
     },
   };
+}
+
+/** Version 6 lacks the `file` part, and version 7 warns of `image-data`. */
+function imagePart({ data, mimeType: mediaType }: ImageContent): never {
+  const part = IS_VERSION_6 ? { type: 'image-data', data } : { type: 'file', data: { type: 'data', data } };
+  return { ...part, mediaType } as never;
 }

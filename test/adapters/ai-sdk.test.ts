@@ -1,6 +1,6 @@
 import { generateText, jsonSchema, stepCountIs, tool } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import * as z from 'zod';
 import * as z3 from 'zod/v3';
 import { createCodeTool } from '../../src/adapters/ai-sdk.js';
@@ -19,7 +19,7 @@ const reply = (part) => ({
 });
 
 /** Has a scripted model send one program, and gives what that model was then sent. */
-async function converse(run_code, code, prompt = 'Go') {
+async function converse(run_code, code, prompt = 'Go', settings = {}) {
   const replies = [
     reply({
       type: 'tool-call',
@@ -30,7 +30,7 @@ async function converse(run_code, code, prompt = 'Go') {
     reply({ type: 'text', text: 'Done' }),
   ];
   const model = new MockLanguageModelV3({ doGenerate: async () => replies.shift() });
-  await generateText({ model, prompt, tools: { run_code }, stopWhen: stepCountIs(2) });
+  await generateText({ model, prompt, tools: { run_code }, stopWhen: stepCountIs(2), ...settings });
   const [first, second] = model.doGenerateCalls;
   return { offered: first.tools, output: second.prompt.at(-1).content[0].output };
 }
@@ -136,7 +136,9 @@ test('a program gets what toModelOutput shows, and a tool may change its input a
   );
 });
 
-test('an image reaches the model as an image', async () => {
+test('an image reaches the model as an image, in a form that the SDK does not warn of', async () => {
+  const warn = vi.fn();
+  vi.stubGlobal('AI_SDK_LOG_WARNINGS', warn);
   const shot = tool({
     inputSchema: z.object({}),
     execute: () => new ToolImage({ mimeType: 'image/png', data: SMALL_PNG }),
@@ -150,4 +152,30 @@ test('an image reaches the model as an image', async () => {
     value: [{ type: 'text', text: 'look' }, { mediaType: 'image/png' }],
   });
   expect(JSON.stringify(output)).toContain(SMALL_PNG);
+  expect(JSON.stringify(warn.mock.calls)).not.toContain('deprecated');
 });
+
+test.runIf(process.env.POLYPTC_TEST_AI_SDK)(
+  'in AI SDK 7, each tool gets its own context, in its description too',
+  async () => {
+    const keyed = tool({
+      description: ({ context }) => `Works in ${context.region}.`,
+      inputSchema: z.object({}),
+      contextSchema: z.object({ apiKey: z.string(), region: z.string().default('eu') }),
+      execute: (_, { context }) => context,
+    });
+    const other = tool({
+      description: () => 'Has no key.',
+      inputSchema: z.object({}),
+      execute: (_, { context }) => context ?? 'none',
+    });
+    const code = await createCodeTool({ ptcRuntime, tools: { keyed, other } });
+    const program = 'return [await tools.keyed(), await tools.other()]';
+    const run = (context) => converse(code, program, 'Go', { toolsContext: { run_code: context } });
+    const { offered, output } = await run({ keyed: { apiKey: 'k', region: 'us' } });
+    expect(offered[0].description).toMatch(/Works in us\..*Has no key\./s);
+    expect(output.value).toBe('[{"apiKey":"k","region":"us"},"none"]');
+    expect((await run({ apiKey: 'k' })).output.value).toBe('[{"apiKey":"k","region":"eu"},{"apiKey":"k"}]');
+    expect((await run(undefined)).output.value).toContain('It goes in toolsContext.run_code.keyed');
+  },
+);

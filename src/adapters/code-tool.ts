@@ -1,0 +1,130 @@
+// What the adapters share: one executor, offered to a framework as one tool.
+import { createHash } from 'node:crypto';
+import type { Content } from '../core/content.js';
+import { FILES_DROPPED } from '../core/save-files.js';
+import { programGuide } from '../core/sections.js';
+import {
+  type Approval,
+  type BatchResult,
+  type ModelTool,
+  type Prompt,
+  type PtcConfig,
+  type PtcContext,
+  PtcExecutor,
+  type RunCodeArguments,
+  type RunFile,
+  type RunStore,
+  type Tool,
+  ToolRegistry,
+} from '../index.js';
+
+/** `Locals` is what the framework passes to a tool beside its input. */
+export interface SharedOptions<Tools, Locals> extends Omit<PtcContext, 'tools'> {
+  /** The framework's own tools, or a registry such as `connectMcp` and `connectOpenApi` give. */
+  tools: Tools | ToolRegistry;
+  /**
+   * The tools that only read, whose calls may overlap. Any other runs alone, in order.
+   * @default none
+   */
+  concurrencySafe?: readonly string[];
+  /** The conversation's id, or a function that finds it. Retained variables and paused programs belong to it. */
+  agent?: string | ((locals: Locals) => string | undefined);
+  /** Gets the files that a program hands to the user. Without it, the model is told that they were dropped. */
+  onFiles?(files: RunFile[], locals: Locals): unknown;
+}
+
+/** One of the model's calls, as a framework hands it over. */
+export interface FrameworkCall<Locals> {
+  id: string;
+  input: RunCodeArguments;
+  locals: Locals;
+  signal?: AbortSignal;
+  /** Where the call stands in its conversation, since some providers use one id again and again. */
+  position?: string;
+}
+
+export interface Reply {
+  isError: boolean;
+  content: Content[];
+}
+
+export class CodeTool<Locals> {
+  readonly executor: PtcExecutor;
+  readonly store: RunStore | undefined;
+  readonly name: string;
+  readonly parameters: ModelTool['parameters'];
+  readonly description: string;
+  readonly #options: SharedOptions<Tool[], Locals>;
+
+  constructor(options: SharedOptions<Tool[], Locals>, config?: PtcConfig) {
+    const { tools, concurrencySafe = [], agent, onFiles: _, ...ctx } = options;
+    this.#options = options;
+    this.store = ctx.store;
+    const approve = ctx.approve ?? (ctx.store && ((): 'pause' => 'pause'));
+    this.executor = new PtcExecutor({ ...ctx, approve, tools: markSafe(tools, concurrencySafe) }, config);
+    const prompt = this.executor.prompt(typeof agent === 'string' ? agent : undefined);
+    const { name, parameters } = prompt.tools[0] as ModelTool;
+    this.name = name;
+    this.parameters = structuredClone(parameters);
+    this.description = descriptionOf(prompt);
+  }
+
+  agentOf(locals: Locals): string | undefined {
+    const { agent } = this.#options;
+    return typeof agent === 'function' ? agent(locals) : agent;
+  }
+
+  /** With a store, a second start of one call gives the batch as it stands. */
+  start(call: FrameworkCall<Locals>): Promise<BatchResult> {
+    const { input, locals, signal } = call;
+    const calls = [{ id: call.id, name: this.name, arguments: input }];
+    // Calls that name no conversation may come from many, which must not wait for each other.
+    const agent = this.agentOf(locals) ?? (this.store || this.#options.ptcRuntime.retainsState ? undefined : {});
+    return this.executor.execute({ id: batchId(call), calls, agent, locals, signal, sideBySide: agent === undefined });
+  }
+
+  resume(
+    id: string,
+    { locals, signal }: FrameworkCall<Locals>,
+    decisions?: Record<string, Approval>,
+  ): Promise<BatchResult> {
+    const agent = this.agentOf(locals);
+    return this.executor.resume({ id, decisions, agent, locals, signal, sideBySide: agent === undefined });
+  }
+
+  /** What the model reads of a batch that is done. */
+  async reply({ results: [result], additionalContexts }: BatchResult, locals: Locals): Promise<Reply> {
+    const content = [...(result?.content ?? []), ...additionalContexts.flatMap((context) => context.content)];
+    const [files, { onFiles }] = [result?.run?.files ?? [], this.#options];
+    if (files.length > 0 && onFiles) await onFiles(files, locals);
+    else if (files.length > 0) content.push({ type: 'text', text: FILES_DROPPED });
+    return { isError: result?.isError === true, content };
+  }
+}
+
+/** A framework's tool has no system prompt, so its description holds the SDK. */
+export function descriptionOf(prompt: Prompt): string {
+  return `${prompt.tools[0]?.description}\n\n${programGuide(prompt)}`;
+}
+
+export function batchId({ id, input, position = '' }: FrameworkCall<unknown>): string {
+  return batchIdStart(id, input.code) + digest(position);
+}
+
+export function batchIdStart(callId: string, code: unknown): string {
+  return `${callId}:${digest(String(code))}`;
+}
+
+function digest(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 12);
+}
+
+function markSafe(tools: Tool[] | ToolRegistry, names: readonly string[]): Tool[] | ToolRegistry {
+  if (tools instanceof ToolRegistry) {
+    if (names.length === 0) return tools;
+    throw new TypeError("Leave out concurrencySafe: a registry's tools say so themselves, with isConcurrencySafe.");
+  }
+  const unknown = names.find((name) => !tools.some((tool) => tool.name === name));
+  if (unknown) throw new TypeError(`concurrencySafe names ${JSON.stringify(unknown)}, which is not among the tools.`);
+  return tools.map((tool) => ({ ...tool, isConcurrencySafe: names.includes(tool.name) }));
+}

@@ -1,0 +1,58 @@
+import type { Agent, FunctionTool, RunContext, ToolGuardrailFunctionOutput } from '@openai/agents';
+import { encodeJson } from '../core/json/codec.js';
+import { isRecord } from '../core/json/value.js';
+import type { Tool } from '../index.js';
+import { fromBlocks } from './tool-values.js';
+
+// biome-ignore lint/suspicious/noExplicitAny: the SDK's own type for a list of tools has these
+export type AgentsTool = FunctionTool<any, any, any>;
+
+/** The agent that each run last offered the code tool to. The SDK passes it to `isEnabled` alone. */
+export const callers = new WeakMap<RunContext, Agent>();
+
+/** What a tool with no `errorFunction` returns when it throws. */
+const DEFAULT_ERROR = /^An error occurred while running the tool\. Please try again\./;
+
+/** The tool's `locals` are the run's context. */
+export function fromAgentsTool(tool: AgentsTool): Tool {
+  const { name, description, parameters, strict } = tool;
+  if (tool.type !== 'function')
+    throw new TypeError(`A program cannot call ${name}, which is no function tool. Pass it to the model directly.`);
+  // Strict mode writes an optional field as a required one that may be null.
+  const nullable = strict
+    ? Object.keys(parameters.properties).filter((key) => allowsNull(parameters.properties[key]))
+    : [];
+  const filled = (args: object): object => ({ ...Object.fromEntries(nullable.map((key) => [key, null])), ...args });
+  const required = parameters.required?.filter((key) => !nullable.includes(String(key)));
+
+  return {
+    name,
+    description,
+    parameters: { ...parameters, ...(required && { required }) },
+    output: tool.outputSchema && { ...tool.outputSchema },
+    enforcesOutput: false,
+    needsApproval: (args, { locals, callId }) => tool.needsApproval(locals, filled(args), callId),
+    async execute(args, { callId, signal, locals: context }) {
+      const agent = callers.get(context) as Agent;
+      if (!(await tool.isEnabled(context, agent))) throw new Error(`${name} is not enabled in this run.`);
+      const toolCall = { type: 'function_call', callId, name, arguments: encodeJson(filled(args)) } as const;
+      for (const { run } of tool.inputGuardrails ?? [])
+        obey(await run({ context, agent, toolCall }), `${name} was refused`);
+      const output = await tool.invoke(context, toolCall.arguments, { toolCall, signal });
+      for (const { run } of tool.outputGuardrails ?? [])
+        obey(await run({ context, agent, toolCall, output }), `${name} ran, but its result was withheld`);
+      if (typeof output === 'string' && DEFAULT_ERROR.test(output)) throw new Error(output);
+      return fromBlocks(output);
+    },
+  };
+}
+
+function obey({ behavior }: ToolGuardrailFunctionOutput, what: string): void {
+  if (behavior === undefined || behavior.type === 'allow') return;
+  throw new Error(`${what} by a guardrail${behavior.type === 'rejectContent' ? `: ${behavior.message}` : '.'}`);
+}
+
+function allowsNull(schema: unknown): boolean {
+  if (!isRecord(schema)) return false;
+  return [schema.type].flat().includes('null') || [schema.anyOf].flat().some(allowsNull);
+}

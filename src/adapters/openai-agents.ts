@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import { type Agent, type RunContext, type RunToolApprovalItem, tool } from '@openai/agents';
+import { type Content, textOf } from '../core/content.js';
+import { messageOf } from '../core/errors.js';
+import { type PausedBatch, type PtcConfig, type PtcExecutor, type RunCodeArguments, ToolRegistry } from '../index.js';
+import { ApprovalGate, DENIAL_NOTE } from './approval-gate.js';
+import { CodeTool, type FrameworkCall, type SharedOptions } from './code-tool.js';
+import { type AgentsTool, callers, fromAgentsTool } from './openai-agents-tools.js';
+
+export type CodeToolOptions = SharedOptions<readonly AgentsTool[], RunContext>;
+
+export type AgentsCodeTool = AgentsTool & {
+  executor: PtcExecutor;
+  /** The paused batch behind an interruption, with the calls that it waits to make. */
+  paused(interruption: RunToolApprovalItem, agent?: string): Promise<PausedBatch | undefined>;
+};
+
+/** One tool for OpenAI's Agents SDK, whose programs call the given ones. With a `store`, a pause is an interruption. */
+export async function createCodeTool(options: CodeToolOptions, config?: PtcConfig): Promise<AgentsCodeTool> {
+  const tools = options.tools instanceof ToolRegistry ? options.tools : options.tools.map(fromAgentsTool);
+  const code = new CodeTool({ ...options, tools }, config);
+  const gate = new ApprovalGate(code);
+  const { name, executor } = code;
+  const fixedAgent = typeof options.agent === 'string' ? options.agent : undefined;
+  const callOf = (input: unknown, locals: RunContext, id: string = randomUUID()): FrameworkCall<RunContext> => ({
+    id,
+    input: input as RunCodeArguments,
+    locals,
+  });
+
+  const made = tool({
+    name,
+    description: code.store ? `${code.description}\n\n${DENIAL_NOTE}` : code.description,
+    parameters: code.parameters as never,
+    // `run_code` has optional parameters.
+    strict: false,
+    isEnabled: ({ runContext, agent }) => Boolean(callers.set(runContext, agent as Agent)),
+    needsApproval: code.store ? (context, input, id) => gate.needsApproval(callOf(input, context, id)) : false,
+    errorFunction: (_, error) => `Error: ${messageOf(error)}`,
+    async execute(input, context, details) {
+      const call = { ...callOf(input, context as RunContext, details?.toolCall?.callId), signal: details?.signal };
+      const approves = (callId: string): boolean => context?.isToolApproved({ toolName: name, callId }) === true;
+      // Only `alwaysApprove` covers a call that was never made.
+      const reply = approves(randomUUID()) ? gate.executeAlwaysApproved(call) : gate.execute(call, approves(call.id));
+      return toOutput((await reply).content);
+    },
+  });
+
+  function paused({ rawItem }: RunToolApprovalItem, agent = fixedAgent): Promise<PausedBatch | undefined> {
+    if (rawItem.type !== 'function_call' || rawItem.name !== name) return Promise.resolve(undefined);
+    return gate.paused(rawItem.callId, JSON.parse(rawItem.arguments).code, agent);
+  }
+
+  return Object.assign(made as AgentsTool, { executor, paused });
+}
+
+function toOutput(content: Content[]): unknown {
+  if (content.every((part) => part.type === 'text')) return textOf(content);
+  return content.map((part) =>
+    part.type === 'text' ? part : { type: 'image', image: `data:${part.mimeType};base64,${part.data}` },
+  );
+}

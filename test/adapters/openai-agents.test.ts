@@ -1,0 +1,125 @@
+import {
+  Agent,
+  OpenAIChatCompletionsModel,
+  RunContext,
+  Runner,
+  RunState,
+  setTracingDisabled,
+  tool,
+  webSearchTool,
+} from '@openai/agents';
+import OpenAI from 'openai';
+import { afterAll, expect, test } from 'vitest';
+import * as z from 'zod';
+import { createCodeTool } from '../../src/adapters/openai-agents.js';
+import { ToolRegistry } from '../../src/index.js';
+import { openStore } from '../../src/store/index.js';
+import { SMALL_PNG } from '../../src/testing/conformance/programs.js';
+import { pythons, sharedRuntime } from '../support/backends.js';
+import { tool as ownTool } from '../support/executor.js';
+import { goOn, scriptedModel, TWO_PAUSES } from '../support/scripted-model.js';
+
+setTracingDisabled(true);
+const runner = new Runner({ tracingDisabled: true });
+const { runtime: ptcRuntime } = await sharedRuntime(pythons[0]);
+const store = await openStore(':memory:');
+afterAll(() => store.close());
+
+const simple = (name, execute, more) =>
+  tool({ name, description: `The ${name} tool.`, parameters: z.object({}), execute, ...more });
+
+function agentOf({ apiKey, baseURL }, code) {
+  const model = new OpenAIChatCompletionsModel(new OpenAI({ apiKey, baseURL }), 'scripted');
+  return new Agent({ name: 'clerk', model, tools: [code] });
+}
+
+async function conversation(id, ...steps) {
+  const effects = [];
+  const tools = [
+    simple('log', ({ text }) => effects.push(text), { parameters: z.object({ text: z.string() }) }),
+    simple('pay', ({ eur }) => effects.push(eur) && { paid: eur }, {
+      parameters: z.object({ eur: z.number() }),
+      needsApproval: true,
+    }),
+  ];
+  const server = await scriptedModel(...steps);
+
+  // Each request makes its own agent and code tool, and the state crosses as text, as it would to another process.
+  async function send(earlier, decide) {
+    const code = await createCodeTool({ ptcRuntime, tools, store, agent: id });
+    const agent = agentOf(server, code);
+    const state = earlier && (await RunState.fromString(agent, earlier.saved));
+    if (state) decide(state, state.getInterruptions()[0]);
+    const result = await runner.run(agent, state ?? 'Go');
+    const batches = await Promise.all(result.interruptions.map((each) => code.paused(each)));
+    return {
+      saved: result.state.toString(),
+      asked: batches.flatMap(({ approvals }) => approvals.map((each) => each.arguments.eur)),
+    };
+  }
+  return { effects, server, send };
+}
+
+test('function tools become one typed code tool, and keep their context, errors and guardrails', async () => {
+  const refuse = {
+    name: 'no',
+    run: async ({ agent }) => ({ behavior: { type: 'rejectContent', message: `not for ${agent.name}` } }),
+  };
+  const parameters = z.object({ a: z.number(), b: z.number().nullable(), c: z.number().optional() });
+  const tools = [
+    simple('add', ({ a, b, c }) => ({ sum: a + (b ?? 1) + (c ?? 0) }), { parameters }),
+    simple('who', (_, { context }) => context.user),
+    simple('broken', () => Promise.reject(new Error('down'))),
+    simple('off', () => 'ran', { isEnabled: false }),
+    simple('guarded', () => 'ran', { inputGuardrails: [refuse] }),
+    simple('secret', () => 'ran', { outputGuardrails: [refuse] }),
+  ];
+  const server = await scriptedModel(
+    'return [await tools.add(a=2), await tools.who()]',
+    'for name in ["broken", "off", "guarded", "secret"]:\n    try: await tools[name]()\n    except ToolCallError as error: print("!", error)',
+  );
+  await runner.run(agentOf(server, await createCodeTool({ ptcRuntime, tools })), 'Go', { context: { user: 'ada' } });
+  expect(server.offered().description).toMatch(/def add\(.*a: float/s);
+  expect(server.results()).toEqual([
+    '[{"sum":3},"ada"]',
+    expect.stringMatching(
+      /^! An error.*\n! off is not enabled.*\n! guarded was refused.*not for clerk\n! secret ran, but .* withheld/,
+    ),
+  ]);
+  await expect(createCodeTool({ ptcRuntime, tools: [webSearchTool()] })).rejects.toThrow(/cannot call web_search/);
+});
+
+test('each pause is an interruption, and an approval that is sent twice answers only its own', async () => {
+  const { effects, server, send } = await conversation('ann', TWO_PAUSES, goOn, []);
+  const approve = (state, item) => state.approve(item);
+  const first = await send();
+  expect([first.asked, effects]).toEqual([[1], ['start']]);
+  const second = await send(first, approve);
+  expect([second.asked, effects]).toEqual([[2], ['start', 1]]);
+  await send(first, approve);
+  expect(effects).toEqual(['start', 1]);
+  expect((await send(second, approve)).asked).toEqual([]);
+  expect([effects, server.results().at(-1)]).toEqual([['start', 1, 2], '{"paid":2}']);
+});
+
+test('a rejection makes no call, and alwaysApprove answers every later pause', async () => {
+  const { effects, server, send } = await conversation('bo', TWO_PAUSES, [], 'return await tools.pay(eur=9)');
+  const first = await send();
+  await send(first, (state, item) => state.reject(item));
+  expect(effects).toEqual(['start']);
+  await send(first, (state, item) => state.approve(item, { alwaysApprove: true }));
+  expect([effects, server.results()]).toEqual([
+    ['start', 1, 2, 9],
+    ['{"paid":2}', '{"paid":9}'],
+  ]);
+});
+
+test("a registry's tools serve too, and images and files come out", async () => {
+  const files = [];
+  const tools = new ToolRegistry([ownTool('png', () => Buffer.from(SMALL_PNG, 'base64'))]);
+  const code = await createCodeTool({ ptcRuntime, tools, onFiles: (given) => files.push(...given) });
+  const program = 'data = await tools.png()\ninspect(Image(data))\nattach(data, "a.png")';
+  const output = await code.invoke(new RunContext(), JSON.stringify({ code: program }));
+  expect(output).toContainEqual({ type: 'image', image: `data:image/png;base64,${SMALL_PNG}` });
+  expect(files).toMatchObject([{ name: 'a.png' }]);
+});
