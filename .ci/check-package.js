@@ -1,6 +1,7 @@
 // Installs the package from `npm pack` and from a git URL, with no optional peer, and runs it with no Python.
 import { deepEqual, equal } from 'node:assert/strict';
 import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -9,6 +10,7 @@ import { execa } from 'execa';
 const CONSUMER = `import { createRuntime, defineTool, PtcExecutor } from 'polyptc';
 import type { PtcDispatchEvent } from 'polyptc/client';
 import 'polyptc/mcp';
+import 'polyptc/openapi';
 import 'polyptc/run-code';
 import 'polyptc/testing';
 import 'polyptc/types';
@@ -45,7 +47,7 @@ try {
     writeFileSync(join(cwd, 'main.ts'), CONSUMER);
     await execa('npm', ['install', source, '@types/node@20'], { cwd });
     deepEqual(
-      ['ai', '@deepseek-ai'].filter((peer) => existsSync(join(cwd, 'node_modules', peer))),
+      ['ai', '@deepseek-ai', '@langchain', '@openai'].filter((peer) => existsSync(join(cwd, 'node_modules', peer))),
       [],
     );
     await execa(
@@ -55,6 +57,9 @@ try {
     );
 
     const bare = execa({ cwd, env: { PATH: onlyNode } });
+    // These need their peers, so they can only be found.
+    for (const entry of ['ai-sdk', 'langchain', 'openai-agents'])
+      createRequire(join(cwd, 'main.js')).resolve(`polyptc/${entry}`);
     equal((await bare`node main.js`).stdout, 'add true\npyodide [{"type":"text","text":"3"}]');
     equal(
       (await bare({ input: '1 + 1 as number' })`node_modules/.bin/polyptc run - --language typescript`).stdout,
