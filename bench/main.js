@@ -14,6 +14,7 @@ const SUITES = [
   'startup',
   'serve',
   'prompts',
+  'openapi',
   'search',
   'data',
   'limits',
