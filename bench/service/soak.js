@@ -12,7 +12,7 @@ import { figure, heading, row } from '../measure.js';
 import { answering, path, runCode, startReplica } from './replica.js';
 
 const RUNS = Math.ceil(10_000 * Number(process.argv[3] ?? 1));
-const [TENANTS, AT_ONCE, UPSET_MS, PATIENCE_MS] = [200, 16, 2000, 120_000];
+const [TENANTS, AT_ONCE, UPSET_MS, PATIENCE_MS] = [200, 16, 3000, 120_000];
 const folder = mkdtempSync(join(tmpdir(), 'soak-'));
 const [postgres, effects, jwks] = [path('../../.ci/postgres'), join(folder, 'effects'), join(folder, 'keys.json')];
 const counts = { paused: 0, retries: 0, interrupted: 0, SIGKILL: 0, SIGTERM: 0 };

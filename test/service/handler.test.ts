@@ -83,6 +83,8 @@ describe.each(stores)('replicas on $name', (kind) => {
     expect([(await get('bob')).status, (await get()).status]).toEqual([404, 401]);
     expect((await two.post('resources/read', { uri: link.uri })).contents[0].blob).toBe('/wA=');
     expect((await two.post('resources/read', { uri: link.uri }, { as: 'bob' })).error.message).toContain('not found');
+    await two.handler.close();
+    expect((await get('ada')).status).toBe(503);
   });
 
   test("past a tenant's bytes, new runs are refused everywhere, and accepted ones finish", async () => {

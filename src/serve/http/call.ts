@@ -37,7 +37,9 @@ export function serveCall(
   round: Round,
 ): Promise<Result> {
   const serving = converse(exchange, server, params, round).catch((error) => {
-    throw error instanceof ProtocolError ? invalidParams(error.message) : toRefusal(error);
+    throw error instanceof ProtocolError
+      ? invalidParams(error.message)
+      : toRefusal(error, exchange.service.traffic.leaving);
   });
   exchange.call = serving.then(
     (result) => ({ outcome: result.resultType === 'input_required' ? 'paused' : result.isError ? 'failed' : 'done' }),

@@ -62,7 +62,7 @@ export function createEndpoint(service: Service) {
     const [startedAt, known] = [performance.now(), {} as Partial<Exchange>];
     let refusal: Refusal | undefined;
     const response = await serve(request, known).catch((error) => {
-      refusal = toRefusal(error);
+      refusal = toRefusal(error, service.traffic.leaving);
       return refusal.toResponse(known.message?.id);
     });
     async function log(): Promise<void> {

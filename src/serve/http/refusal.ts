@@ -38,12 +38,14 @@ export function invalidParams(message: string): Refusal {
 }
 
 /** A client is not told where the store is, nor what a hook threw. */
-export function toRefusal(error: unknown): Refusal {
+export function toRefusal(error: unknown, leaving: AbortSignal): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof UnknownBatchError)
     return invalidParams('The call that these answers are for is no longer kept.');
   if (error instanceof BatchConflictError) return keyReused();
   if (error instanceof StoreError) return unavailable('The store', error);
+  // At the end of a drain the executor is disposed of, under whatever still uses it.
+  if (leaving.aborted) return leaving.reason;
   return new Refusal(500, 'The server failed. Its log says why.', SERVER_ERROR, messageOf(error));
 }
 

@@ -37,7 +37,7 @@ export async function serverFor(exchange: Exchange): Promise<Server> {
   server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
   server.setRequestHandler('resources/read', ({ params }) =>
     readResource(exchange, params.uri).catch((error) =>
-      Promise.reject(error instanceof ProtocolError ? error : toRefusal(error)),
+      Promise.reject(error instanceof ProtocolError ? error : toRefusal(error, service.traffic.leaving)),
     ),
   );
   return server;

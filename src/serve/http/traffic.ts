@@ -59,6 +59,6 @@ export class Traffic {
   }
 }
 
-export function shuttingDown(): Refusal {
+function shuttingDown(): Refusal {
   return new Refusal(503, 'This server is shutting down. Send the request again, with the same Idempotency-Key.');
 }
