@@ -1,27 +1,22 @@
-import {
-  type CallToolRequestParams,
-  type CallToolResult,
-  ProtocolError,
-  ProtocolErrorCode,
-  Server,
-} from '@modelcontextprotocol/server';
+import { type CallToolRequestParams, type CallToolResult, Server } from '@modelcontextprotocol/server';
 import { untilAborted } from '../core/async.js';
 import { messageOf } from '../core/errors.js';
 import { packageVersion } from '../core/package.js';
 import { FILES_DROPPED, saveFiles } from '../core/save-files.js';
 import { programGuide } from '../core/sections.js';
 import { type AgentId, type PtcExecutor, type RunFile, renderPrompt } from '../index.js';
+import { reportCalls } from './client-hooks.js';
 import { Conversation } from './conversation.js';
+import { park, unpark } from './parking.js';
 import { listTools } from './run-code-listing.js';
 
-/** What one client is served. Over HTTP there is one of these, and one server, for each request. */
+/** What the one client on stdio is served. */
 export interface Served {
   /** For approvals to reach the client, its `approve` is `askClient`. */
   executor: PtcExecutor;
   /** Whether a program by itself can change and reach nothing. */
   sealed: boolean;
   agent?: AgentId;
-  locals?: unknown;
   /** The folder for the files that programs attach. */
   out?: string;
   sources?: LateSources;
@@ -36,13 +31,6 @@ export interface LateSources {
   /** Waits for those that a program needs, and resolves to a note on each that is missing. */
   neededBy(code: string): Promise<string[]>;
 }
-
-const PROGRESS_MS = 100;
-// Past the default limit on an approval, so that a late answer still gets the program's result.
-const MAX_PARKED_MS = 660_000;
-
-/** The calls whose 2026 client has been sent questions, by the state that it sends back with its answers. */
-const parked = new Map<unknown, { conversation: Conversation; served: Served; timer: NodeJS.Timeout }>();
 
 /** An MCP server with `run_code` and the direct tools. The SDK's high-level server would validate and list them in its own way. */
 export function runCodeServer(served: Served): Server {
@@ -62,7 +50,7 @@ export function runCodeServer(served: Served): Server {
     const { id } = Conversation.current() as Conversation;
     const calls = [{ id, name, arguments: name === 'run_code' ? { description: '', ...given } : given }];
     const { results, additionalContexts } = await executor
-      .execute({ calls, agent, locals: served.locals, signal, sideBySide: true })
+      .execute({ calls, agent, signal, sideBySide: true })
       .finally(reportCalls(executor, id));
     const content = [...results, ...additionalContexts].flatMap((each) => each.content);
     const saved = await handOver(
@@ -109,33 +97,4 @@ function instructionsOf({ executor, agent, sources }: Served): string {
     ? ''
     : '\n\nThe list of tools is incomplete here. See the description of run_code, or in a program, `await sdk.search("")`.';
   return programGuide(prompt) + more;
-}
-
-function park(conversation: Conversation, served: Served): void {
-  const drop = (): void => void (parked.delete(conversation.id) && conversation.cancel());
-  parked.set(conversation.id, { conversation, served, timer: setTimeout(drop, MAX_PARKED_MS).unref() });
-}
-
-function unpark(state: unknown, { executor, agent }: Served): Conversation {
-  const found = parked.get(state);
-  if (found?.served.executor !== executor || found.served.agent !== agent) {
-    const message = 'No call is waiting for these answers. It may have had effects before it ended.';
-    throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
-  }
-  clearTimeout(found.timer);
-  parked.delete(state);
-  return found.conversation;
-}
-
-/** Returns what stops reporting. */
-function reportCalls(executor: PtcExecutor, callId: string): () => void {
-  const conversation = Conversation.current();
-  let [started, reportedAt] = [0, -Infinity];
-  return executor.on('tool/ptc-dispatch-start', ({ parentCallId, name }) => {
-    if (parentCallId !== callId) return;
-    started++;
-    if (performance.now() - reportedAt < PROGRESS_MS) return;
-    reportedAt = performance.now();
-    conversation?.report(`Call ${started}: ${name}`);
-  });
 }
