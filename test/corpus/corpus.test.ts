@@ -1,4 +1,4 @@
-// programs/ is model-written: each program was written once, from the rendered prompt and its task alone.
+// A regression corpus. Each program was written once by a model, from an earlier prompt and its task alone.
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { PtcExecutor } from '../../src/index.js';
@@ -15,7 +15,12 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
     const { tools, effects } = corpusTools();
     const code = readFileSync(new URL(file, folder), 'utf8');
     const calls = [{ id: 'c', name: 'run_code', arguments: { code, description: 'Solve the task' } }];
-    const [{ error, content }] = (await new PtcExecutor({ ptcRuntime, tools }).execute({ calls })).results;
+    const executor = new PtcExecutor({ ptcRuntime, tools });
+    const { system } = executor.prompt();
+    expect(tools.filter(({ name }) => !system.includes(name) && !system.includes(name.replace(/\W/g, '_')))).toEqual(
+      [],
+    );
+    const [{ error, content }] = (await executor.execute({ calls })).results;
     expect(error).toBeUndefined();
     expect(JSON.parse(content.at(-1).text.split('\n').at(-1))).toEqual(answer);
     expect(effects.sort()).toEqual(expected);
