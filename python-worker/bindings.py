@@ -106,7 +106,7 @@ class Bindings:
                 raise RuntimeError(f"{label} was called outside a run.")
             # Arguments are read now: the program may change them before it awaits.
             request = _request(label, args, kwargs, run.request)
-            ticket = object()
+            ticket = object(), _calling_line()
             coroutine: Any = self._call(run, ticket, space, name, request, offset)
             coroutine.__qualname__ = qualified
             run.unstarted[ticket] = coroutine
@@ -118,7 +118,7 @@ class Bindings:
     async def _call(
         self,
         run: Run,
-        ticket: object,
+        ticket: tuple[object, int],
         space: str,
         name: str,
         request: tuple[int, bytes],
@@ -166,6 +166,11 @@ def _unknown_function(
     error = kind(missing_function(space, name, known))
     vars(error)["code"] = "UNKNOWN_TOOL"
     return error
+
+
+def _calling_line() -> int:
+    caller = sys._getframe(1).f_back
+    return caller.f_lineno if caller else 0
 
 
 def _request(

@@ -18,8 +18,8 @@ class Run:
         self.showed = False
         # Each namespace's functions by name, with the number that the host knows each by.
         self.targets: dict[str, dict[str, int]] = {}
-        # Calls that were made but not awaited yet, as their coroutines.
-        self.unstarted: dict[object, Any] = {}
+        # Calls that were made but not awaited yet, as their coroutines. A key holds the line.
+        self.unstarted: dict[tuple[object, int], Any] = {}
         # What the host is to say of work that was lost.
         self.notes: list[dict[str, Any]] = []
 

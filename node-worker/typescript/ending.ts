@@ -42,7 +42,16 @@ function showInstead(run: Run, value: unknown): Buffer {
 }
 
 /** Notes on what a program set up and never did, so that it does not succeed in silence. */
-export function noteFrames({ request: { compiled, keep }, showed }: Run, returned: boolean): Buffer[] {
+export function noteFrames(run: Run, returned: boolean): Buffer[] {
+  return [...uncalledFrames(run, returned), ...promiseFrames(run)];
+}
+
+function promiseFrames({ shownPromise, targets, request }: Run): Buffer[] {
+  if (!shownPromise || ![...targets.keys()].some((space) => request.program.includes(space))) return [];
+  return [packFrame(Kind.note, 0, 0, JSON.stringify({ kind: 'shown-promise', ...shownPromise } satisfies NoteMessage))];
+}
+
+function uncalledFrames({ request: { compiled, keep }, showed }: Run, returned: boolean): Buffer[] {
   const names = compiled?.uncalled.filter((name) => name === 'main' || !(showed || returned || keep)) ?? [];
   if (names.length === 0) return [];
   // Awaiting a call does no harm in JavaScript, whatever the function returns.

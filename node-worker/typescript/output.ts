@@ -7,14 +7,20 @@ import { writeAll } from '../descriptors.js';
 import { sendImage } from './attachments.js';
 import { formatting, Image } from './image.js';
 import { liveRun } from './run.js';
+import { locationsOf } from './stack.js';
 
 // Node's defaults cut a value short, and the model would have to run the program again.
 const WHOLE = { depth: Infinity, maxArrayLength: Infinity, maxStringLength: Infinity };
+
+const SHOWN_PROMISE = /Promise \{\s+<pending>|\[object Promise\]/;
 
 function show(data: string | Uint8Array): void {
   const run = liveRun();
   if (run === undefined || data.length === 0) return;
   run.showed = true;
+  if (typeof data === 'string' && !run.shownPromise && SHOWN_PROMISE.test(data)) {
+    run.shownPromise = { line: locationsOf(new Error())[0]?.line };
+  }
   writeAll(1, typeof data === 'string' ? Buffer.from(data) : data);
 }
 

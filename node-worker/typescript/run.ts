@@ -8,6 +8,8 @@ export interface Run {
   showed: boolean;
   /** Each namespace's functions by name, with the number that the host knows each by. */
   targets: Map<string, Map<string, number>>;
+  /** Set once it has shown a promise, which in a program that calls tools means a missing `await`. */
+  shownPromise?: { line?: number };
   /** What the program last looked for in a namespace and did not find. */
   missed?: { space: string; name: string };
 }

@@ -1,15 +1,19 @@
 """Recognises the mistakes that programs most often make. The host words the hint for each."""
 
+import linecache
+import re
 import sys
 import traceback
 from itertools import islice
 from typing import Any
 
 from ..run import Run
+from . import script
 
 Cause = dict[str, Any]
 
 NO_PROCESSES = "Starting a process is not permitted"
+_DICT_METHOD = re.compile(r"\.(items|keys|values|update|copy)\b(?! *\()")
 _MOST_KEYS = 50
 _MOST_PACKAGES = 1000
 
@@ -21,6 +25,8 @@ def find_cause(error: BaseException, run: Run) -> Cause | None:
         name = str(error.name or "")
         return {"kind": "unknown-name", "name": name, "isModule": name in sys.stdlib_module_names}
     if isinstance(error, AttributeError):
+        if name := _method_as_key(error):
+            return {"kind": "key-as-attribute", "name": name}
         return _unknown_attribute(error.obj, str(error.name or ""))
     if isinstance(error, ImportError):
         return _failed_import(error, run)
@@ -28,6 +34,8 @@ def find_cause(error: BaseException, run: Run) -> Cause | None:
         return _refusal(error)
     if isinstance(error, MemoryError):
         return {"kind": "out-of-memory"}
+    if isinstance(error, TypeError) and (name := _method_as_key(error)):
+        return {"kind": "key-as-attribute", "name": name}
     if isinstance(error, (TypeError, SyntaxError)) and error.args:
         return _misuse(str(error.args[0]))
     return None
@@ -48,6 +56,17 @@ def _unknown_attribute(holder: Any, name: str) -> Cause | None:
             cause["otherKeys"] = [f"{key!r:.200}" for key in islice(holder, _MOST_KEYS)]
         return cause
     return {"kind": "missing-await"} if type(holder).__name__ == "coroutine" else None
+
+
+def _method_as_key(error: Exception) -> str | None:
+    """`result.items` gives a dict's method, and the error comes only when that is used as data."""
+    if "builtin_function_or_method" not in str(error.args[:1]):
+        return None
+    places = traceback.walk_tb(error.__traceback__)
+    files = ((frame.f_code.co_filename, line) for frame, line in places)
+    lines = [linecache.getline(file, line) for file, line in files if script.label_of(file)]
+    found = (match[1] for line in reversed(lines) if (match := _DICT_METHOD.search(line)))
+    return next(found, None)
 
 
 def _failed_import(error: ImportError, run: Run) -> Cause | None:

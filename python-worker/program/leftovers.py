@@ -29,12 +29,14 @@ def unawaited_calls(run: Run, loop: Loop) -> list[Facts]:
         return []
     tasks = asyncio.tasks.all_tasks(loop)
     cancelled = {task.get_coro() for task in tasks if abandoned.is_being_cancelled(task)}
-    names = [
-        call.__qualname__.removeprefix(CALL_PREFIX)
-        for call in run.unstarted.values()
+    lost = [
+        (call.__qualname__.removeprefix(CALL_PREFIX), line)
+        for (_, line), call in run.unstarted.items()
         if _is_unstarted_call(call) and call not in cancelled
     ]
-    return [{"kind": "unawaited-calls", "counts": _count(names)}] if names else []
+    counts = _count(name for name, _ in lost)
+    lines = sorted({line for _, line in lost if line})[:_MOST_NAMES]
+    return [{"kind": "unawaited-calls", "counts": counts, "lines": lines}] if lost else []
 
 
 def uncalled_functions(program: Program, run: Run, returned: bool) -> list[Facts]:

@@ -161,7 +161,7 @@ Job().log(print, [copy.deepcopy(f) is pickle.loads(pickle.dumps(f)) is f for f i
   [
     'a task that never starts',
     't = asyncio.create_task(tools.send(to=1))\nraise SystemExit',
-    /^Note: a call of tools\.send was never awaited and did not run\.$/,
+    /^Note: a call of tools\.send was never awaited and did not run\. Add `await` on line \d\.$/,
   ],
 ];
 

@@ -67,7 +67,8 @@ export type DroppedWork = 'interval' | 'timer' | 'abort-listener' | 'call';
 /** The payload of a `note` frame: something that a program set up and never did. */
 export type NoteMessage =
   | { kind: 'uncalled-functions'; functions: { name: string; isAsync: boolean }[] }
-  | { kind: 'unawaited-calls' | 'unfinished-tasks'; counts: [name: string, count: number][] }
+  | { kind: 'unawaited-calls' | 'unfinished-tasks'; counts: [name: string, count: number][]; lines?: number[] }
+  | { kind: 'shown-promise'; line?: number }
   | { kind: 'failed-task'; type: string; message: string }
   | { kind: 'dropped-work'; work: DroppedWork[] }
   | { kind: 'unfinished-threads' };

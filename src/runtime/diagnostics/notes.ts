@@ -18,7 +18,9 @@ export function describeNote(note: NoteMessage): string {
       return `Note: ${subject} defined but never called. Add \`${entry?.isAsync ? 'await ' : ''}${entry?.name}(...)\`.`;
     }
     case 'unawaited-calls':
-      return `Note: a call of ${listCounts(note.counts)} was never awaited and did not run.`;
+      return `Note: a call of ${listCounts(note.counts)} was never awaited and did not run.${addAwait(note.lines)}`;
+    case 'shown-promise':
+      return `Note: ${note.line ? `line ${note.line}` : 'the program'} showed a Promise, and not its result. Add \`await\` before the call.`;
     case 'unfinished-tasks':
       return `Note: the program ended before ${listCounts(note.counts)} finished. Await every task.`;
     case 'failed-task':
@@ -30,6 +32,12 @@ export function describeNote(note: NoteMessage): string {
     case 'unfinished-threads':
       return 'Note: the program ended before its threads finished. Join them.';
   }
+}
+
+function addAwait(lines: number[] = []): string {
+  return lines.length === 0
+    ? ''
+    : ` Add \`await\` on line${lines.length > 1 ? 's' : ''} ${listSome(lines.map(String))}.`;
 }
 
 function listCounts(counts: [string, number][]): string {

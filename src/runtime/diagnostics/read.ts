@@ -87,6 +87,7 @@ function buildSchemas(): { fail: z.ZodType<FailMessage>; note: z.ZodType<NoteMes
       z.object({
         kind: z.enum(['unawaited-calls', 'unfinished-tasks']),
         counts: list(z.tuple([name, count]), MOST_NAMES, 1),
+        lines: list(count, MOST_NAMES).optional(),
       }),
       z.object({ kind: z.literal('failed-task'), type: name, message: name }),
       z.object({
@@ -94,6 +95,7 @@ function buildSchemas(): { fail: z.ZodType<FailMessage>; note: z.ZodType<NoteMes
         work: list(z.enum(['interval', 'timer', 'abort-listener', 'call']), 4, 1),
       }),
       z.object({ kind: z.literal('unfinished-threads') }),
+      z.object({ kind: z.literal('shown-promise'), line: count.optional() }),
     ]),
   };
 }
