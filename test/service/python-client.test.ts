@@ -1,0 +1,19 @@
+// POLYPTC_TEST_MCP_PYTHON is a Python that has version 2 of the `mcp` package.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { serveHttp } from '../support/service.js';
+import { folderWith, root } from '../support/system.js';
+
+const python = process.env.POLYPTC_TEST_MCP_PYTHON;
+
+test.skipIf(!python)("the deployment page's Python agent approves a refund on its service", async () => {
+  const blocks = readFileSync(join(root, 'docs/deployment.md'), 'utf8').matchAll(/^```\w+ (.+)\n([\s\S]*?)^```$/gm);
+  const files = Object.fromEntries(Array.from(blocks, ([, name, text]) => [name, text]));
+  const cwd = folderWith({ ...files, 'package.json': '{ "type": "module" }' });
+  const env = { XDG_STATE_HOME: cwd, POLYPTC_TOKEN: 'token' };
+  const { url } = await serveHttp(['--tools', 'tools.js'], { cwd, env });
+  const { stdout } = await execa(python, ['agent.py'], { cwd, env: { ...env, POLYPTC_URL: url } });
+  expect(stdout).toBe('Allow this call of refund?\n"eur": 250\nRefunded 250 for default');
+});
