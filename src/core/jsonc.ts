@@ -1,4 +1,11 @@
-import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import {
+  createScanner,
+  findNodeAtLocation,
+  getNodeValue,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
 import { InputError } from './files.js';
 
 export interface JsoncFile {
@@ -26,4 +33,16 @@ export function parseJsonc(text: string, file: string): JsoncFile {
   const offsetOf = (path: readonly (string | number)[]): number =>
     findNodeAtLocation(tree, [...path])?.offset ?? offsetOf(path.slice(0, -1));
   return { value: getNodeValue(tree), errorAt: (path, cause) => errorAtOffset(offsetOf(path), cause) };
+}
+
+/** The plain JSON of a text that `parseJsonc` accepts, with every number as it was written. */
+export function toPlainJson(text: string): string {
+  const scanner = createScanner(text, true);
+  const tokens: string[] = [];
+  for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
+    const token = text.slice(scanner.getTokenOffset(), scanner.getPosition());
+    if ((token === '}' || token === ']') && tokens.at(-1) === ',') tokens.pop();
+    tokens.push(token);
+  }
+  return tokens.join('');
 }

@@ -99,3 +99,11 @@ test('a large API is shown as its tags, and a prompt that fits still has every d
   const full = render({ sdk: 'full' });
   expect(render({ maxSdkChars: full.length }) === full).toBe(true);
 });
+
+test('JSON with comments and trailing commas keeps its large integers', async () => {
+  const parameter = '{ "name": "id", "in": "query", "schema": { "maximum": 9223372036854775807, }, /* , ] */ }';
+  const { find } = await api(
+    `{ "openapi": "3.1.0", "paths": { "/a": { "get": { "parameters": [${parameter},] } } } } // End`,
+  );
+  expect(find('get_a').parameters.properties.id.maximum).toBe(9223372036854775807n);
+});

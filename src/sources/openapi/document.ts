@@ -108,12 +108,12 @@ async function download(url: string, name: string): Promise<string> {
 
 async function parse(text: string, file: string): Promise<Parsed> {
   if (!/^\s*(\{|\/[/*])/.test(text) || /\.ya?ml$/i.test(file)) return (await import('./yaml.js')).parseYaml(text, file);
-  const { parseJsonc } = await import('../../core/jsonc.js');
+  const { parseJsonc, toPlainJson } = await import('../../core/jsonc.js');
   try {
-    // The parser that knows lines is ten times slower, so it waits for a fault.
+    // The parser that knows lines is far slower, so it waits for a fault.
     return { value: decodeJson(text), errorAt: (path, cause) => parseJsonc(text, file).errorAt(path, cause) };
   } catch {
-    return parseJsonc(text, file);
+    return { ...parseJsonc(text, file), value: decodeJson(toPlainJson(text)) };
   }
 }
 
