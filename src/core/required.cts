@@ -7,6 +7,9 @@ try {
   Reflect.set(globalThis, 'require', process.getBuiltinModule('node:module').createRequire(process.execPath));
 }
 
+const fs = require('node:fs');
+const path = require('node:path');
+
 export = {
   filename: typeof __filename === 'string' ? __filename : undefined,
   version: (): string => require('../../package.json').version,
@@ -24,7 +27,13 @@ export = {
     'smol-toml': () => require('smol-toml'),
     'zod-to-json-schema': () => require('zod-to-json-schema'),
   },
-  /** Never called. Next.js copies the folders that code reads in this way to a standalone build. */
-  traced: (): unknown =>
-    require('node:fs').readdirSync(require('node:path').join(process.cwd(), 'node_modules/pyodide')),
+  /** Never called. Next.js copies the files that code reads in just this way to a standalone build. */
+  traced: (): unknown => [
+    fs.readFileSync(path.join(__dirname, '../../../pyodide/package.json')),
+    fs.readFileSync(path.join(__dirname, '../../../pyodide/pyodide-lock.json')),
+    fs.readFileSync(path.join(__dirname, '../../../pyodide/pyodide.js')),
+    fs.readFileSync(path.join(__dirname, '../../../pyodide/pyodide.asm.mjs')),
+    fs.readFileSync(path.join(__dirname, '../../../pyodide/pyodide.asm.wasm')),
+    fs.readFileSync(path.join(__dirname, '../../../pyodide/python_stdlib.zip')),
+  ],
 };
