@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
+import required from '../src/core/required.cjs';
 import { cpython, hasCPython, nodes, pyodides } from './support/backends.js';
 import { folderWith, root } from './support/system.js';
 
@@ -23,6 +24,10 @@ async function ask(file, cwd, ...task) {
   });
   return JSON.parse(stdout);
 }
+
+test('what a bundler is told to take is installed with the package', () => {
+  expect(Object.keys(manifest.dependencies)).toEqual(expect.arrayContaining(Object.keys(required.dependencies)));
+});
 
 describe.each([
   { format: 'esm', name: 'app.mjs', minify: false },

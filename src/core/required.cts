@@ -22,7 +22,6 @@ export = {
     handlebars: () => require('handlebars'),
     'image-size': () => require('image-size'),
     'mime-types': () => require('mime-types'),
-    minisearch: () => require('minisearch'),
     re2js: () => require('re2js'),
     'smol-toml': () => require('smol-toml'),
     'zod-to-json-schema': () => require('zod-to-json-schema'),
