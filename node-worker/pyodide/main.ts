@@ -3,9 +3,10 @@ import { readFileSync } from 'node:fs';
 import { messageOf } from '../../src/core/errors.js';
 import { digestOf, type PyodideImage, type PyodideOptions } from '../../src/core/protocol/pyodide.js';
 import { writeAll } from '../descriptors.js';
+import { workingFolder } from '../working-folder.js';
 import { boot, restore } from './boot.js';
 import { connectDevices } from './devices.js';
-import { mountFolders } from './mounts.js';
+import { mountFolders, pythonPath } from './mounts.js';
 import { loadWheels } from './packages.js';
 
 async function writeSnapshot(image: PyodideImage): Promise<void> {
@@ -18,7 +19,8 @@ async function serve({ image, snapshot, mounts, wheels }: PyodideOptions): Promi
   await loadWheels(pyodide, wheels);
   connectDevices(pyodide);
   mountFolders(pyodide, mounts);
-  const startup = JSON.stringify({ cwd: process.cwd(), env: process.env });
+  const home = pythonPath(process.env.HOME ?? '');
+  const startup = JSON.stringify({ cwd: pythonPath(workingFolder), env: { ...process.env, HOME: home, TMPDIR: home } });
   // It never returns: the worker reads its frames with blocking calls.
   pyodide.pyimport('polyptc_worker.wasm.start').serve(startup);
 }

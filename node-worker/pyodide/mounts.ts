@@ -2,6 +2,9 @@ import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { codeOf } from '../../src/core/errors.js';
 import { outermost } from '../../src/core/paths.js';
 import type { Pyodide } from './boot.js';
+import { acceptWindowsPaths, drives, toPosix } from './windows-paths.js';
+
+const IS_WINDOWS = process.platform === 'win32';
 
 /** Pyodide keeps its standard library and its devices here. */
 const OWN_FOLDERS = ['/lib', '/dev', '/proc'];
@@ -12,15 +15,22 @@ interface Folder {
   mounted?: unknown;
 }
 
+/** What Python calls a path of the host's. */
+export function pythonPath(path: string): string {
+  return IS_WINDOWS ? toPosix(path) : path;
+}
+
 /** Shows Python the host's folders at their own paths. The sandbox around this process decides what it may do there. */
 export function mountFolders(pyodide: Pyodide, wanted: Record<string, string>): void {
   const { FS, ERRNO_CODES } = pyodide;
   const { NODEFS } = FS.filesystems;
-  const mounts = '/' in wanted ? topFolders() : wanted;
+  const { '/': everything, ...named } = wanted;
+  const mounts = everything ? { ...(IS_WINDOWS && named), ...topFolders() } : named;
   for (const path of outermost(Object.keys(mounts))) {
-    FS.mkdirTree(path);
-    FS.mount(NODEFS, { root: mounts[path] }, path);
+    FS.mkdirTree(pythonPath(path));
+    FS.mount(NODEFS, { root: mounts[path] }, pythonPath(path));
   }
+  if (IS_WINDOWS) acceptWindowsPaths(pyodide);
 
   const convert = NODEFS.convertNodeCode;
   NODEFS.convertNodeCode = (error: unknown) =>
@@ -39,6 +49,7 @@ export function mountFolders(pyodide: Pyodide, wanted: Record<string, string>): 
 }
 
 function topFolders(): Record<string, string> {
+  if (IS_WINDOWS) return Object.fromEntries(drives().map((drive) => [drive, drive]));
   const paths = readdirSync('/').map((name) => `/${name}`);
   const folders = paths.filter(
     (path) => !OWN_FOLDERS.includes(path) && statSync(path, { throwIfNoEntry: false })?.isDirectory(),

@@ -28,7 +28,7 @@ export function inRealFolder(path: string): string {
   const parent = dirname(path);
   if (parent === path) return path;
   // With a separator after it, a link at the end is followed after all.
-  if (path.endsWith(sep)) return follow(path.slice(0, -1));
+  if (path.endsWith(sep) || path.endsWith('/')) return follow(path.slice(0, -1));
   return join(follow(parent), basename(path));
 }
 

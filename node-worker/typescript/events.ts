@@ -1,5 +1,6 @@
 import process from 'node:process';
 import timers from 'node:timers';
+import { leaveWorkingFolder } from '../working-folder.js';
 import { Exit } from './report.js';
 
 /** What a run does about an event of the process that no listener of its program has dealt with. */
@@ -76,6 +77,8 @@ export function emitExit(code: number, isLastRun: boolean): { thrown: unknown } 
     process.exitCode = thrown.exitCode as number;
   } finally {
     isExiting = false;
+    // The listeners were the last of the program's code.
+    leaveWorkingFolder();
   }
   return Number(process.exitCode ?? 0) === 0 ? undefined : { thrown: new Exit(process.exitCode) };
 }

@@ -1,15 +1,15 @@
 import { createRequire, isBuiltin } from 'node:module';
 import { join } from 'node:path';
-import process from 'node:process';
 import { fileURLToPath, pathToFileURL, URL } from 'node:url';
 import { types } from 'node:util';
 import { constants, runInThisContext } from 'node:vm';
 import { codeOf } from '../../src/core/errors.js';
+import { workingFolder } from '../working-folder.js';
 
 type Exports = Record<string, unknown>;
 
 /** Where the program would be, if it were a file. */
-export const programPath = join(process.cwd(), 'program.ts');
+export const programPath = join(workingFolder, 'program.ts');
 export const nodeRequire = createRequire(programPath);
 // Node's `import` refuses these, and `require` or the SDK may still have them.
 const NOT_IMPORTABLE =

@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { RunMessage } from '../../src/core/protocol/messages.js';
+import { enterWorkingFolder } from '../working-folder.js';
 
 export interface Run {
   number: number;
@@ -20,6 +21,7 @@ let latest: Run | undefined;
 /** Following callbacks slows every promise, so it is done only where a run can outlive another. */
 export function startRun(run: Run, work: () => void): void {
   latest = run;
+  if (run.request.name !== 'warm-up') enterWorkingFolder();
   if (run.request.retain) owners.run(run, work);
   else work();
 }

@@ -3,14 +3,17 @@ import { join } from 'node:path';
 import { ignore } from './async.js';
 import { codeOf } from './errors.js';
 
+// Windows keeps a file or a folder in use for a moment after its process has ended.
+const OPTIONS = { recursive: true, force: true, maxRetries: process.platform === 'win32' ? 5 : 0 };
+
 /** Removes a folder, even one in which a program has taken away its own permissions. */
 export async function removeTree(path: string): Promise<void> {
   try {
-    await rm(path, { recursive: true, force: true });
+    await rm(path, OPTIONS);
   } catch (error) {
     if (codeOf(error) !== 'EACCES' && codeOf(error) !== 'EPERM') throw error;
     await unlock(path).catch(ignore);
-    await rm(path, { recursive: true, force: true });
+    await rm(path, OPTIONS);
   }
 }
 

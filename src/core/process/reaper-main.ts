@@ -9,8 +9,8 @@ onLines(process.stdin, (line) => {
   if (line.startsWith('+')) listed.add(line.slice(1));
   else listed.delete(line.slice(1));
 });
-process.stdin.once('end', () => {
+process.stdin.once('end', async () => {
   const all: Remains[] = [...listed].map((text) => JSON.parse(text));
-  for (const remains of all) if ('group' in remains) signalGroup(remains.group, 'SIGKILL');
-  Promise.allSettled(all.map((remains) => 'folder' in remains && removeTree(remains.folder)));
+  await Promise.all(all.map((remains) => 'group' in remains && signalGroup(remains.group, 'SIGKILL')));
+  await Promise.allSettled(all.map((remains) => 'folder' in remains && removeTree(remains.folder)));
 });

@@ -63,6 +63,8 @@ async function makeSnapshot(script: string, image: PyodideImage): Promise<Uint8A
   const made = await execa(process.execPath, [script, 'snapshot', JSON.stringify(image)], {
     env: { ...BASE_ENVIRONMENT, ...timeZone() },
     extendEnv: false,
+    // With no console on Windows, since Node aborts in one whose title is empty.
+    detached: process.platform === 'win32',
     stdin: 'ignore',
     encoding: 'buffer',
     stripFinalNewline: false,

@@ -17,11 +17,17 @@ export function pyodideBackend(
   { version, image, ...snapshot }: Snapshot,
   wheels: readonly Wheel[],
 ): Backend {
-  const zones: Record<string, string> = existsSync(TIME_ZONES) ? { [TIME_ZONES]: realpathSync(TIME_ZONES) } : {};
+  const hasZones = process.platform !== 'win32' && existsSync(TIME_ZONES);
+  const zones: Record<string, string> = hasZones ? { [TIME_ZONES]: realpathSync(TIME_ZONES) } : {};
 
   function complete(plan: LaunchPlan): LaunchPlan {
     const mounts = { ...zones, ...plan.links, ...Object.fromEntries(plan.read.map((path) => [path, path])) };
-    const options: PyodideOptions = { image, snapshot, wheels, mounts: plan.confined ? mounts : { '/': '/' } };
+    const options: PyodideOptions = {
+      image,
+      snapshot,
+      wheels,
+      mounts: plan.confined ? mounts : { ...mounts, '/': '/' },
+    };
     const read = [
       image.pyodide,
       image.worker,

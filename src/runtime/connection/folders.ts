@@ -17,7 +17,8 @@ const ROOT_MODE = 0o300;
 
 export function createRoot(): string {
   try {
-    const root = realpathSync(mkdtempSync(join(tmpdir(), 'polyptc-')));
+    // As for workspaces, since only the native one spells out a short name on Windows.
+    const root = realpathSync.native(mkdtempSync(join(tmpdir(), 'polyptc-')));
     chmodSync(root, ROOT_MODE);
     return root;
   } catch (error) {

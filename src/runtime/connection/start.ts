@@ -3,7 +3,7 @@ import { isInside } from '../../core/paths.js';
 import type { Enforcement } from '../../core/runtime.js';
 import type { Backend } from '../backends/types.js';
 import { Failure } from '../failure.js';
-import { BASE_ENVIRONMENT, timeZone } from '../launch/environment.js';
+import { BASE_ENVIRONMENT, homeAt, timeZone } from '../launch/environment.js';
 import type { LaunchPlan } from '../launch/types.js';
 import { checkWorkerFiles } from '../launch/worker-files.js';
 import type { Settings } from '../options.js';
@@ -77,7 +77,7 @@ function planFor(
   const writable = mode === 'read-only' ? [] : workspace;
   return {
     cwd: cwd ?? home,
-    env: { ...BASE_ENVIRONMENT, ...timeZone(), HOME: home, TMPDIR: home },
+    env: { ...BASE_ENVIRONMENT, ...timeZone(), ...homeAt(home) },
     confined: mode !== 'danger-full-access',
     read: [path, ...workspace],
     write: [home, ...writable],

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { ignore } from '../../core/async.js';
 import { isInside, outermost } from '../../core/paths.js';
-import { describeExit, signalGroup } from '../../core/process/group.js';
+import { describeExit, endLeftovers, signalGroup } from '../../core/process/group.js';
 import { reapAfterHost } from '../../core/process/reaper.js';
 import type { PortableSandboxOptions } from '../../core/protocol/portable-sandbox.js';
 import { Failure } from '../failure.js';
@@ -57,12 +57,12 @@ function confine(plan: LaunchPlan, root: string): LaunchPlan {
   };
 }
 
-async function launch({ command: [node = '', ...args] = [], cwd, env }: LaunchPlan): Promise<WorkerProcess> {
+async function launch({ command: [node = '', ...args] = [], cwd, env, confined }: LaunchPlan): Promise<WorkerProcess> {
   // Not execa, which resumes, watches and destroys streams that are the supervisor's to read.
   // Frames get a pipe each way: on Windows, a read that waits blocks writes to the same pipe.
   const child = spawn(node, args, {
-    cwd,
-    env,
+    // A spare that waited in a workspace would keep Windows from removing it.
+    ...(process.platform === 'win32' ? { cwd: env.HOME, env: { ...env, POLYPTC_CWD: cwd } } : { cwd, env }),
     stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'],
     detached: true,
     windowsHide: true,
@@ -72,9 +72,14 @@ async function launch({ command: [node = '', ...args] = [], cwd, env }: LaunchPl
   const [stdout, stderr, toWorker, fromWorker] = child.stdio.slice(1) as [Socket, Socket, Socket, Socket];
   for (const handle of [child, stdout, stderr, toWorker, fromWorker]) handle.on('error', ignore).unref();
   const spare = reapAfterHost({ group: pid });
-  const kill = (): void => signalGroup(pid, 'SIGKILL');
+  function kill(): void {
+    if (child.exitCode !== null || child.signalCode !== null) return;
+    // A confined worker has started nothing, and to end a group on Windows takes another process.
+    if (confined) child.kill('SIGKILL');
+    else signalGroup(pid, 'SIGKILL').then(() => child.kill('SIGKILL'));
+  }
   const exited = once(child, 'exit').then(([code, signal]) => {
-    kill();
+    endLeftovers(pid);
     spare();
     return describeExit(code, signal);
   });

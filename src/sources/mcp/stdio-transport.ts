@@ -3,7 +3,7 @@ import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import { execa } from 'execa';
 import { atMost, ignore } from '../../core/async.js';
 import { untagText } from '../../core/json/big-numbers.js';
-import { describeExit, signalGroup } from '../../core/process/group.js';
+import { describeExit, endLeftovers, signalGroup } from '../../core/process/group.js';
 import { onLines } from '../../core/process/lines.js';
 import { reapAfterHost } from '../../core/process/reaper.js';
 import { NotSentError } from './failures.js';
@@ -63,7 +63,7 @@ export class StdioTransport implements Transport {
     onLines(child.stdout, (line) => {
       for (const message of readLine(line)) this.onmessage?.(message);
     });
-    child.once('exit', () => pid && signalGroup(pid, 'SIGKILL'));
+    child.once('exit', () => pid && endLeftovers(pid));
     this.#gone = child.then(({ exitCode, signal, code }) => {
       callOffReaper();
       const how =

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
+import { codeOf } from '../../core/errors.js';
 import type { SandboxMode } from '../../core/runtime.js';
 import { type Case, fails, type RunOptions, type Subject, succeeds } from './kit.js';
 
@@ -46,6 +47,15 @@ function withFile(subject: Subject): { folder: string; state(): unknown } {
   };
 }
 
+/** A junction is the link that any user can make on Windows. A file system with no links has none to follow. */
+function linkFolder(target: string, path: string): void {
+  try {
+    symlinkSync(target, path, 'junction');
+  } catch (error) {
+    if (codeOf(error) !== 'ENOTSUP') throw error;
+  }
+}
+
 const EVERYTHING = Object.keys(onFiles(''));
 const CONFINED: SandboxMode[] = ['read-only', 'workspace-write'];
 
@@ -55,7 +65,7 @@ const confinedCases = CONFINED.flatMap((mode): Case[] => [
     async check(subject) {
       const [outside, cwd] = [withFile(subject), subject.folder()];
       const before = outside.state();
-      symlinkSync(outside.folder, join(cwd, 'link'));
+      linkFolder(outside.folder, join(cwd, 'link'));
       const [target, home] = [
         JSON.stringify(join(outside.folder, 'file')),
         ['os.environ["TMPDIR"] + "/l"', 'process.env.TMPDIR + "/l"'],
@@ -137,7 +147,7 @@ export const sandboxCases: Case[] = [
         Object.keys(attempts),
       );
       const { mode, mtimeMs, size } = statSync(join(cwd, 'file'));
-      assert.deepEqual([mode & 0o777, mtimeMs, size], [0o600, 5000, 1]);
+      assert.deepEqual([mode & 0o777, mtimeMs, size], [process.platform === 'win32' ? 0o666 : 0o600, 5000, 1]);
     },
   },
   {

@@ -31,7 +31,7 @@ export function runtimeConformance(create: (options: CaseOptions) => Promise<Ptc
   async function run({ options, check }: Case): Promise<void> {
     if (options === undefined) shared ??= create({});
     const runtime = await (options ? create(options) : (shared as Promise<PtcRuntime>));
-    const base = realpathSync(mkdtempSync(join(tmpdir(), 'conformance-')));
+    const base = realpathSync.native(mkdtempSync(join(tmpdir(), 'conformance-')));
     try {
       await check({ runtime, run: runOn(runtime), folder: () => mkdtempSync(join(base, 'folder-')) });
     } finally {
