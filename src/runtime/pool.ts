@@ -5,27 +5,21 @@ import type { Confinement } from './connection/start.js';
 import type { Worker } from './connection/worker.js';
 import { asShortage, wouldRunShort } from './launch/shortage.js';
 import { DISPOSED } from './run/stop-reasons.js';
+import { discard, type Spare, type Spares } from './spares.js';
 
-const SPARES_PER_CONFINEMENT = 2;
-const MAX_SPARES = 6;
 const QUIET_MS = 20;
 const MAX_SETBACKS = 3;
 const ROOM_POLL_MS = 20;
 
-interface Spare {
-  key: string;
-  worker: Promise<Worker>;
-}
-
-/** Owns every worker, and starts some ahead of need. A worker is handed out once. */
+/** Owns every worker, and starts some ahead of need. */
 export class WorkerPool {
-  readonly #spares: Spare[] = [];
   readonly #all = new Set<Promise<Worker>>();
   readonly #ready = new Set<Worker>();
   #starting = 0;
   #closed = false;
 
   constructor(
+    readonly spares: Spares,
     private readonly start: (confinement: Confinement) => Promise<Worker>,
     private readonly warmUp: (worker: Worker) => Promise<void>,
     /** Ends an idle environment, if there is one, and resolves when it is gone. */
@@ -34,24 +28,25 @@ export class WorkerPool {
 
   /** A run that may not wait fails at once if the system has no room for its worker. */
   async take(confinement: Confinement, key: string, signal: AbortSignal, mayWait: boolean): Promise<Worker> {
+    this.spares.noteRun(key);
     for (let setbacks = 0; ; ) {
       signal.throwIfAborted();
-      const index = this.#spares.findIndex((spare) => spare.key === key);
-      const room = index < 0 && wouldRunShort(this.#starting + 1) && this.#makeRoom(mayWait);
+      const spare = this.spares.take(key);
+      const room = !spare && wouldRunShort(this.#starting + 1) && this.#makeRoom(mayWait);
       if (room) {
         await untilAborted(room, signal);
         continue;
       }
-      const coming = index < 0 ? this.#launch(confinement) : (this.#spares.splice(index, 1)[0] as Spare).worker;
+      const coming = spare?.worker ?? this.#launch(confinement);
       try {
         const worker = await untilAborted(coming, signal);
-        if (worker.isFit() || index < 0) return worker;
+        if (worker.isFit() || !spare) return worker;
         worker.kill();
       } catch (error) {
         discard(coming);
         if (signal.aborted) throw error;
         // A spare failed to start before the run began, and the cause may have passed. Start another.
-        if (index >= 0) continue;
+        if (spare) continue;
         const shortage = asShortage(error);
         if (shortage === undefined) throw error;
         const freed = this.#makeRoom(mayWait);
@@ -62,21 +57,16 @@ export class WorkerPool {
     }
   }
 
-  count(key: string): number {
-    return this.#spares.filter((spare) => spare.key === key).length;
-  }
-
   /** Starts the spares that a confinement lacks, and resolves when the first of them is ready. */
-  stock(confinement: Confinement, key: string, wanted = SPARES_PER_CONFINEMENT): Promise<unknown> | undefined {
-    for (let next = this.count(key); next < wanted && !this.#closed && !wouldRunShort(this.#starting + 2); next++) {
-      this.#spares.push(this.#spare(confinement, key));
-    }
-    for (const oldest of this.#spares.splice(0, this.#spares.length - MAX_SPARES)) discard(oldest.worker);
-    return this.#spares.find((spare) => spare.key === key)?.worker;
+  stock(confinement: Confinement, key: string): Promise<unknown> | undefined {
+    while (this.spares.lacks(key) && !this.#closed && !wouldRunShort(this.#starting + 2))
+      this.spares.add(this.#spare(confinement, key));
+    return this.spares.of(key)[0]?.worker;
   }
 
   async close(): Promise<void> {
     this.#closed = true;
+    this.spares.close();
     await Promise.all(
       [...this.#all].map(async (launched) => {
         const worker = await launched.catch(ignore);
@@ -88,8 +78,7 @@ export class WorkerPool {
 
   /** Resolves when there may be room. Undefined if no worker of ours could give any. */
   #makeRoom(mayWait: boolean): Promise<unknown> | undefined {
-    const spare = this.#spares.shift()?.worker;
-    if (spare) discard(spare);
+    const spare = this.spares.discardOldest()?.worker;
     // What a worker that has just ended holds is free in a moment, and costs nobody their variables.
     const leaving = [...this.#ready].find((worker) => !worker.alive);
     const freed = spare?.then((worker) => worker.cleaned) ?? leaving?.cleaned ?? this.evict();
@@ -99,7 +88,7 @@ export class WorkerPool {
   #spare(confinement: Confinement, key: string): Spare {
     const spare = { key, worker: this.#launch(confinement) };
     const warmUpIfUnwanted = (worker: Worker): void => {
-      if (worker.alive && this.#spares.includes(spare))
+      if (worker.alive && this.spares.has(spare))
         spare.worker = this.warmUp(worker)
           .catch(ignore)
           .then(() => worker);
@@ -127,8 +116,4 @@ export class WorkerPool {
     ready.catch(() => discard(launched));
     return ready;
   }
-}
-
-function discard(worker: Promise<Worker>): void {
-  worker.then((started) => started.kill(), ignore);
 }

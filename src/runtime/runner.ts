@@ -49,7 +49,7 @@ export class Runner {
     const confinement: Confinement = { cwd, sandboxPolicy, links };
     const key = confinementKey(confinement);
     const restock = (): void => void this.pool.stock(confinement, key);
-    const timer = setTimeout(restock, RESTOCK_DELAY_MS[this.pool.count(key) > 1 ? 'someLeft' : 'noneLeft']);
+    const timer = setTimeout(restock, RESTOCK_DELAY_MS[this.pool.spares.of(key).length > 1 ? 'someLeft' : 'noneLeft']);
     try {
       const worker = await this.pool.take(confinement, key, run.signal, run.caller.node.outermost === undefined);
       if (environment) Object.assign(environment, { worker, key, programs: 1 });

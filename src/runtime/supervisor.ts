@@ -18,6 +18,9 @@ import { CANCELLED, DISPOSED, RELEASED } from './run/stop-reasons.js';
 import { reportVariables } from './run/variables.js';
 import { warmUp } from './run/warm-up.js';
 import { Runner } from './runner.js';
+import { LASTING_SPARES, Spares } from './spares.js';
+
+const MOST_SPARES = 64;
 
 /**
  * Takes runs from start to result, on any backend. A run waits for its owner's turn, then for
@@ -36,19 +39,21 @@ export class Supervisor {
     root: string,
     private readonly settings: Settings,
   ) {
+    const maxIdle = settings.maxIdleEnvironments ?? backend.idleEnvironments;
     this.#pool = new WorkerPool(
+      new Spares(Math.max(LASTING_SPARES, Math.min(maxIdle, MOST_SPARES))),
       (confinement) => startWorker(confinement, backend, root, settings),
       (worker) => warmUp(worker, backend, settings),
       () => this.#environments.evict(),
     );
-    this.#environments = new Environments(settings.maxIdleEnvironments ?? backend.idleEnvironments);
+    this.#environments = new Environments(maxIdle);
     this.#admission = new Admission(settings);
     this.runner = new Runner(backend, this.#pool, this.#environments);
   }
 
   /** Gets one worker ready for a confinement. If that fails, the first run there says why. */
   async warm(confinement: Confinement): Promise<void> {
-    await this.#pool.stock(confinement, confinementKey(confinement), 1)?.catch(ignore);
+    await this.#pool.stock(confinement, confinementKey(confinement))?.catch(ignore);
   }
 
   run(spec: ResolvedSpec, observer?: RunObserver): Promise<PtcRunResult> {
