@@ -8,6 +8,7 @@ import { shorten } from '../../src/core/text.js';
 import { CallError } from './call-error.js';
 import type { Channel } from './channel.js';
 import { NativePromise } from './promises.js';
+import type { Realm } from './realm/realm.js';
 import { liveRun, type Run } from './run.js';
 import { framesOf } from './stack.js';
 import { packArgument, readReply } from './values.js';
@@ -27,7 +28,15 @@ export class Bindings {
   readonly #errors = new Map<string, ErrorClass | undefined>();
   readonly #strict = new WeakMap<object, object>();
 
-  constructor(private readonly channel: Channel) {}
+  /** The classes of the realm that programs run in. */
+  readonly #classes: { Promise: PromiseConstructor; TypeError: TypeErrorConstructor; CallError: typeof CallError };
+
+  constructor(
+    private readonly channel: Channel,
+    private readonly realm?: Realm,
+  ) {
+    this.#classes = realm?.standard ?? { Promise: NativePromise, TypeError, CallError };
+  }
 
   install(run: Run): void {
     for (const name of Object.keys(this.offered)) delete builtIns[name];
@@ -39,6 +48,7 @@ export class Bindings {
       this.offered[global] = this.#namespace(global);
       if (errorClass) this.offered[errorClass.name] = this.#errorClass(errorClass.name);
     }
+    if (this.realm) return void Object.assign(this.realm.global, this.offered);
     // A namespace may have the name of one of Node's own globals, such as `crypto`.
     for (const name of Object.keys(this.offered))
       if (NODE_GLOBALS.delete(name)) Reflect.deleteProperty(globalThis, name);
@@ -50,7 +60,12 @@ export class Bindings {
     return this.#strict.get(value) ?? value;
   }
 
+  #own<Value extends object>(value: Value): Value {
+    return this.realm?.adopt(value) ?? value;
+  }
+
   #errorClass(name: string): typeof CallError {
+    const { CallError } = this.#classes;
     const made = this.#errorClasses.get(name) ?? ({ [name]: class extends CallError {} }[name] as typeof CallError);
     Object.defineProperty(made.prototype, 'name', { value: name, writable: true, configurable: true });
     this.#errorClasses.set(name, made);
@@ -78,7 +93,7 @@ export class Bindings {
       if (run && typeof name === 'string') run.missed = { space, name };
     };
     const shown = { [inspect.custom]: () => `[${space}: ${names().join(', ')}]` };
-    const namespace = new Proxy(shown, {
+    const namespace = new Proxy(this.#own(shown), {
       get: (_, name) => find(name) ?? (name === inspect.custom ? shown[inspect.custom] : miss(name)),
       has: (_, name) => find(name) !== undefined,
       ownKeys: names,
@@ -86,7 +101,7 @@ export class Bindings {
       set: () => false,
     });
     const refuse = (name: string): never => {
-      throw Object.assign(new TypeError(missingFunction(space, name, names())), { code: 'UNKNOWN_TOOL' });
+      throw Object.assign(new this.#classes.TypeError(missingFunction(space, name, names())), { code: 'UNKNOWN_TOOL' });
     };
     this.#strict.set(namespace, new Proxy({}, { get: (_, name) => find(name) ?? refuse(String(name)) }));
     return namespace;
@@ -95,7 +110,7 @@ export class Bindings {
   #function(space: string, name: string, offset: number): HostFunction {
     const call: HostFunction = (...args) => {
       const site = new Error();
-      const promise: Promise<unknown> = new NativePromise((resolve, reject) => {
+      const promise: Promise<unknown> = new this.#classes.Promise((resolve, reject) => {
         const run = liveRun();
         if (run === undefined) return;
         const fail = (rejection: RejectMessage): void => reject(this.#failure(space, rejection, site));
@@ -112,7 +127,7 @@ export class Bindings {
         const settle = (reply: Frame | undefined): void => {
           if (reply === undefined)
             return reject(new DOMException('The run that made this call has ended.', 'AbortError'));
-          const value = readReply(reply);
+          const value = readReply(reply, this.realm);
           if (reply.kind === Kind.result) return resolve(value);
           fail(value as RejectMessage);
         };
@@ -120,12 +135,12 @@ export class Bindings {
       });
       return promise;
     };
-    return Object.defineProperty(call, 'name', { value: name });
+    return Object.defineProperty(this.#own(call), 'name', { value: name });
   }
 
   #failure(space: string, { name, message, ...details }: RejectMessage, site: Error): Error {
     const spec = this.#errors.get(space);
-    const error = new (spec ? this.#errorClass(spec.name) : CallError)(message);
+    const error = new (spec ? this.#errorClass(spec.name) : this.#classes.CallError)(message);
     error.stack = [`${error.name}: ${message}`, ...framesOf(site)].join('\n');
     // The function's name is set last, since its property may itself be `code` or `data`.
     Object.assign(error, details);

@@ -55,6 +55,15 @@ export class Helper {
     }
   }
 
+  /** All that a plain program needs of this. The rest would lead out of its realm. */
+  narrowed(): object {
+    return new Proxy(Object.create(null), {
+      get: (_, name) => (name === 'strictly' ? (value: object) => this.strictly(value) : undefined),
+      set: (_, name, value) =>
+        ['last', 'entry', 'callsEntry'].includes(name as string) && Reflect.set(this, name, value),
+    });
+  }
+
   async load(specifier: unknown): Promise<object> {
     return importModule(`${specifier}`, this.bindings.offered);
   }

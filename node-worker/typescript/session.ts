@@ -15,6 +15,7 @@ import { installGlobals } from './globals.js';
 import { Helper } from './helper.js';
 import { inspect, mark } from './output.js';
 import { PendingWork } from './pending.js';
+import { heldBytes, Realm } from './realm/realm.js';
 import { startRecording, stopRecording } from './recording/recorder.js';
 import { Exit, sources } from './report.js';
 import { Retained } from './retained.js';
@@ -27,12 +28,14 @@ const [{ parse }, { setImmediate }] = [JSON, timers];
 /** One environment: takes runs from the host, one after another, and reports how each ended. */
 export function serve(): void {
   const channel = new Channel(obey, () => exitNow(0));
-  const bindings = new Bindings(channel);
+  const ownBindings = new Bindings(channel);
   const pending = new PendingWork(channel);
   const retained = new Retained();
   /** Failed calls that nothing has awaited yet. The program may still come to them. */
   const unclaimed = new Map<Promise<unknown>, unknown>();
   let active: Run | undefined;
+  /** For the current or the next plain program. Once there is one, the host sends no other kind. */
+  let realm: Realm | undefined;
   let conclude: (() => void) | undefined;
 
   function obey({ kind, id, payload }: Frame): void {
@@ -44,6 +47,8 @@ export function serve(): void {
 
   async function execute(run: Run): Promise<void> {
     const { name, program } = run.request;
+    if (run.request.realm) realm ??= new Realm();
+    const bindings = realm ? new Bindings(channel, realm) : ownBindings;
     bindings.install(run);
     const compiled = run.request.compiled ?? compileHere(run);
     if (!('code' in compiled))
@@ -53,8 +58,9 @@ export function serve(): void {
     startRecording(run.request);
     sources.set(`<${name}>`, program);
     const helper = new Helper(bindings, retained);
-    let value = await retained.load(compiled, `<${name}>`)(helper);
-    let returned = value !== helper;
+    const given = realm ? helper.narrowed() : helper;
+    let value = await (realm ?? retained).load(compiled, `<${name}>`)(given);
+    let returned = value !== given;
     if (!returned) {
       const { entry, callsEntry } = helper;
       returned = entry !== undefined && !callsEntry;
@@ -120,11 +126,19 @@ export function serve(): void {
     writeToOutputs(Buffer.from(formatMark(run.request.marker, Mark.end, run.number)));
     channel.send(...ending);
     stopRecording();
-    if (!run.request.keep) exitNow(0);
+    if (realm && !realm.isSpent && channel.open.size === 0) setImmediate(renewRealm, run);
+    else if (!run.request.keep) exitNow(0);
     unclaimed.clear();
     retained.endProgram();
     dropListeners(isInitializer);
     pending.abandon();
+  }
+
+  /** By now the program's microtasks have all run, and it had no other way to run again. */
+  function renewRealm({ request }: Run): void {
+    if (realm?.isSpent || heldBytes() > (request.realm?.maxLeftBytes ?? 0)) exitNow(0);
+    realm = new Realm();
+    channel.send(packFrame(Kind.ready, PROTOCOL_VERSION));
   }
 
   function failCaller(thrown: unknown): void {
@@ -132,7 +146,7 @@ export function serve(): void {
     if (run) fail(run, thrown);
   }
 
-  installGlobals(bindings);
+  installGlobals(ownBindings);
   replaceExit((code) => {
     const run = liveRun();
     if (run) exit(run, code);

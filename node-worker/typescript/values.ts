@@ -7,18 +7,22 @@ import { formatPath, isPlainObject, type JsonPath, MAX_DEPTH, NotJsonError } fro
 import type { Frame, Payload } from '../../src/core/protocol/frames.js';
 import type { RunMessage } from '../../src/core/protocol/messages.js';
 import { Image, isBytes, readSource } from './image.js';
+import type { Realm } from './realm/realm.js';
 
 const { parse } = JSON;
 const MOST_FAULTS = 12;
 
 const isAttachment = (value: unknown): boolean => value instanceof Image || isBytes(value);
 
-export function readReply({ payload, target }: Frame): unknown {
+export function readReply({ payload, target }: Frame, realm?: Realm): unknown {
   // The host says whether there are numbers that JSON.parse would round.
   return unpackWith(
     payload,
-    ({ data, image }) => (image ? new Image(data, image) : Buffer.from(data)),
-    target ? decodeJson : parse,
+    ({ data, image }) => {
+      realm?.spend();
+      return image ? new Image(data, image) : Buffer.from(data);
+    },
+    realm ? (text) => realm.decode(text, target !== 0) : target ? decodeJson : parse,
   );
 }
 

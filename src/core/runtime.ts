@@ -179,6 +179,8 @@ export interface RunOptions extends RunObserver {
    * @default false
    */
   lenient?: boolean;
+  /** Stands for one agent. Its runs may share a process, where none can see what another did. Other runs never do. */
+  agent?: object;
   /** Records the run, after replaying what is recorded already. */
   recording?: Recording;
   /** Asked of each file that the program attaches, as it arrives. With `false`, the file is dropped. */

@@ -164,6 +164,7 @@ export class Run {
     bindings.setAllowance(spec.timeoutMs);
     onAbort(this.signal, () => group.abort());
     const observer: RunOptions = {
+      agent: this.caller.agentId === undefined ? undefined : this.agent,
       recording: journal?.recording(),
       started: (control) => {
         this.#control = control;

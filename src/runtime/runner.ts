@@ -1,22 +1,27 @@
-import { ignore } from '../core/async.js';
+import { ignore, untilAborted } from '../core/async.js';
 import type { Backend } from './backends/types.js';
 import { type Confinement, confinementKey } from './connection/start.js';
 import type { Worker } from './connection/worker.js';
 import type { Environment, Environments } from './environments.js';
 import { asFailure, Failure } from './failure.js';
 import type { WorkerPool } from './pool.js';
+import { followRealm, Realms } from './realms.js';
 import type { Ending } from './run/ending.js';
 import { exchange } from './run/exchange.js';
 import type { Run } from './run/run.js';
 import { type Program, prepareProgram } from './run/source.js';
 import { noteLoss } from './run/variables.js';
+import { discard } from './spares.js';
 
 // Starting spares competes with a run for the processor. It waits for the run's end, but only so long.
 const RESTOCK_DELAY_MS = { noneLeft: 10, someLeft: 1000 };
+// What earlier runs left in a process counts against a run's memory, so it may be only this share of the limit.
+const LEFT_SHARE = 1 / 8;
 
 /** Finds the worker for a run that has been admitted, and runs its program there. */
 export class Runner {
   initializer: string | undefined;
+  readonly #realms = new Realms();
 
   constructor(
     private readonly backend: Backend,
@@ -48,12 +53,24 @@ export class Runner {
     const { cwd, sandboxPolicy, links } = run.spec;
     const confinement: Confinement = { cwd, sandboxPolicy, links };
     const key = confinementKey(confinement);
+    const realmKey = this.initializer === undefined ? this.#realms.keyFor(run, program, key) : undefined;
+    const used = realmKey === undefined ? undefined : await this.#takeUsed(realmKey, run.signal);
+    if (realmKey !== undefined && used) {
+      run.start();
+      const ending = await this.#inRealm(run, used, program, realmKey);
+      if (!ending.unread) return ending;
+      run.clock.enter('queued');
+    }
     const restock = (): void => void this.pool.stock(confinement, key);
     const timer = setTimeout(restock, RESTOCK_DELAY_MS[this.pool.spares.of(key).length > 1 ? 'someLeft' : 'noneLeft']);
     try {
       const worker = await this.pool.take(confinement, key, run.signal, run.caller.node.outermost === undefined);
       if (environment) Object.assign(environment, { worker, key, programs: 1 });
-      const ending = (await this.#initialize(run, worker)) ?? (await exchange(worker, program, run));
+      const ending =
+        (await this.#initialize(run, worker)) ??
+        (await (realmKey === undefined
+          ? exchange(worker, program, run)
+          : this.#inRealm(run, worker, program, realmKey)));
       // A spare can die just as it is taken. It read no program, so another one may run it.
       if (!ending.unread || retries === 0) return ending;
       run.clock.enter('queued');
@@ -62,6 +79,24 @@ export class Runner {
       clearTimeout(timer);
       setImmediate(restock).unref();
     }
+  }
+
+  async #takeUsed(realmKey: string, signal: AbortSignal): Promise<Worker | undefined> {
+    const coming = this.pool.spares.take(realmKey)?.worker;
+    if (coming === undefined) return undefined;
+    const worker = await untilAborted(coming, signal).catch(ignore);
+    if (worker?.isFit() && !signal.aborted) return worker;
+    discard(coming);
+    return undefined;
+  }
+
+  /** Afterwards the worker waits among the spares, under a key that only its agent's runs have. */
+  async #inRealm(run: Run, worker: Worker, program: Program, realmKey: string): Promise<Ending> {
+    const untilReady = followRealm(worker);
+    const maxLeftBytes = run.settings.maxMemoryMb * 2 ** 20 * LEFT_SHARE;
+    const ending = await exchange(worker, { ...program, realm: { maxLeftBytes } }, run);
+    if (worker.alive) this.pool.spares.add({ key: realmKey, worker: untilReady() });
+    return ending;
   }
 
   /** Resolves to an ending only if the worker cannot go on to the program. */

@@ -13,4 +13,6 @@ export interface Compiled {
   declared: [name: string, kind: DeclarationKind | 'shared'][];
   /** If state is retained, the names that it assigns to, in any scope. */
   written: string[];
+  /** Set if it is a plain program, provided that these globals are the host's bindings. */
+  plainWith?: string[];
 }

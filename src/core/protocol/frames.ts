@@ -16,6 +16,7 @@ export const Kind = {
   cancelCall: 23,
   idle: 24,
   recording: 25,
+  spent: 26,
   attach: 30,
   fork: 32,
   kill: 33,

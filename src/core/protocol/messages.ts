@@ -14,6 +14,8 @@ export interface RunMessage {
   namespaces: { global: string; functions: string[]; errorClass?: ErrorClass }[];
   /** Whether another program follows in this environment. */
   keep: boolean;
+  /** Set to run a plain program in a new realm. The process then serves again, unless it holds more than this. */
+  realm?: { maxLeftBytes: number };
   /** Whether the runtime retains state, so that finished runs may leave work behind. */
   retain: boolean;
   marker: string;

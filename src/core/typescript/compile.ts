@@ -7,6 +7,7 @@ import { retainDeclarations } from './declarations.js';
 import { Draft, HELPER } from './draft.js';
 import { markEnding } from './ending.js';
 import { rewriteModuleSyntax } from './modules.js';
+import { globalsIfPlain } from './plain.js';
 import { markWaiters } from './races.js';
 import { stripTypes } from './strip.js';
 import { type HasFunction, surveyExpressions } from './survey.js';
@@ -67,6 +68,7 @@ function rewrite(code: string, tree: Program, { keep, hasFunction, isGlobal }: C
     mayRace,
     declared: draft.declared,
     written: keep ? [...written] : [],
+    plainWith: keep || mayRace ? undefined : globalsIfPlain(code, tree, uses, isGlobal),
   };
 }
 

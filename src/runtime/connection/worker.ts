@@ -44,6 +44,8 @@ export class Worker {
   runCount = 0;
   callCount = 0;
   probeCount = 0;
+  /** Sees each frame first, and returns whether it has taken it. */
+  takeAside: ((frame: Frame) => boolean) | undefined;
 
   readonly #watchdog: Watchdog;
   #listener: WorkerListener | undefined;
@@ -58,6 +60,7 @@ export class Worker {
     const excess = (what: string): void => this.#fail(excessFailure(what));
     this.channel = new Channel(child, folder.path, settings, {
       frame: (frame) => {
+        if (this.takeAside?.(frame)) return;
         if (this.#listener) this.#listener.frame(frame);
         else if (!mayComeLate(frame)) throw new Error('it spoke outside a run');
       },

@@ -50,7 +50,8 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
         for (const note of notes) capture.note(note);
         capture.spend(valueBytes);
       }
-      if (!program.keep || (run.stopReason && run.stopReason !== CANCELLED)) worker.kill();
+      const isKept = program.keep ? !run.stopReason || run.stopReason === CANCELLED : program.realm && !run.stopReason;
+      if (!isKept) worker.kill();
       worker.listen(undefined);
       resolve(run.stopReason ? { failure: run.stopReason } : result);
     }
