@@ -11,6 +11,7 @@ const SUITES = [
   'typescript',
   'code-modes',
   'interfaces',
+  'workspaces',
   'startup',
   'serve',
   'prompts',
