@@ -81,7 +81,7 @@ describe.runIf(process.platform === 'linux').each(backends)('$name', (backend) =
     const { value: home } = await run(['import os\nreturn os.getcwd()', 'return process.cwd()']);
     const root = dirname(dirname(home));
     chmodSync(root, 0o700);
-    await expect.poll(() => readdirSync(root).filter((name) => name !== basename(dirname(home)))).toHaveLength(2);
+    await expect.poll(() => readdirSync(root).filter((name) => name !== basename(dirname(home)))).toHaveLength(1);
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     for (let turn = 0; turn < 3; turn++) {
       expect(
