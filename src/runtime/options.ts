@@ -83,6 +83,7 @@ export interface RuntimeOptions {
   maxWorkers?: number;
   /**
    * How many owners keep their variables between runs. The least recently used loses them first.
+   * Between 6 and 64, it is also the most workers that wait as spares.
    * @default 256 on `cpython`, 64 on `node`, 16 on `pyodide`
    */
   maxIdleEnvironments?: number;
