@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator
 from typing import Any
 
 from . import codec, frames
-from .image import Image, read_source
+from .image import Image, path_of, read_source
 from .image_format import extension, read_format
 from .run import Run, current
 
@@ -53,8 +53,8 @@ def attach(source: Any, name: Any = None) -> str:
     """Hands a file to the user."""
     if not isinstance(name, (str, os.PathLike, type(None))):
         raise TypeError("The name of a file is a str.")
-    if name is None and isinstance(source, (str, os.PathLike)):
-        name = os.path.basename(source)
+    if name is None and isinstance(path := path_of(source), (str, os.PathLike)):
+        name = os.path.basename(path)
     name = os.fsdecode(name or "")
     data = read_source(source, "attach", name)
     mime_type = source.mimeType if isinstance(source, Image) else read_format(data)[0]

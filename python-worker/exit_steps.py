@@ -68,6 +68,10 @@ def flush_streams() -> None:
     _flush((sys.stdout, sys.stderr))
 
 
+def flush_files() -> None:
+    _flush(list(_written))
+
+
 def save_everything(namespace: dict[str, Any], source: str, exiting: bool) -> None:
     if exiting:
         atexit._run_exitfuncs()
@@ -79,7 +83,7 @@ def save_everything(namespace: dict[str, Any], source: str, exiting: bool) -> No
         # An archive that is still open is finished only when it is collected.
         namespace.clear()
         gc.collect()
-    _flush(list(_written))
+    flush_files()
 
 
 def _finalize(namespace: dict[str, Any], source: str) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextvars import ContextVar
 from typing import Any
 
+from .exit_steps import flush_files
 from .faults import SCALARS
 from .image_format import extension, read_format
 
@@ -58,12 +59,21 @@ def read_source(source: Any, caller: str, name: str = "") -> bytes:
         return contents.encode() if isinstance(contents, str) else contents
     if (picture := as_picture(source)) is not None:
         return _draw(picture, os.path.splitext(name)[1].lower())
+    source = path_of(source)
     is_text = isinstance(source, str) and (len(source) > _LONGEST_PATH or "\n" in source)
     if isinstance(source, (str, os.PathLike)) and not is_text:
+        # A program may name a file that it has yet to close.
+        flush_files()
         with open(source, "rb") as file:
             return file.read()
     fix = "A str is a path: for its contents, pass .encode()." if is_text else "Save it first."
     raise TypeError(f"{caller} takes a path or bytes, not this {type(source).__name__}. {fix}")
+
+
+def path_of(source: Any) -> Any:
+    """The path of an open file. Anything else is left as it is."""
+    name = getattr(source, "name", None) if isinstance(source, io.IOBase) else None
+    return name if isinstance(name, (str, os.PathLike)) else source
 
 
 def as_picture(value: Any) -> Any:

@@ -81,6 +81,22 @@ describe.each(languages)('$name', async (backend) => {
     expect(results[0].content).toEqual([{ type: 'text', text: expect.stringContaining('not a PNG') }]);
   });
 
+  test.runIf(runtime.language === 'python')(
+    'a file that is still open is attached with all that was written',
+    async () => {
+      const result = await harness(runtime, []).run(`
+with open("a.csv", "w") as file:
+    file.write("x" * 9000)
+    file.write("end")
+    attach("a.csv")
+    file.write("!")
+    attach(file, "b.csv")
+attach(open("a.csv", "rb"))`);
+      const text = `${'x'.repeat(9000)}end`;
+      expect(saved(result)).toEqual({ 'a.csv': text, 'b.csv': `${text}!`, 'a-2.csv': `${text}!` });
+    },
+  );
+
   test('each file spends the allowance', async () => {
     const result = await harness(runtime, [], { config: { maxSubCallsPerMinute: 1 } }).run(
       attaching(['a', '1'], ['b', '2'], ['c', '3']),
