@@ -17,6 +17,8 @@ export interface LoggedCall {
   isShortened: boolean;
   /** The program cancelled it. */
   isCancelled: boolean;
+  /** It was still running when its program ended or cancelled it. */
+  wasLeftRunning?: boolean;
   /** It belongs to a nested program that failed. */
   isOrphaned: boolean;
 }
@@ -49,6 +51,7 @@ export class CallLog {
     const summary: CallSummary = { id, name: tool.name, arguments: args, status, durationMs };
     if (error) summary.errorCode = error.code;
     const entry: LoggedCall = { summary, effects: call.effects, isShortened, isCancelled: false, isOrphaned: false };
+    if (call.isStopped && status !== 'never-started') entry.wasLeftRunning = true;
     this.entries.push(entry);
     return entry;
   }

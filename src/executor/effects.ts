@@ -41,8 +41,8 @@ export function listEffects(entries: readonly LoggedCall[]): string[] {
 export function doubtAbout(entries: readonly LoggedCall[]): string | undefined {
   const any = (test: (entry: LoggedCall) => boolean): boolean =>
     entries.some((entry) => entry.effects !== 'none' && test(entry));
-  const wasCut = ({ summary: { errorCode }, isCancelled }: LoggedCall): boolean =>
-    !isCancelled && (errorCode === 'ABORTED_BEFORE_DISPATCH' || errorCode === 'ABORTED');
+  const wasCut = ({ summary: { errorCode }, isCancelled, wasLeftRunning }: LoggedCall): boolean =>
+    !isCancelled && (wasLeftRunning || errorCode === 'ABORTED_BEFORE_DISPATCH' || errorCode === 'ABORTED');
   if (any(wasCut)) return 'The program ended before all of its calls did.';
   if (any(({ summary }) => summary.status === 'unknown')) return 'A call may or may not have had its effect.';
   if (any(({ summary, isCancelled }) => isCancelled && summary.status !== 'never-started')) {

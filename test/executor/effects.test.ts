@@ -68,6 +68,20 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
     expect((await executor.execute({ calls: [{ id: 'd', name: 'end', arguments: {} }] })).concluded).toBe(false);
   });
 
+  test.runIf(runtime.language === 'typescript')(
+    'a payment that lost a race and ended after its program is listed',
+    async () => {
+      const ended = deferred();
+      const late = effectTool('late', () => ended.promise.then(() => 'paid'));
+      // A read is aborted when its program ends.
+      const watch = readTool('watch', (_, { signal }) => untilCancelled(signal).finally(ended.resolve));
+      const { text } = await harness(runtime, [{ ...late, isConcurrencySafe: true }, watch]).run(
+        'console.log(await Promise.race([tools.late(), tools.watch(), new Promise((go) => setTimeout(go, 5, "timed out"))]))',
+      );
+      expect(text).toMatch(/^timed out\nThe program ended before all of its calls did.*\(do not repeat\), 1: late/s);
+    },
+  );
+
   describe.runIf(runtime.language === 'python')('cancelled calls', () => {
     // `sdk.search` is answered at once, so when it returns, the host has seen all that came before it.
     const QUEUE =
