@@ -7,6 +7,7 @@ const MAIN = 'async function main(): Promise<void> { await tools.send({ to: 1 })
 const SLEEP = 'const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));\n';
 
 const RUNS = [
+  ['a returned integer with too many digits for JSON', 'return 10n ** 100000n', /^10{1000}/],
   [
     'imports of every form',
     `import path, { join as j } from "node:path"; import * as os from "os"; import type { Stats } from "fs"; import { PathLike } from "fs"; import "node:url"
@@ -169,7 +170,7 @@ const FAILS = [
     'await new Promise(async (resolve) => resolve(await tools.send({ to: -1 })))',
     /no such address/,
   ],
-  ['an integer of too many digits', 'return 10n ** 100000n', /invalid-output.*100000 digits/],
+  ['an integer of too many digits', 'await tools.send({ to: 10n ** 100000n })', /was not sent.*100000 digits/],
   ['a thrown string', 'throw "text"', /Uncaught 'text'/],
   ['a misspelt tool', 'await tools.serach({})', /tools\.serach does not exist\. Did you mean tools\.search\?/],
   ['a misspelt tool that was saved', 'const { serach } = tools; await serach({})', /Did you mean tools\.search\?/],
