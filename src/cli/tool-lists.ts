@@ -57,7 +57,7 @@ export class ToolLists {
 
   /** A slip would leave a tool open, so each entry has to match something, unless it may be meant for an absent server. */
   findSlip(tools: ToolRegistry, absentServers: readonly string[]): InputError | undefined {
-    const names = [...tools.visible(), ...tools.resourceReaders()].map(({ name }) => name);
+    const names = [...[...tools.visible(), ...tools.resourceReaders()].map(({ name }) => name), 'attach'];
     this.#unmatched = this.#unmatched.filter(({ flag, glob }) => {
       const pattern = globPattern(glob);
       return !(flag === 'ask' && glob === 'run_code') && !names.some((name) => pattern.test(name));

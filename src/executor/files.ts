@@ -11,6 +11,7 @@ import type { AttachedFile, PtcRunResult } from '../core/runtime.js';
 import type { Call } from './calls/call.js';
 import { failure, type Outcome, renderValue, toContent } from './calls/outcome.js';
 import { applyOutputPolicy } from './calls/output-policy.js';
+import { ATTACH, fileCallId, seekFilePermissions } from './file-permission.js';
 import type { Hooks, ToolCall } from './hooks.js';
 import { holdImages } from './images.js';
 import type { RunFile } from './results.js';
@@ -20,9 +21,10 @@ const MOST_LISTED = 20;
 
 /**
  * Decides what the user gets of a run: what it attached, and the images that no model would take. Each file passes
- * output policy, and goes to `run.files`. Resolves to the result without those images.
+ * the rules for a call and for its output, and goes to `run.files`. Resolves to the result without those images.
  */
 export async function handOver(run: Run, result: PtcRunResult): Promise<PtcRunResult> {
+  if (run.caller.pass?.isAbandoned) return result;
   const names = new Set(run.files.map(({ name }) => name.toLowerCase()));
   const offered = distinct(result.files ?? []).map(({ name, data }) => ({
     name: uniqueName(safeName(name), names),
@@ -36,8 +38,12 @@ export async function handOver(run: Run, result: PtcRunResult): Promise<PtcRunRe
     return name;
   });
   const withheld: string[] = [];
+  const refusals = await seekFilePermissions(
+    run,
+    offered.map(({ name }) => name),
+  );
   for (const [index, file] of offered.entries()) {
-    const ruled = await ruleOn(run, file, index + 1);
+    const ruled = refusals[index] ?? (await ruleOn(run, file, index));
     if (typeof ruled === 'string') withheld.push(`${file.name} (${ruled})`);
     else run.files.push({ name: file.name, mimeType: typeOf(file.name, ruled), data: ruled });
   }
@@ -93,14 +99,14 @@ function listSome(items: string[]): string {
 }
 
 /** To a policy, a file is the result of a call of `attach`. Resolves to the bytes that passed, or to why none did. */
-async function ruleOn(run: Run, { name, data }: AttachedFile, number: number): Promise<Uint8Array | string> {
+async function ruleOn(run: Run, { name, data }: AttachedFile, index: number): Promise<Uint8Array | string> {
   const { hooks, agentId: agent, locals } = run.caller;
   const policies = hooks.flatMap((holder) => holder.outputPolicy?.bind(holder) ?? []);
   if (policies.length === 0) return data;
-  const ids = { callId: `${run.callId}:file:${number}`, parentCallId: run.callId };
   const call: ToolCall = Object.freeze({
-    ...ids,
-    name: 'attach',
+    callId: fileCallId(run, index),
+    parentCallId: run.callId,
+    name: ATTACH.name,
     arguments: Object.freeze({ name }),
     agent,
     locals,

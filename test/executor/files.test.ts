@@ -5,7 +5,7 @@ import { bytesSchema, ToolImage } from '../../src/index.js';
 import { createRunCodeTool } from '../../src/run-code.js';
 import { openStore } from '../../src/store/index.js';
 import { SMALL_PNG } from '../../src/testing/conformance/programs.js';
-import { languages, sharedRuntime } from '../support/backends.js';
+import { languages, ownRuntime, sharedRuntime } from '../support/backends.js';
 import { effectTool, harness, readTool, textOf } from '../support/executor.js';
 
 const png = (width, height, size) => {
@@ -105,6 +105,59 @@ attach(open("a.csv", "rb"))`);
       { a: '1', b: '2' },
       expect.stringContaining('limit of 2 tool calls'),
     ]);
+  });
+
+  test.each([
+    [{ deny: ['attach'] }, {}],
+    [{ allow: ['inner'] }, {}],
+    [{ allow: ['inner', 'attach'] }, { a: '1' }],
+  ])('the scope %j rules on files, those of a nested program too', async (scope, files) => {
+    const inner = createRunCodeTool({ name: 'inner', description: '', ptcRuntime: runtime, tools: [] });
+    const { run } = harness(runtime, [inner], { scope: () => scope });
+    const direct = await run(attaching(['a', '1']));
+    const nested = await run(attaching(['a', '1']).map((code) => `await tools.inner(${JSON.stringify({ code })})`));
+    expect([saved(direct), saved(nested)]).toEqual([files, files]);
+    expect(direct.text).toContain(files.a ? 'Files for the user' : 'a (attach is not available to this agent.)');
+  });
+
+  test('policy, approval and guards rule on each file', async () => {
+    const { run } = harness(runtime, [], {
+      policy: ({ arguments: { name } }) => ({ a: 'deny', b: 'ask', c: 'ask' })[name] ?? 'allow',
+      approve: ({ arguments: { name } }) => name === 'b',
+      guards: [({ name, arguments: args }) => (name === 'attach' && args.name === 'd' ? 'not that' : undefined)],
+    });
+    const result = await run(attaching(...[...'abcde'].map((name) => [name, '1'])));
+    expect(saved(result)).toEqual({ b: '1', e: '1' });
+    expect(result.text).toMatch(/withheld.*a \(.*policy does not allow.*c \(.*not approved.*d \(.*not that/);
+  });
+
+  test('a stopped run hands over the files that policy allows, and asks nobody about the rest', async () => {
+    const { run } = harness(runtime, [], {
+      policy: ({ arguments: { name } }) => (name === 'b' ? 'ask' : 'allow'),
+      approve: () => new Promise(() => {}),
+      config: { maxSubCallsPerMinute: 1 },
+    });
+    const result = await run(attaching(['a', '1'], ['b', '2'], ['c', '3']));
+    expect([saved(result), result.text]).toEqual([{ a: '1' }, expect.stringContaining('the run was stopped')]);
+  });
+
+  test('files that need approval are one pause, after which nothing is done twice', async () => {
+    const [store, retained] = [await openStore(':memory:'), (await ownRuntime(backend, { retainState: true })).runtime];
+    onTestFinished(() => store.close());
+    let paid = 0;
+    const { executor, call } = harness(retained, [effectTool('pay', () => ++paid)], {
+      store,
+      policy: ({ name }) => (name === 'attach' ? 'ask' : 'allow'),
+      approve: () => 'pause',
+    });
+    const execute = (id, source) => executor.execute({ agent: 'a', id, calls: [call(source)] });
+    await execute('1', ['n = 0', 'let n = 0']);
+    const source = attaching(['a', '1'], ['b', '2']).map((code) => `n += await tools.pay()\n${code}\nreturn n`);
+    const { approvals } = await execute('2', source);
+    expect(approvals).toMatchObject([...'ab'].map((name) => ({ name: 'attach', arguments: { name } })));
+    const decisions = { [approvals[0].id]: false, [approvals[1].id]: true };
+    const { results } = await executor.resume({ agent: 'a', id: '2', decisions });
+    expect([saved(results[0]), results[0].run.value, paid]).toEqual([{ b: '2' }, 1, 1]);
   });
 
   test('output policy rules on each file, as text where it is text', async () => {

@@ -110,9 +110,10 @@ export class Call {
     return mapLeaves(this.#parsed, (leaf) => leaf);
   }
 
-  /** Its position in its batch. */
+  /** Its position in its batch. A file goes by its name, so that no other file can get the decision on it. */
   get path(): string {
-    return `${this.group.run?.path ?? ''}-${this.index}`;
+    const { run, owner } = this.group;
+    return `${run?.path ?? ''}-${owner.isForFiles ? `file-${(this.args as { name: string }).name}` : this.index}`;
   }
 
   /** Unique, and the same in each pass. */

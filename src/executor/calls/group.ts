@@ -25,6 +25,8 @@ export interface GroupOwner {
   outer: Call | undefined;
   /** Set in a durable batch. */
   journal?: GroupJournal;
+  /** Its calls only seek permission for a run's files. They have no result to rule on, and emit no events. */
+  isForFiles?: boolean;
   maxParallel: number;
   admits(tool: Tool): boolean;
   /** How to call a tool, for the error of a call that got it wrong. */
@@ -106,10 +108,11 @@ export class CallGroup {
 
   #start(call: Call, settle: (outcome: Outcome) => void, done: () => void): void {
     const { events, pass } = this.caller;
+    const run = this.owner.isForFiles ? undefined : this.run;
     const end = (outcome: Outcome): void => {
       if (!this.#running.delete(call)) return;
       if (call.approvals > 0) this.#asking--;
-      if (this.run) events.callSettled(this.run, call, pass?.isAbandoned ? PAUSED : outcome);
+      if (run) events.callSettled(run, call, pass?.isAbandoned ? PAUSED : outcome);
       endSpan(call, outcome);
       settle(outcome);
       done();
@@ -120,7 +123,7 @@ export class CallGroup {
     this.#running.set(call, end);
     this.#reviewWait();
     call.startedAt = performance.now();
-    if (this.run) events.callStarted(this.run, call);
+    if (run) events.callStarted(run, call);
     inSpan(call, runPipeline).then(end, (error) => end(failureFrom(error)));
   }
 

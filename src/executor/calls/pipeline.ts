@@ -33,6 +33,7 @@ export async function runPipeline(call: Call): Promise<Outcome> {
     return failureFrom(error);
   }
 
+  if (group.owner.isForFiles) return success(call, null);
   if (call.isRaw) return runRaw(call, context);
   const outcome = await runTool(call, () => tool.execute(call.argumentsForTool(), context));
   return rule(call, outcome, (value) => success(call, value));
