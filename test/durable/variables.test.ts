@@ -44,6 +44,17 @@ describe.each([...new Set([...languages, ...pythons])])('$name', async (backend)
     expect([paid, (await a.run(GET)).run.value]).toEqual([[{ x: [...value, 0] }], [...value, 0]]);
   });
 
+  test('a pause outlives an earlier program that printed its scratch folder or an address', async () => {
+    const { a, b, paid } = await pair();
+    await a.run([
+      // The process id stands in for an address, which forks of one interpreter share.
+      'import os, tempfile\nx = 1\nprint(tempfile.gettempdir(), object(), f"<Line2D at {os.getpid():#x}>")',
+      'const x = 1; inspect(require("os").tmpdir())',
+    ]);
+    const { run } = await b.resume(await a.run('await tools.refund({"x": x})'));
+    expect([run.failure, paid]).toEqual([undefined, [{ x: 1 }]]);
+  });
+
   describe.skipIf(backend.name === 'pyodide')('the model is told that they are gone', () => {
     const gone = { value: 'gone', notes: [expect.stringContaining('could not be rebuilt')] };
 

@@ -20,6 +20,9 @@ const GONE =
 const OVERTAKEN =
   'Note: this program had only the variables that it began with. Those of programs that ran during its pause are gone.';
 
+/** An object's address and the path of a scratch folder differ in each worker, and say nothing of the variables. */
+const PER_WORKER = /(?<= at )0x[\da-f]+(?=>)|polyptc-\w{6}[/\\]+[\da-f-]{36}/g;
+
 /** The version of the history that each live environment holds, by its owner. */
 const versions = new WeakMap<object, string>();
 
@@ -132,6 +135,6 @@ function isRepeatable({ sandboxPolicy }: RunSetting): boolean {
 
 function digestOf({ logs, notes = [], value, error }: PtcRunResult): string {
   const printed = logs.filter((line) => !notes.includes(line));
-  const hash = createHash('sha256').update(JSON.stringify([printed, error?.kind]));
-  return hash.update(value === undefined ? '' : encodeJson(value)).digest('base64url');
+  const text = JSON.stringify([printed, error?.kind]) + (value === undefined ? '' : encodeJson(value));
+  return createHash('sha256').update(text.replace(PER_WORKER, '')).digest('base64url');
 }
