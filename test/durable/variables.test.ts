@@ -77,6 +77,15 @@ describe.each([...new Set([...languages, ...pythons])])('$name', async (backend)
       expect((await b.run(GET)).run).toMatchObject(gone);
     });
 
+    test('after a reset during a pause, although the paused program had them to its end', async () => {
+      const { a, b, paid } = await pair();
+      const { value } = (await a.run(SET)).run;
+      const paused = await a.run('await tools.refund({"x": x})');
+      await a.executor.reset('a');
+      expect((await b.resume(paused)).text).toContain('cleared while this program was paused');
+      expect([paid, (await b.run(GET)).run.value]).toEqual([[{ x: value }], 'gone']);
+    });
+
     test('after a reset on any replica', async () => {
       const { a, b } = await pair();
       await a.run(SET);

@@ -32,6 +32,8 @@ export class ProgramJournal {
   readonly calls: GroupJournal;
   /** Set once the program is about to start, in this pass or an earlier one. */
   started: ProgramStarted | undefined;
+  /** Whether the agent's variables were cleared while it was paused, so that those it leaves must go too. */
+  outlivedVariables = false;
   #control: RunControl | undefined;
   #printedChars = 0;
 

@@ -17,6 +17,7 @@ const MAX_BYTES = 32 * 2 ** 20;
 const MAX_DURATION_MS = 600_000;
 const GONE =
   'Note: the variables of earlier programs are gone, since their process ended and they could not be rebuilt.';
+const CLEARED = 'Note: the variables were cleared while this program was paused, so later programs have none of them.';
 const OVERTAKEN =
   'Note: this program had only the variables that it began with. Those of programs that ran during its pause are gone.';
 
@@ -48,6 +49,8 @@ async function restoreVariables(
   const history = journal.started ? journal.started.history : latest;
   const isAlive = versions.has(owner) && (ptcRuntime.holdsState?.(owner) ?? true);
   if (latest && ![history?.version, run.id].includes(latest.version)) run.notes.push(OVERTAKEN);
+  journal.outlivedVariables = history !== undefined && latest === undefined;
+  if (journal.outlivedVariables) run.notes.push(CLEARED);
   if (isAlive && versions.get(owner) === history?.version) return history;
   await clear(run, owner);
   if (history && (await rebuild(run, journal, history, setting))) {
@@ -71,7 +74,8 @@ export async function recordVariables(
   const { pass, calls, started } = journal;
   const { store, lease, config } = pass.setup;
   const { name } = run.toolbox;
-  if (!(run.toolbox.ctx.ptcRuntime.holdsState?.(owner) ?? result.state !== 'cleared')) {
+  if (journal.outlivedVariables) await clear(run, owner);
+  if (journal.outlivedVariables || !(run.toolbox.ctx.ptcRuntime.holdsState?.(owner) ?? result.state !== 'cleared')) {
     versions.delete(owner);
     return store.deleteHistories(run.agent.name, name);
   }
