@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import * as z from 'zod';
 import { UnknownBatchError } from '../../src/index.js';
 import { createRunCodeTool } from '../../src/run-code.js';
 import { nodes, pythons, sharedRuntime } from '../support/backends.js';
@@ -27,6 +28,16 @@ describe.each(stores.map((store, index) => ({ ...store, backend: [pythons[0], no
         location,
       ];
     }
+
+    test('a person is shown the arguments that the tool will get', async () => {
+      const parameters = z.object({ eur: z.number().default(999), at: z.date() });
+      const { paid, refund } = refunds({ parameters });
+      const [a, b] = await pair([refund]);
+      const paused = await a.run('await tools.refund({"at": "2030-01-31"})');
+      expect(paused.approvals[0].arguments).toEqual({ eur: 999, at: '2030-01-31T00:00:00.000Z' });
+      await b.resume(paused);
+      expect(paid).toEqual([{ eur: 999, at: new Date('2030-01-31') }]);
+    });
 
     test('a pause holds no process, and another replica finishes it, with each event and line once', async () => {
       const { paid, refund } = refunds();

@@ -1,6 +1,7 @@
 import { type Deferred, deferred } from '../../core/async.js';
 import type { Call } from '../calls/call.js';
 import type { CallGroup } from '../calls/group.js';
+import { snapshot, withoutAttachments } from '../calls/snapshot.js';
 import type { ApprovalRequest } from '../hooks.js';
 import type { PendingApproval } from '../results.js';
 import type { Decision } from './entries.js';
@@ -39,7 +40,8 @@ export class Approvals {
       this.journal.add({ kind: 'asked', approvalId: id, answer });
     }
     const optional = { ...(reason !== undefined && { reason }), ...(escalation && { escalation }) };
-    if (answer === 'pause') this.#open.set(id, { call, approval: { id, name, arguments: call.args, ...optional } });
+    if (answer === 'pause')
+      this.#open.set(id, { call, approval: { id, name, arguments: shownArguments(call), ...optional } });
   }
 
   /** Mostly the batch pauses first, and the call is aborted. */
@@ -79,6 +81,15 @@ export class Approvals {
       }
     }
     return groups;
+  }
+}
+
+/** A person decides on what the tool will get, with its defaults filled in, and not on what the program wrote. */
+function shownArguments(call: Call): unknown {
+  try {
+    return withoutAttachments(snapshot(call.parsed).value);
+  } catch {
+    return call.args; // The schema turned them into something that JSON cannot hold.
   }
 }
 
