@@ -39,6 +39,11 @@ describe.each(stores.map((store, index) => ({ ...store, backend: [pythons[0], no
       expect(paid).toEqual([{ eur: 999, at: new Date('2030-01-31') }]);
     });
 
+    test("a tool's note from before the pause is in the result", async () => {
+      const [a, b] = await pair([refunds().refund, readTool('look', (_, { note }) => note('Only page 1.'))]);
+      expect((await b.resume(await a.run(`await tools.look()\n${ONE}`))).text).toBe('ok\nOnly page 1.');
+    });
+
     test('a pause holds no process, and another replica finishes it, with each event and line once', async () => {
       const { paid, refund } = refunds();
       const [pids, events] = [[], []];

@@ -62,6 +62,8 @@ export class Call {
   concluded = false;
   /** What it deferred, and what its programs' calls did. */
   readonly contexts: AdditionalContext[] = [];
+  /** What its tool added to what the model reads of the program. */
+  notes: string[] | undefined;
   /** Whether an output policy changed or withheld its result. */
   isRedacted = false;
   /** Set if its runtime takes the result as JSON text, of up to this size. */
@@ -147,6 +149,13 @@ export class Call {
     this.#abort?.abort();
   }
 
+  note(text: string): void {
+    const notes = this.group.run?.notes;
+    this.notes ??= [];
+    this.notes.push(text);
+    if (!notes?.includes(text)) notes?.push(text);
+  }
+
   forTool(): ToolContext {
     return new Context(this);
   }
@@ -201,9 +210,8 @@ class Context implements ToolContext {
   };
 
   readonly note = (text: string): void => {
-    const notes = this.#call.group.run?.notes;
-    if (notes === undefined) this.deferContext(text);
-    else if (!notes.includes(text)) notes.push(text);
+    if (this.#call.group.run) this.#call.note(text);
+    else this.deferContext(text);
   };
 
   readonly waitForPerson: ToolContext['waitForPerson'] = (ask) => waitForPerson(this.#call, ask);

@@ -16,6 +16,7 @@ export function toEnded(call: Call, outcome: Outcome, keepsValue: boolean): Ende
   const { error, errorData, value } = outcome;
   const ended: Ended = { kind: 'ended', path, status, error };
   if (contexts.length > 0) ended.contexts = contexts;
+  if (call.notes) ended.notes = call.notes;
   if (concluded) ended.concluded = true;
   if (group.run === undefined)
     return { ...ended, result: packSummaries(toResult(call.id, outcome, call, group.caller)) };

@@ -33,6 +33,7 @@ export interface Ended {
   /** The files that those programs handed to the user. */
   files?: Uint8Array;
   contexts?: AdditionalContext[];
+  notes?: string[];
   concluded?: boolean;
 }
 

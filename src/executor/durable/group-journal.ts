@@ -82,6 +82,8 @@ export class GroupJournal {
     if (recorded?.isStarted) call.effects = recorded.made.effects;
     if (ended) {
       if (this.journal && ended.error?.code === 'DENIED') rememberDenial(call, ended.error.message);
+      // A program that only rebuilds variables has had its notes read.
+      if (this.journal) for (const text of ended.notes ?? []) call.note(text);
       // Settled before its caller has its promise, this call's reply could be overtaken by the next one's.
       this.replay.giveInTurn(recorded, () => queueMicrotask(() => settle(restoreEnded(call, ended))));
     } else if (this.#held) this.#held.push({ call, start });
