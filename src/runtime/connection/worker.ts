@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { atMost, ignore } from '../../core/async.js';
+import { ignore } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
 import { type Frame, Kind } from '../../core/protocol/frames.js';
 import type { Backend } from '../backends/types.js';
@@ -9,6 +9,7 @@ import type { WorkerProcess } from '../launch/types.js';
 import type { Settings } from '../options.js';
 import { Channel } from './channel.js';
 import { removeWorkerFolder, type WorkerFolder } from './folders.js';
+import { readToEnd } from './last-bytes.js';
 import { type OutputListener, readOutputs } from './outputs.js';
 import { Watchdog } from './watchdog.js';
 
@@ -19,8 +20,6 @@ export interface WorkerListener extends OutputListener {
 }
 
 export type WorkerSettings = Settings & Pick<Backend, 'ownMemoryMb'>;
-
-const DRAIN_MS = 500;
 
 function excessFailure(excess: string): Failure {
   return new Failure('worker-exit', `The worker was ended: it ${excess}.`);
@@ -123,15 +122,11 @@ export class Worker {
   async #untilEnded(): Promise<string> {
     const { toWorker, fromWorker, outputs, exited } = this.child;
     const streams = [fromWorker, ...outputs];
-    const closed = Promise.all(
-      streams.map((stream) => new Promise((resolve) => (stream.closed ? resolve(0) : stream.once('close', resolve)))),
-    );
     const how = await exited;
     this.alive = false;
     this.#watchdog.stop();
     this.channel.hold(false);
-    // With full access, a process that the program started may still hold the streams.
-    await atMost(DRAIN_MS, closed);
+    await readToEnd(streams);
     for (const stream of [toWorker, ...streams]) stream.destroy();
     this.#onEnded(how);
     return how;
