@@ -206,11 +206,12 @@ export class PtcExecutor implements AsyncDisposable {
   ): Promise<BatchResult> {
     const toolbox = this.#toolbox;
     const caller = {
-      ...who,
       hooks: [toolbox.ctx],
       events: this.#events,
       config: toolbox.config,
       registries: new Set([toolbox.registry]),
+      // Last: after a spread at the start, V8 gives each object a class of its own, and every call that reads it slows.
+      ...who,
     };
     const batch = await runBatch({ calls, signal, caller, toolbox, runCode: this.#runCode });
     if (!who.pass?.isAbandoned) batch.additionalContexts.push(...this.#contextsAfterBatch(who.agentId));
