@@ -52,7 +52,9 @@ async function unlinkedBytes(pid: number, folder: string): Promise<number> {
   const isUnlinked = (path: string): boolean => path.startsWith(`${folder}/`) && path.endsWith(' (deleted)');
   const sizes = new Map<number, number>();
   const maps = await readFile(`/proc/${pid}/maps`, 'utf8').catch(() => '');
-  for (const [, start, end, offset, inode, path] of maps.matchAll(/^(\w+)-(\w+) \S+ (\w+) \S+ (\d+) +(.*\))$/gm)) {
+  // The pattern takes most of a millisecond, and few workers map a file of their own.
+  const mapped = maps.includes(folder) ? maps.matchAll(/^(\w+)-(\w+) \S+ (\w+) \S+ (\d+) +(.*\))$/gm) : [];
+  for (const [, start, end, offset, inode, path] of mapped) {
     const reach = Number(`0x${end}`) - Number(`0x${start}`) + Number(`0x${offset}`);
     if (isUnlinked(path as string)) sizes.set(Number(inode), Math.max(reach, sizes.get(Number(inode)) ?? 0));
   }
