@@ -2,6 +2,7 @@
 
 import gc
 import json
+import json.encoder
 from itertools import chain
 from operator import length_hint
 from typing import Any
@@ -10,23 +11,23 @@ from .faults import CONTAINERS, MAX_DEPTH, SCALARS, NotJsonError, TooLargeError,
 
 # A level with this many containers may be a few shared ones, unfolding without end.
 _WIDE = 100_000
+# This many scalars of this length can be written before their size is known.
+_FEW, _SHORT = 16, 10_000
 
-_dumps = json.JSONEncoder(
-    ensure_ascii=False,
-    allow_nan=False,
-    check_circular=False,
-    separators=(",", ":"),
-    default=from_numpy,
-).encode
+# `json.JSONEncoder` makes one of these for each value, which takes longer than writing a small one.
+# It checks for no cycle, sorts and skips no key, and refuses NaN.
+_write: Any = vars(json.encoder)["c_make_encoder"](
+    None, from_numpy, json.encoder.encode_basestring, None, ":", ",", False, False, False
+)
 _loads = json.JSONDecoder().raw_decode
 
 
 def encode(value: object, limit: int = 2**29) -> bytes:
     try:
-        if not _looks_sound(value, limit):
+        if not (_is_flat(value) or _looks_sound(value, limit)):
             examine(value, limit)
         # A lone surrogate becomes \udXXX, which is also its escape in JSON.
-        payload = _dumps(value).encode("utf-8", "backslashreplace")
+        payload = "".join(_write(value, 0)).encode("utf-8", "backslashreplace")
     except (TypeError, ValueError, OverflowError, RecursionError) as error:
         examine(value, limit)
         raise NotJsonError(f"$ cannot be written as JSON: {error}") from None
@@ -44,6 +45,17 @@ def decode(payload: bytes | bytearray) -> Any:
         return _loads(payload.decode())[0]
     finally:
         gc.enable()
+
+
+def _is_flat(value: Any) -> bool:
+    """Whether it is a few scalars by name, as most arguments are."""
+    if type(value) is not dict or len(value) > _FEW:
+        return False
+    for key, child in value.items():
+        kind = type(child)
+        if type(key) is not str or kind not in SCALARS or (kind is str and len(child) > _SHORT):
+            return False
+    return True
 
 
 def _looks_sound(value: Any, limit: int) -> bool:
