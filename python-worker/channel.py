@@ -32,6 +32,7 @@ class Channel:
         self._earlier_id = 0
         self._in_run = False
         self._waits_alone = False
+        self._may_poll = False
         self._probes: list[int] = []
         # Threads of the program may call tools from event loops of their own.
         self._reading = threading.RLock()
@@ -43,7 +44,7 @@ class Channel:
 
     def pump(self, wait: bool = False) -> None:
         with self._reading:
-            chunk = self._link.receive(wait)
+            chunk = self._link.receive(wait, self._may_poll)
             if chunk:
                 self._reader.feed(chunk)
             elif chunk is not None:
@@ -132,8 +133,9 @@ class Channel:
                 if cancels:
                     self._link.send(b"".join(cancels))
 
-    def _on_frame(self, kind: int, ident: int, payload: bytearray) -> None:
+    def _on_frame(self, kind: int, ident: int, target: int, payload: bytearray) -> None:
         if frames.RESULT <= kind <= frames.REJECT:
+            self._may_poll = target >= frames.MAY_POLL
             self._take_reply(ident, (kind, payload))
         elif kind == frames.PROBE:
             self._take_probe(ident)

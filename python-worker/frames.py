@@ -14,6 +14,8 @@ ATTACH = 30
 FORK, KILL = 32, 33
 # Added to a call's target when the program called the function's `raw`.
 RAW_TARGET = 2**30
+# Added to a reply's target when its call was answered quickly and a core is free.
+MAY_POLL = 2
 
 
 def pack(kind: int, ident: int = 0, target: int = 0, payload: bytes = b"") -> bytes:
@@ -21,9 +23,9 @@ def pack(kind: int, ident: int = 0, target: int = 0, payload: bytes = b"") -> by
 
 
 class FrameReader:
-    """Cuts a byte stream into frames, and hands each on as (kind, id, payload)."""
+    """Cuts a byte stream into frames, and hands each on as (kind, id, target, payload)."""
 
-    def __init__(self, on_frame: Callable[[int, int, bytearray], None]) -> None:
+    def __init__(self, on_frame: Callable[[int, int, int, bytearray], None]) -> None:
         self._buffer = bytearray()
         self._on_frame = on_frame
 
@@ -31,10 +33,10 @@ class FrameReader:
         buffer = self._buffer
         buffer += chunk
         while len(buffer) >= HEADER.size:
-            length, kind, ident, _ = HEADER.unpack_from(buffer)
+            length, kind, ident, target = HEADER.unpack_from(buffer)
             end = HEADER.size + length
             if len(buffer) < end:
                 return
             payload = buffer[HEADER.size : end]
             del buffer[:end]
-            self._on_frame(kind, ident, payload)
+            self._on_frame(kind, ident, target, payload)

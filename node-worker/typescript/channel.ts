@@ -3,6 +3,7 @@ import { performance } from 'node:perf_hooks';
 import process from 'node:process';
 import timers from 'node:timers';
 import { type Frame, frameReader, Kind, type Payload, packFrame } from '../../src/core/protocol/frames.js';
+import { MAY_POLL, POLL_MS } from '../../src/core/protocol/polling.js';
 import { FRAMES_IN, FRAMES_OUT, writeAll } from '../descriptors.js';
 import { probeAnswerer } from './probes.js';
 import { takeRecording, turns } from './recording/recorder.js';
@@ -11,8 +12,6 @@ import { takeRecording, turns } from './recording/recorder.js';
 const [{ setImmediate }, now] = [timers, performance.now.bind(performance)];
 const BATCH_FRAMES = 128;
 const LARGE_BYTES = 2 ** 16;
-// Waking a sleeping processor takes about as long as a quick tool does to answer.
-const POLL_MS = 0.2;
 
 export interface OpenCall {
   /** Gets nothing if its run ends first. */
@@ -31,6 +30,7 @@ export class Channel {
   #waitsForCalls = true;
   #answeredAt = 0;
   #pollUntil = 0;
+  #mayPoll = false;
   #polling = false;
 
   constructor(onCommand: (frame: Frame) => void, onHostGone: () => void) {
@@ -38,6 +38,8 @@ export class Channel {
     const feed = frameReader(Infinity, (frame) => {
       if (frame.kind === Kind.run || frame.kind === Kind.cancel) return onCommand(frame);
       if (frame.kind === Kind.probe) return answerProbe(frame.id);
+      this.#mayPoll = frame.target >= MAY_POLL;
+      frame.target &= ~MAY_POLL;
       if (turns && this.open.has(frame.id)) turns.reply(() => this.#settle(frame));
       else this.#settle(frame);
     });
@@ -73,11 +75,11 @@ export class Channel {
     if (this.open.size === 1) this.#expectAnswer();
   }
 
-  /** Keeps the event loop polling for a moment, if the last answer came that soon. */
+  /** Keeps the event loop polling for a moment, if the last answer came that soon and the host allows it. */
   #expectAnswer(): void {
     const wasQuick = this.#answeredAt < this.#pollUntil;
     this.#pollUntil = now() + POLL_MS;
-    if (wasQuick && !this.#polling) this.#poll();
+    if (wasQuick && this.#mayPoll && !this.#polling) this.#poll();
   }
 
   readonly #poll = (): void => {

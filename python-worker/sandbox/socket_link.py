@@ -18,12 +18,12 @@ def socket_link(control_descriptor: int, output_descriptor: int) -> Link:
     now = time.perf_counter
     answers_quickly = False
 
-    def receive(wait: bool) -> bytes | None:
+    def receive(wait: bool, may_poll: bool) -> bytes | None:
         nonlocal answers_quickly
         if not wait:
             return control.recv(1 << 16) if readable.poll(0) else None
         deadline = now() + _SPIN_SECONDS
-        while answers_quickly and not readable.poll(0) and now() < deadline:
+        while may_poll and answers_quickly and not readable.poll(0) and now() < deadline:
             pass
         chunk = control.recv(1 << 16)
         answers_quickly = now() < deadline

@@ -20,7 +20,7 @@ class _Device:
         self._asked_at = 0.0
         self._held: bytes | None = None
 
-    def receive(self, wait: bool) -> bytes | None:
+    def receive(self, wait: bool, _may_poll: bool = False) -> bytes | None:
         chunk, self._held = self._held, None
         return os.read(self.descriptor, 1 << 18) if chunk is None and wait else chunk
 

@@ -3,10 +3,12 @@ import { BindingRejection } from '../../core/binding-values.js';
 import { messageOf } from '../../core/errors.js';
 import type { WritingFunction } from '../../core/json/written.js';
 import { type Frame, Kind, RAW_TARGET } from '../../core/protocol/frames.js';
+import { withMayPoll } from '../../core/protocol/polling.js';
 import type { BindingNamespace } from '../../core/runtime.js';
 import type { Worker } from '../connection/worker.js';
 import { readArgument, resultFrame } from './attachments.js';
 import { Pacer } from './pacer.js';
+import { Polling } from './polling.js';
 import { rejectFrame } from './rejection.js';
 import type { Run } from './run.js';
 import { WaitTimer } from './wait-timer.js';
@@ -25,6 +27,7 @@ export class CallRouter {
   readonly #waitTimer: WaitTimer;
   /** Absent where the observer holds calls back itself. */
   readonly #pacer: Pacer | undefined;
+  readonly #polling = new Polling();
   #open = 0;
   #openBytes = 0;
   #held = false;
@@ -55,6 +58,7 @@ export class CallRouter {
     const found = this.#targets[isRaw ? target - RAW_TARGET : target];
     if (found === undefined) throw new Error(`function ${target} does not exist`);
     if (this.#closed) return;
+    this.#polling.called();
     const { namespace, name } = found;
     const { maxMessageBytes } = this.run.settings;
     if (kind === Kind.call && payload.length > maxMessageBytes)
@@ -118,8 +122,9 @@ export class CallRouter {
   #reply(bytes: number, frame: () => Buffer): void {
     if (this.#closed) return;
     this.#count(-1, -bytes);
-    if (this.#open === 0) this.worker.channel.send(frame());
-    else this.worker.channel.sendSoon(frame());
+    const reply = frame();
+    if (this.#open > 0) this.worker.channel.sendSoon(reply);
+    else this.worker.channel.send(this.#polling.replying() ? withMayPoll(reply) : reply);
   }
 
   #count(calls: number, bytes: number): void {
