@@ -94,7 +94,10 @@ function toPlain(value: object): unknown {
   if (types.isMap(value)) {
     const keyOf = (key: unknown): string =>
       typeof key === 'object' ? encodeJson(jsonable(key)).replace(/^"(.*)"$/s, '$1') : String(key);
-    return Object.fromEntries(Array.from(value, ([key, child]) => [keyOf(key), child]));
+    const plain = Object.fromEntries(Array.from(value, ([key, child]) => [keyOf(key), child]));
+    if (Object.keys(plain).length < value.size)
+      throw new TypeError('Two keys of a Map would be the same string. Rename one.');
+    return plain;
   }
   if (types.isRegExp(value)) return value.source;
   if (types.isBoxedPrimitive(value)) return value.valueOf();

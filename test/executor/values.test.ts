@@ -111,6 +111,14 @@ describe.each(languages)('$name', async (backend) => {
     });
   });
 
+  test('jsonable drops no entry whose key would be the same string as another', async () => {
+    const { text } = await harness(runtime, []).run([
+      'jsonable({1: "a", "1": "b"})',
+      'jsonable(new Map([[1, "a"], ["1", "b"]]))',
+    ]);
+    expect(text).toMatch(/Two keys of a (dict|Map) would be the same string/);
+  });
+
   test('a returned value that is not JSON, or is too large, is shown', async () => {
     const { run } = harness(runtime, []);
     const shown = await run([
