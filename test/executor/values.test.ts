@@ -56,7 +56,7 @@ describe.each(languages)('$name', async (backend) => {
     await run(`await ${call(['2030-01-31T10:30:00+01:00', '2030-01-31T09:30:00.000000'])}`);
     expect(got).toEqual([{ at: [when, when], note: '2030-01-31' }]);
     expect((await run(errorOf(call(['2030-02-30'])))).text).toContain('$.at[0]: must be a date and time');
-    expect(executor.prompt().system).toMatch(/at: (list\[str \| None\]|\(string \| null\)\[\])/);
+    expect(executor.prompt().system).toMatch(/at: (list\[str \| None\]|\(string\|null\)\[\])/);
   });
 
   test('bytes and images go to a tool where its schema takes them, and the log holds neither', async () => {
