@@ -1,7 +1,11 @@
-import { execa } from 'execa';
+// Not execa, which takes longer to load than Python does to answer.
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 
 /** There is no usable CPython, which some backends can do without. */
 export class NoPythonError extends Error {}
+
+type Probe = Partial<Record<'stdout' | 'stderr' | 'code' | 'message', string>>;
 
 const PROBE = 'import sys; print("%d.%d" % sys.version_info[:2]); print(sys.executable)';
 
@@ -10,17 +14,23 @@ export async function findPython(pythonBin: string): Promise<string> {
   const fix = 'Install CPython 3.10 or later and name it in pythonBin, or use the pyodide backend.';
   if (process.platform === 'win32')
     throw new NoPythonError('CPython workers need fork, which Windows lacks. Use the pyodide backend.');
-  const probe = await execa(pythonBin, ['-E', '-S', '-c', PROBE], { reject: false, stdin: 'ignore', timeout: 20_000 });
-  const [, major, minor, executable] = /^(\d+)\.(\d+)\n(.+)$/.exec(probe.stdout ?? '') ?? [];
+  const probe = await ask(pythonBin).catch((error): Probe => error);
+  const [, major, minor, executable] = /^(\d+)\.(\d+)\n(.+)$/.exec(probe.stdout?.trimEnd() ?? '') ?? [];
   if (executable === undefined) {
     const cause =
       probe.code === 'ENOENT'
         ? 'was not found'
-        : `did not run as Python (${probe.stderr || probe.shortMessage || 'no answer'})`;
+        : `did not run as Python (${probe.stderr?.trim() || probe.message?.trim() || 'no answer'})`;
     throw new NoPythonError(`pythonBin ${JSON.stringify(pythonBin)} ${cause}. ${fix}`);
   }
   if (Number(major) * 100 + Number(minor) < 310) {
     throw new NoPythonError(`pythonBin ${JSON.stringify(pythonBin)} is Python ${major}.${minor}. ${fix}`);
   }
   return executable;
+}
+
+async function ask(pythonBin: string): Promise<Probe> {
+  const answer = promisify(execFile)(pythonBin, ['-E', '-S', '-c', PROBE], { timeout: 20_000 });
+  answer.child.stdin?.destroy();
+  return answer;
 }

@@ -1,8 +1,10 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
 import { atMost, type Deferred, deferred, ignore } from '../../core/async.js';
+import { messageOf } from '../../core/errors.js';
 import { describeExit } from '../../core/process/group.js';
 import { onLines } from '../../core/process/lines.js';
 import { Kind, packFrame } from '../../core/protocol/frames.js';
@@ -74,15 +76,15 @@ async function startServer(
 ): Promise<ForkServer> {
   const settings = JSON.stringify({ root, preload, packages, address: rendezvous.address });
   // It ends its workers and itself when its standard input closes, however the host died.
-  const child = execa(python, ['-s', '-X', 'utf8', pythonWorker(root), settings], {
+  const child = spawn(python, ['-s', '-X', 'utf8', pythonWorker(root), settings], {
     env: BASE_ENVIRONMENT,
-    extendEnv: false,
     cwd: '/',
     detached: true,
-    cleanup: false,
-    buffer: false,
-    reject: false,
   });
+  await once(child, 'spawn').catch((error) => {
+    throw new Error(`${python} did not start. ${messageOf(error)}`);
+  });
+  child.on('error', ignore).stdin.on('error', ignore);
   for (const handle of [child, child.stdin, child.stdout, child.stderr]) (handle as Socket).unref();
   let errors = '';
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
@@ -116,7 +118,7 @@ async function startServer(
     alive = false;
     for (const id of workers.keys()) hear({ id, ended: 'was lost with its parent process' });
   });
-  const gone = child.then(() =>
+  const gone = new Promise((resolve) => child.once('close', resolve)).then(() =>
     hello.reject(new Error(`${python} did not start. ${errors.trim().split('\n').at(-1)}`)),
   );
   const limit = setTimeout(() => child.kill('SIGKILL'), START_LIMIT_MS);
