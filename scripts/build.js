@@ -33,8 +33,12 @@ const library = await build({
   format: 'esm',
   splitting: true,
   packages: 'external',
-  // Its main file hides its `require` calls from bundlers, and Node cannot load its ES modules.
-  alias: { 'jsonc-parser': './node_modules/jsonc-parser/lib/esm/main.js' },
+  alias: {
+    // Its main file hides its `require` calls from bundlers, and Node cannot load its ES modules.
+    'jsonc-parser': './node_modules/jsonc-parser/lib/esm/main.js',
+    // To import CommonJS, Node scans it for exports, which here takes longer than to run it.
+    '@babel/parser': './node_modules/@babel/parser/lib/index.js',
+  },
   plugins: [inlineTemplates, keepRequired],
   metafile: true,
 });
