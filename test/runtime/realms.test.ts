@@ -79,6 +79,7 @@ const RESIDUES = [
     ENDED,
     `console.log({ [Symbol['for']('nodejs.util.inspect.custom')]: (_, __, f) => (f.left = 1) })`,
   ],
+  ['a formatter of stacks', ENDED, `Error['prepareStack' + 'Trace'] = (_, sites) => sites`],
   ['the base of a compiler', ENDED, `(async () => {})[C][U]('return 1')`],
   ["the worker's compiler", ENDED, `try { console.log('%j', 1n) } catch (error) { error[C][C]('return process')() }`],
   [
@@ -91,6 +92,7 @@ const RESIDUES = [
 ];
 
 const SAME_MEANING = [
+  'const error = new RangeError("a"); console.log(error, Object.keys(Error)); return error.stack',
   'const row = await tools.echo({ a: [1] }); return [row instanceof Object, row.a instanceof Array, tools.echo() instanceof Promise]',
   'const { list } = await tools.big(); list[0].toString = 1; console.log(list); return [list instanceof Array, list[0]]',
   `const { data } = await tools.bytes(); console.log(data); try { data.readInt32LE() } catch (error) { console.log(error instanceof RangeError) }
@@ -157,6 +159,8 @@ describe.each(nodes)('$name', async (backend) => {
     'import { sep } from "node:path"; return sep',
     'await new Promise((resolve) => setTimeout(resolve))',
     'console.group()',
+    'Error = class extends Error {}',
+    'return typeof Symbol.dispose',
     'function f(require) {} return typeof require',
     'return typeof unheardOf',
   ])('a program that needs more has a process to itself: %s', async (program) => {

@@ -27,6 +27,20 @@ export function guardExits({ Symbol: symbols }: Globals, compilers: FunctionCons
   symbols.for = new Proxy(symbols.for, traps) as typeof symbols.for;
 }
 
+/** Calls `before` ahead of a program's own formatter of stacks, which is given the receivers of Node's frames. */
+export function guardStacks(global: Globals, before: () => void): void {
+  let { prepareStackTrace } = Error;
+  Object.defineProperty(global, 'Error', { writable: false });
+  Object.defineProperty(global.Error, 'prepareStackTrace', {
+    get: () => prepareStackTrace,
+    set(formatter) {
+      before();
+      prepareStackTrace = formatter;
+    },
+  });
+  global.Error.stackTraceLimit = Error.stackTraceLimit;
+}
+
 /** Freezes the worker's own built-ins, which `names` lead to. */
 export function harden(names: string[], beforeExit: () => void): void {
   const compilers: FunctionConstructor[] = runInThisContext(COMPILERS);

@@ -7,7 +7,7 @@ import { PLAIN_CONSOLE, PLAIN_GLOBALS } from '../../../src/core/protocol/realms.
 import { FRAMES_OUT, writeAll } from '../../descriptors.js';
 import { CallError } from '../call-error.js';
 import { inspect } from '../output.js';
-import { COMPILERS, type Globals, guardExits, harden } from './harden.js';
+import { COMPILERS, type Globals, guardExits, guardStacks, harden } from './harden.js';
 
 const isInstance = Function.prototype[Symbol.hasInstance];
 const workerClasses = new Map<unknown, string>([[CallError, 'CallError']]);
@@ -36,11 +36,9 @@ export class Realm {
     standard.CallError = callError;
     guardExits(global, compilers, () => this.spend());
     for (const name of Object.keys(standard)) if (!PLAIN_GLOBALS.has(name)) delete global[name];
-    const named = <Args extends unknown[]>(name: string, work: (...args: Args) => void): unknown =>
-      this.adopt(Object.defineProperty((...args: Args) => work(...args), 'name', { value: name }));
-    const printers = PLAIN_CONSOLE.map((name) => [name, named(name, console[name])]);
-    Object.assign(global, { console: this.adopt(Object.fromEntries(printers)), inspect: named('inspect', inspect) });
-    global.Error.stackTraceLimit = Error.stackTraceLimit;
+    guardStacks(global, () => this.spend());
+    const printers = Object.fromEntries(PLAIN_CONSOLE.map((name) => [name, this.#printer(name, console[name])]));
+    Object.assign(global, { console: this.adopt(printers), inspect: this.#printer('inspect', inspect) });
     acceptTwins(global.Error);
   }
 
@@ -65,6 +63,19 @@ export class Realm {
       if (typeof part === 'object' && part !== null)
         for (const child of Object.values(this.adopt(part))) parts.push(child);
     return root;
+  }
+
+  #printer(name: string, print: (...values: unknown[]) => void): unknown {
+    const printer = (...values: unknown[]): void => {
+      try {
+        print(...values);
+      } catch (thrown) {
+        // Node's own errors have classes that are shared, and not frozen.
+        if (isInstance.call(Error, thrown) && !Object.isFrozen(Object.getPrototypeOf(thrown))) this.spend();
+        throw thrown;
+      }
+    };
+    return this.adopt(Object.defineProperty(printer, 'name', { value: name }));
   }
 
   /** Gives up the process, and with that there is no reason to withhold any global. */

@@ -6,7 +6,7 @@ import { PLAIN_CONSOLE, PLAIN_GLOBALS } from '../protocol/realms.js';
 const ADDED = new Set(['require', 'module', 'exports', '__filename', '__dirname', 'Image', 'attach', 'jsonable']);
 // Modules need the worker's own realm. The rest could tell a program's realm from Node's.
 const NOT_PLAIN =
-  /\bimport\b|\.\s*(?:for|constructor)\b|constructor(?!\s*\()|prototype|__proto__|stackTrace|__polyptc/i;
+  /\bimport\b|\.\s*(?:for|constructor)\b|constructor(?!\s*\()|prototype|__proto__|stackTrace|dispose|__polyptc/i;
 const CONSOLE = new RegExp(`console\\.(?:${PLAIN_CONSOLE.join('|')})\\b`, 'y');
 
 /**
@@ -23,6 +23,8 @@ export function globalsIfPlain(
   if (NOT_PLAIN.test(code) || uses.get('console')?.every(printsAt) === false) return undefined;
   const bound = new Set<string>();
   simple(tree, { VariablePattern: ({ name }: { name: string }) => bound.add(name) } as object);
+  // A realm's `Error` cannot be replaced.
+  if (bound.has('Error')) return undefined;
   return [...new Set([...uses.keys(), ...bound])].filter(
     (name) => !PLAIN_GLOBALS.has(name) && (!bound.has(name) || isGlobal(name) || ADDED.has(name)),
   );
