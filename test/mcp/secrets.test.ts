@@ -14,6 +14,15 @@ test.each([
   [{ args: ['--header', `Authorization: Bearer ${TOKEN}`] }, TOKEN, true],
   [{ args: ['--token', TOKEN] }, TOKEN, true],
   [{ args: ['postgres://ada:s3cret%21pw@db/app'] }, 's3cret!pw', true],
+  [{ env: { MCP_HEADERS: `{"Authorization": "Bearer ${TOKEN}", "Version": "1"}` } }, TOKEN, true],
+  [{ env: { DB: 'Server=db;User Id=sa;Password=Tr0ub4dor;' } }, 'Tr0ub4dor', true],
+  [{ env: { DSN: 'https://9f8e7d6c5b4a3928@errors.test/4' } }, '9f8e7d6c5b4a3928', true],
+  [{ env: { CHAT_WEBHOOK_URL: 'https://chat.test/T01/a8Xk29dLq0PzR7vN' } }, 'a8Xk29dLq0PzR7vN', true],
+  [{ env: { SECRET_KEY: '/Jalr/XUtnFEMI/K7MDENG/bPxRfiCYzAAA' } }, '/Jalr/XUtnFEMI/K7MDENG/bPxRfiCYzAAA', true],
+  [{ headers: { Cookie: 'sid=abc123def456ghi; theme=dark' } }, 'abc123def456ghi', true],
+  [{ headers: { Authorization: `Basic ${btoa('ada:Zq81kfl20')}` } }, 'Zq81kfl20', true],
+  [{ env: { DB: 'Server=db1.internal.test;Password=Tr0ub4dor' } }, 'db1.internal.test', false],
+  [{ args: ['postgres://reporting2024:s3cret@db/app'] }, 'reporting2024', false],
   [{ env: { PARTITION_KEY: 'customer_region' } }, 'customer_region', false],
   [{ env: { JOIN_KEY: 'customer_region' } }, 'customer_region', false],
   [{ env: { PGPASSWORD: 'postgres' } }, 'postgres', false],
@@ -40,4 +49,21 @@ raise ValueError(found)`);
   expect(server.asked('tools/call')[1].params.arguments[TOKEN]).toContain(`key=${TOKEN}`);
   expect(result.text).toMatch(/ValueError: key=\[secret\].*Output so far:\nkey=\[secret\]/s);
   expect(JSON.stringify([result, events])).not.toContain('tok-0');
+});
+
+test('a token from a headers function is masked too', async () => {
+  const server = await httpServer({
+    'tools/list': () => ({ tools: [listed('read')] }),
+    'tools/call': () => ({ content: [text(`key=${TOKEN}`)] }),
+  });
+  const headers = ({ name }) => (name ? { Authorization: `Bearer ${TOKEN}` } : {});
+  const { run } = await connected(runtime, { web: { ...server, headers } });
+  expect((await run('print(await tools.web__read())')).text.trim()).toBe('key=[secret]');
+});
+
+test('a token in use outlasts the tokens of many other users', () => {
+  const secrets = new Secrets({ env: { API_KEY: 'fixed-0123456789' } });
+  for (let user = 0; user < 1100; user++)
+    secrets.addNamed([TOKEN, `user-${user}-abcdefgh`].map((each) => ['token', each]));
+  expect(secrets.mask(`${TOKEN} fixed-0123456789 user-1099-abcdefgh`)).toBe('[secret] [secret] [secret]');
 });

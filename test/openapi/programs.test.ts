@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { languages, sharedRuntime } from '../support/backends.js';
 import { harness } from '../support/executor.js';
 import { loopback } from '../support/loopback.js';
-import { api, pets } from '../support/openapi.js';
+import { api, documentOf, pets } from '../support/openapi.js';
 import { polyptc } from '../support/system.js';
 
 const TOKEN = 'tok-93f1c07ab2e4';
@@ -79,6 +79,21 @@ describe.each(languages)('on $name', async (backend) => {
       ['message'],
       'GET /pets/{id} gave HTTP 404 Not Found: {"message":"None for Bearer [secret]"}',
     ]);
+  });
+
+  test("a key that the server echoes is in no output, and in no error's data, whatever its header is called", async () => {
+    const components = { securitySchemes: { key: { type: 'apiKey', in: 'header', name: 'X-Shop' } } };
+    const spec = documentOf({ '/ok': { get: {} }, '/bad': { get: {} } }, { components });
+    const echo = ({ url, headers }, response) =>
+      response.writeHead(url.endsWith('bad') ? 401 : 200).end(headers['x-shop']);
+    for (const headers of [{ 'x-shop': TOKEN }, () => ({ 'X-Shop': TOKEN })]) {
+      const { run } = harness(runtime, (await api(spec, echo, { headers })).tools);
+      const result = await run([
+        'print(await tools.api__get_ok())\ntry: await tools.api__get_bad()\nexcept ToolCallError as error: return error.data["body"]',
+        'console.log(await tools.api__get_ok({})); return tools.api__get_bad({}).catch((error) => error.data.body)',
+      ]);
+      expect([result.text.split('\n')[0], result.run.value]).toEqual(['[secret]', '[secret]']);
+    }
   });
 
   test('raw gives status and headers, but no cookie, and nothing that an output policy did not pass', async () => {

@@ -74,7 +74,9 @@ export class Connection {
     const { headers } = this.server;
     if (typeof headers !== 'function') return headers;
     const asked = (async () => headers(call ?? {}))();
-    return call ? asked : asked.catch(() => ({}));
+    const given = await (call ? asked : asked.catch(() => ({})));
+    this.secrets.addNamed(Object.entries(given ?? {}));
+    return given;
   }
 
   #linkFor(key: string, headers: Record<string, string> | undefined, isForCall: boolean): Link {

@@ -171,6 +171,7 @@ export class ServerFeed {
       hasResources && this.#filter.admits('resources') ? resources : '',
     ];
     const notes = parts.flatMap((part) => part?.trim() || []).join('\n\n');
-    return { name: this.name, notes: secrets.mask(notes), mask: secrets.isEmpty ? undefined : secrets.mask };
+    const mayHaveSecrets = !secrets.isEmpty || typeof this.server.headers === 'function';
+    return { name: this.name, notes: secrets.mask(notes), mask: mayHaveSecrets ? secrets.mask : undefined };
   }
 }

@@ -1,8 +1,10 @@
 import { STATUS_CODES } from 'node:http';
 import { OutcomeUnknownError } from '../../core/errors.js';
 import { decodeJson } from '../../core/json/codec.js';
+import { mapText } from '../../core/json/map-text.js';
 import { needsVerbatim, withVerbatim } from '../../core/json/verbatim.js';
 import { shorten } from '../../core/text.js';
+import type { Secrets } from '../mcp/secrets.js';
 import { kindOf, type MediaKind } from './media.js';
 import { isRead, type Operation } from './operations.js';
 import { type ApiResponse, REDIRECTS } from './send.js';
@@ -37,16 +39,19 @@ export function readBody({ headers, data }: ApiResponse, declared: MediaKind | u
   }
 }
 
-export function failureOf(operation: Operation, response: ApiResponse, mask: (text: string) => string): Error {
+export function failureOf(operation: Operation, response: ApiResponse, secrets: Secrets): Error {
   const { status, headers, data } = response;
   const text = new TextDecoder().decode(data);
   const parsed = readBody(response, undefined);
   const wait = headers.has('retry-after') ? ` (Retry-After: ${headers.get('retry-after')})` : '';
   const words = `${status} ${STATUS_CODES[status] ?? ''}`.trim() + (status < 400 ? ', which was not followed' : wait);
-  const shown = shorten(mask(text.trim()), SHOWN_CHARS);
+  const shown = shorten(secrets.maskMessage(text.trim()), SHOWN_CHARS);
   const message = `${operation.method} ${operation.path} gave HTTP ${words}${shown ? `: ${shown}` : '.'}`;
   const error = !isRead(operation) && DOUBTFUL.includes(status) ? new OutcomeUnknownError(message) : new Error(message);
-  return Object.assign(error, { data: { status, body: parsed instanceof Uint8Array ? text : parsed } });
+  const body = parsed instanceof Uint8Array ? text : parsed;
+  // A refusal often quotes the credential. Any other body stays the same object, which keeps its exact JSON text.
+  const isClean = secrets.mask(text) === text;
+  return Object.assign(error, { data: { status, body: isClean ? body : mapText(body, secrets.mask) } });
 }
 
 /** A cookie that the server sets is a credential, and stays with the host. */

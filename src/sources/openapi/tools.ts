@@ -1,6 +1,7 @@
 import { isRecord } from '../../core/json/value.js';
 import type { Tool, ToolContext } from '../../tools/define.js';
 import type { ToolOrigin } from '../../tools/origin.js';
+import type { Named } from '../credentials.js';
 import { Secrets } from '../mcp/secrets.js';
 import { noteIfStray } from '../results.js';
 import { callOf, toolName } from '../source.js';
@@ -18,10 +19,18 @@ export function toTools(document: ApiDocument, operations: readonly Operation[],
   const baseUrl = options.baseUrl === undefined ? undefined : new URL(options.baseUrl);
   const home = baseUrl ?? serverOf(document);
   const fixed = typeof headers === 'function' ? {} : headers;
-  const secrets = new Secrets({ url: home?.href, headers: fixed });
-  const origin: ToolOrigin = { name: options.name, ...(!secrets.isEmpty && { mask: secrets.mask }) };
+  const keys = { header: keyNames(document, 'header'), query: keyNames(document, 'query') };
+  // A key's name may be any word, such as X-Shop, so the document says which they are.
+  const sent = (values: object): Named[] => [
+    ...Object.entries(values).map(([name, value]) => labelled(keys.header, name, value)),
+    ...Array.from(home?.searchParams ?? [], ([name, value]) => labelled(keys.query, name, value)),
+  ];
+  const secrets = new Secrets({ url: home?.href });
+  secrets.addNamed(sent(fixed));
+  const mayHaveSecrets = !secrets.isEmpty || typeof headers === 'function';
+  const origin: ToolOrigin = { name: options.name, ...(mayHaveSecrets && { mask: secrets.mask }) };
   const signatures = new Signatures(document);
-  const ownHeaders = new Set([...Object.keys(fixed), ...keyHeaders(document)].map((name) => name.toLowerCase()));
+  const ownHeaders = new Set([...Object.keys(fixed), ...keys.header].map((name) => name.toLowerCase()));
   const isSupplied = (place: Place, name: string): boolean =>
     place === 'header' ? ownHeaders.has(name.toLowerCase()) : place === 'query' && !!home?.searchParams.has(name);
 
@@ -38,10 +47,15 @@ export function toTools(document: ApiDocument, operations: readonly Operation[],
         throw new Error(`The document of ${origin.name} names no server. The host must give a base URL.`);
       const isHome = server.origin === home?.origin;
       const own = !isHome ? {} : typeof headers === 'function' ? await headers(callOf(name, args, context)) : headers;
+      if (typeof headers === 'function') secrets.addNamed(sent(own ?? {}));
       const request = buildRequest({ document, operation, accept, ...inputs }, server, args, own ?? {});
       const response = await send(request, context.signal);
-      if (isFailure(response))
-        throw failureOf(operation, response, new Secrets({ url: server.href, headers: own }).maskMessage);
+      if (isFailure(response)) {
+        // Another user's short password is no reason to change this message.
+        const echoed = new Secrets({ url: server.href });
+        echoed.addNamed(sent(own ?? {}));
+        throw failureOf(operation, response, echoed);
+      }
       if (operation.method === 'HEAD' || [204, 205, 304].includes(response.status)) return [null, response];
       const media = successes.get(String(response.status)) ?? successes.get('2XX') ?? successes.get('DEFAULT');
       return [readBody(response, media?.kind), response];
@@ -71,8 +85,14 @@ export function toTools(document: ApiDocument, operations: readonly Operation[],
   });
 }
 
-/** The headers that the document's security schemes put an API key in. */
-function keyHeaders({ root }: ApiDocument): string[] {
+/** The names, in lower case, that the document's security schemes give an API key. */
+function keyNames({ root }: ApiDocument, place: Place): string[] {
   const schemes = Object.values(Object(root.securityDefinitions ?? Object(root.components).securitySchemes));
-  return schemes.flatMap((scheme) => (isRecord(scheme) && scheme.in === 'header' ? String(scheme.name) : []));
+  return schemes.flatMap((scheme) =>
+    isRecord(scheme) && scheme.in === place ? String(scheme.name).toLowerCase() : [],
+  );
+}
+
+function labelled(keys: readonly string[], name: string, value = ''): Named {
+  return [keys.includes(name.toLowerCase()) && !/^cookie$/i.test(name) ? 'secret' : name, value];
 }
