@@ -3,7 +3,8 @@ import { InputError } from '../core/files.js';
 import type { Tool } from '../index.js';
 import type { PromptSource } from '../prompt/assemble.js';
 import type { PromptOptions } from '../prompt/options.js';
-import { promptSource } from '../prompt/render.js';
+import { originsOf } from '../prompt/origins.js';
+import { promptSource, type RenderRequest } from '../prompt/render.js';
 import { requireSource, type SourceFlags, withTools } from './sources.js';
 
 export interface PromptFlags extends SourceFlags {
@@ -12,21 +13,35 @@ export interface PromptFlags extends SourceFlags {
   packages?: string[];
 }
 
+type Offered = Pick<RenderRequest, 'resourceSources'> & { tools: readonly Tool[] };
+
 /** The tools as they are now. Their servers are closed again, so they cannot be called. */
-export function readTools(flags: SourceFlags): Promise<readonly Tool[]> {
+export function readTools(flags: SourceFlags): Promise<Offered> {
   requireSource(flags);
   // A prompt with a server missing would be wrong.
   const mcpOptions = { strict: true };
-  return withTools({ ...flags, mcpOptions }, ({ tools, rules }) => tools.visible(undefined, rules.scope?.(undefined)));
+  return withTools({ ...flags, mcpOptions }, ({ tools, rules }) => {
+    const scope = rules.scope?.(undefined);
+    return {
+      tools: tools.visible(undefined, scope),
+      resourceSources: originsOf(tools.resourceReaders(undefined, scope)),
+    };
+  });
 }
 
 export function sourceFor(
-  tools: readonly Tool[],
+  offered: Offered,
   language: string,
   { sdk, retainState, packages }: PromptFlags,
 ): PromptSource {
   try {
-    return promptSource({ language, tools, sdk, retainState, packages: language === 'python' ? packages : undefined });
+    return promptSource({
+      language,
+      ...offered,
+      sdk,
+      retainState,
+      packages: language === 'python' ? packages : undefined,
+    });
   } catch (error) {
     throw new InputError(messageOf(error));
   }

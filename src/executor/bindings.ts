@@ -33,7 +33,7 @@ export class ProgramBindings {
   ) {
     const { caller, toolbox } = run;
     const tools = toolbox.visible(caller.agentId);
-    const sdk = toolbox.sdkOf(tools);
+    const sdk = toolbox.sdkOf(tools, caller.agentId);
     const missing = journal?.missingTools(tools) ?? [];
     this.group = new CallGroup({
       caller,

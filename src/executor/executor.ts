@@ -96,7 +96,7 @@ export class PtcExecutor implements AsyncDisposable {
   repin(agent?: AgentId): Prompt {
     const { facts: runtime, config: options } = this.#toolbox;
     const tools = this.#toolbox.visible(agent);
-    const sdk = this.#toolbox.sdkOf(tools);
+    const sdk = this.#toolbox.sdkOf(tools, agent);
     const directNames = tools.flatMap((tool) => (tool.direct ? tool.name : []));
     const prompt = this.#prompts.get(sdk) ?? assemblePrompt({ sdk, directNames, runtime, options });
     this.#prompts.set(sdk, prompt);
@@ -110,6 +110,7 @@ export class PtcExecutor implements AsyncDisposable {
     return {
       language: ctx.ptcRuntime.language,
       tools: this.#toolbox.visible(agent),
+      resourceSources: this.#sdkOf(agent).resourceSources,
       ptcRuntime: ctx.ptcRuntime,
       maxSandboxMode: facts.maxSandboxMode,
       workingDirectory: ctx.workingDirectory,
@@ -262,7 +263,7 @@ export class PtcExecutor implements AsyncDisposable {
   }
 
   #sdkOf(agent: AgentId | undefined): Sdk {
-    return this.#toolbox.sdkOf(this.#toolbox.visible(agent));
+    return this.#toolbox.sdkOf(this.#toolbox.visible(agent), agent);
   }
 
   /** If `ctx.scope` throws by now, the results are still owed, and the messages wait for the next batch. */

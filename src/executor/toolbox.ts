@@ -2,6 +2,7 @@ import type { Renderer } from '../../renderers/kit/renderer.js';
 import { renderers } from '../../renderers/registry.js';
 import type { AgentId } from '../core/agent-id.js';
 import { environmentFacts } from '../prompt/environment.js';
+import { originsOf } from '../prompt/origins.js';
 import { type RuntimeFacts, runCodeSchema } from '../prompt/run-code-schema.js';
 import { Sdk } from '../prompt/sdk.js';
 import type { Schema, Tool } from '../tools/define.js';
@@ -55,9 +56,10 @@ export class Toolbox {
     return this.registry.resourceReaders(agent, this.#scopeOf(agent));
   }
 
-  /** `tools` is what `visible` gave. */
-  sdkOf(tools: readonly Tool[]): Sdk {
-    const sdk = this.#sdks.get(tools) ?? new Sdk(tools.map(schemaOf), this.renderer);
+  /** `tools` is what `visible` gave for the agent. */
+  sdkOf(tools: readonly Tool[], agent: AgentId | undefined): Sdk {
+    const sdk =
+      this.#sdks.get(tools) ?? new Sdk(tools.map(schemaOf), this.renderer, originsOf(this.resourceReaders(agent)));
     this.#sdks.set(tools, sdk);
     return sdk;
   }

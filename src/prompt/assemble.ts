@@ -7,7 +7,7 @@ import { jsonValidator } from '../tools/json-schema/validator.js';
 import { environmentSection } from './environment.js';
 import { fenced, listing } from './listing.js';
 import type { PromptOptions } from './options.js';
-import { originNotes } from './origins.js';
+import { originNotes, resourceNotes } from './origins.js';
 import { type ModelTool, type RuntimeFacts, runCodeParameters } from './run-code-schema.js';
 import type { Sdk } from './sdk.js';
 
@@ -79,10 +79,10 @@ export function assemblePrompt({ sdk, directNames, runtime, options }: PromptSou
 export function sdkSection(sdk: Sdk, options: PromptOptions): string {
   const index = usesIndex(sdk, options);
   const instructions = sdk.renderer.instructions({ index, bashExample: bashExample(sdk.byName.get('bash')) });
-  if (index && sdk.schemas.length === 0) return instructions.trim();
+  if (index && sdk.schemas.length === 0) return [instructions.trim(), ...resourceNotes(sdk)].join('\n\n');
   const tools = index ? listing(sdk.schemas, options) : undefined;
   // Beside an overview, a source's notes wait for the look-up of its tools.
-  const notes = tools?.isIndex === false ? [] : originNotes(sdk.schemas);
+  const notes = [...(tools?.isIndex === false ? [] : originNotes(sdk.schemas)), ...resourceNotes(sdk)];
   return [instructions.trim(), tools?.text ?? fenced(sdk.declarations, sdk.renderer.language), ...notes].join('\n\n');
 }
 

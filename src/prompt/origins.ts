@@ -1,11 +1,34 @@
 import { quote } from '../../renderers/kit/comments.js';
 import { compareText } from '../core/text.js';
 import type { ToolSchema } from '../schema/catalog.js';
+import type { ToolOrigin } from '../tools/origin.js';
 
-/** What the sources of these tools say of them, once for each source. Every line is quoted, so none is a heading of ours. */
+/** What the sources of these tools say of them, once for each source. */
 export function originNotes(schemas: readonly ToolSchema[]): string[] {
-  const notes = new Map(schemas.flatMap(({ origin }) => (origin?.notes ? [[origin.name, origin.notes]] : [])));
-  return [...notes]
+  return notesOf('tools', originsOf(schemas));
+}
+
+/** The same for the sources that have resources alone, of which no declaration or look-up tells. */
+export function resourceNotes(sdk: {
+  schemas: readonly ToolSchema[];
+  resourceSources: readonly ToolOrigin[];
+}): string[] {
+  const withTools = new Set(sdk.schemas.map(({ origin }) => origin?.name));
+  return notesOf(
+    'resources',
+    sdk.resourceSources.filter(({ name }) => !withTools.has(name)),
+  );
+}
+
+export function originsOf(tools: readonly { origin?: ToolOrigin }[]): ToolOrigin[] {
+  return tools.flatMap(({ origin }) => origin ?? []);
+}
+
+/** Every line is quoted, so none is a heading of ours. */
+function notesOf(what: string, origins: readonly ToolOrigin[]): string[] {
+  return [...new Map(origins.flatMap(({ name, notes }) => (notes ? [[name, notes]] : [])))]
     .sort(([a], [b]) => compareText(a, b))
-    .map(([name, text]) => `About the tools of ${quote(name)}:\n${text.replace(/\r\n?/g, '\n').replace(/^/gm, '> ')}`);
+    .map(
+      ([name, text]) => `About the ${what} of ${quote(name)}:\n${text.replace(/\r\n?/g, '\n').replace(/^/gm, '> ')}`,
+    );
 }

@@ -3,7 +3,7 @@ import type { ToolSchema } from '../schema/catalog.js';
 import { type Prompt, usesIndex } from './assemble.js';
 import { fenced, listing } from './listing.js';
 import type { PromptOptions } from './options.js';
-import { originNotes } from './origins.js';
+import { originNotes, resourceNotes } from './origins.js';
 import { digestOf, type Sdk } from './sdk.js';
 
 /** A conversation's prompt as first rendered, and what the model has been told since. */
@@ -35,13 +35,15 @@ export class PinnedPrompt {
         before === undefined || respelt.has(schema.name) || (before !== schema && digestOf(before) !== digestOf(schema))
       );
     });
-    if (removed.length + changed.length === 0) return undefined;
+    const knownResources = resourceNotes(known);
+    const resources = resourceNotes(current).filter((notes) => !knownResources.includes(notes));
+    if (removed.length + changed.length === 0) return resources.join('\n') || undefined;
 
     const lines = ['The tools that programs can call have changed. Any that are not named here are as they were.'];
     if (removed.length > 0) lines.push(`Removed: ${removed.map(quote).join(', ')}.`);
     if (changed.length > 0) lines.push('New or changed:', this.#show(changed, current));
     const told = originNotes(known.schemas);
-    lines.push(...originNotes(changed).filter((notes) => !told.includes(notes)));
+    lines.push(...originNotes(changed).filter((notes) => !told.includes(notes)), ...resources);
     return lines.join('\n');
   }
 

@@ -6,11 +6,13 @@ import { executionInstructions } from '../runtime/instructions.js';
 import { resolveSettings } from '../runtime/options.js';
 import type { ToolSchema } from '../schema/catalog.js';
 import type { Tool } from '../tools/define.js';
+import type { ToolOrigin } from '../tools/origin.js';
 import { ToolRegistry } from '../tools/registry.js';
 import { schemaOf } from '../tools/schemas.js';
 import { assemblePrompt, type Prompt, type PromptSource } from './assemble.js';
 import { environmentFacts } from './environment.js';
 import { MAX_RESULT_CHARS, PROMPT_OPTIONS, type PromptOptions } from './options.js';
+import { originsOf } from './origins.js';
 import { Sdk } from './sdk.js';
 
 /** What an executor would be given, with a built-in runtime's options in place of the runtime. */
@@ -18,6 +20,11 @@ export interface RenderRequest extends Partial<PromptOptions> {
   language: string;
   /** Tools, or the entries of a `tools/list` result. */
   tools: readonly (Tool | ToolSchema)[] | ToolRegistry;
+  /**
+   * The sources whose resources programs may read.
+   * @default those of the registry, if `tools` is one
+   */
+  resourceSources?: readonly ToolOrigin[];
   /** As in `RuntimeOptions`. */
   retainState?: boolean;
   /** As in `RuntimeOptions`. */
@@ -51,10 +58,18 @@ export function schemasOf(tools: readonly (Tool | ToolSchema)[]): ToolSchema[] {
 
 export function promptSource(request: RenderRequest): PromptSource {
   const { language, tools, retainState, timeoutMs, maxTimeoutMs, ptcRuntime, maxSandboxMode, ...others } = request;
-  const { packages, workingDirectory: _, sandboxPolicy: __, maxResultChars = MAX_RESULT_CHARS, ...rest } = others;
+  const {
+    packages,
+    resourceSources,
+    workingDirectory: _,
+    sandboxPolicy: __,
+    maxResultChars = MAX_RESULT_CHARS,
+    ...rest
+  } = others;
   const renderer = renderers.get(language);
   const list = tools instanceof ToolRegistry ? tools.visible() : tools;
-  const sdk = new Sdk(schemasOf(list), renderer);
+  const readers = tools instanceof ToolRegistry ? tools.resourceReaders() : [];
+  const sdk = new Sdk(schemasOf(list), renderer, resourceSources ?? originsOf(readers));
   const twin = sdk.schemas.find((schema) => sdk.byName.get(schema.name) !== schema);
   if (twin) throw new Error(`Two tools are named ${JSON.stringify(twin.name)}. Rename one.`);
   const builtIn = language === 'python' || language === 'typescript';

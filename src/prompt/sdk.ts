@@ -4,6 +4,7 @@ import { encodeJson } from '../core/json/codec.js';
 import { nearest } from '../core/nearest.js';
 import { shorten } from '../core/text.js';
 import { type CatalogReading, readCatalog, type ToolSchema } from '../schema/catalog.js';
+import type { ToolOrigin } from '../tools/origin.js';
 import { indexLine } from './listing.js';
 import { originNotes } from './origins.js';
 import { toolsAt } from './overview.js';
@@ -28,6 +29,8 @@ export class Sdk {
   constructor(
     readonly schemas: readonly ToolSchema[],
     readonly renderer: Renderer,
+    /** The sources that have resources, which may have no tools. */
+    readonly resourceSources: readonly ToolOrigin[] = [],
   ) {
     this.byName = new Map(schemas.map((schema) => [schema.name, schema]));
     this.aliases = renderer.aliases?.([...this.byName.keys()]) ?? new Map();

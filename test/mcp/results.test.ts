@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { renderPrompt } from '../../src/index.js';
+import { listTools } from '../../src/serve/run-code-listing.js';
 import { openStore } from '../../src/store/index.js';
 import { SMALL_PNG } from '../../src/testing/conformance/programs.js';
 import { languages, pythons, sharedRuntime } from '../support/backends.js';
@@ -168,4 +170,16 @@ print(got)`;
   expect(results[0].content[0].text).toBe("[{'b': 1.0, '1': 2}, 1, b'\\x00\\x01']");
   expect([server.asked('tools/call').length, server.asked('resources/read').length]).toEqual([3, 1]);
   await store.close();
+});
+
+test('a server with resources and no tools is in the prompt, unless a scope hides it', async () => {
+  const methods = { 'tools/list': () => ({ tools: [] }), 'resources/list': () => ({}), instructions: 'Our handbook.' };
+  const scope = (agent) => (agent === 'guest' ? { deny: [/^wiki__/] } : undefined);
+  const { executor, mcp } = await connected(runtime, { wiki: await httpServer(methods) }, { ctx: { scope } });
+  const { system } = executor.prompt();
+  expect(system).toMatch(/About the resources of "wiki":\n> Our handbook.*sdk.resources\("wiki"\)/s);
+  expect(renderPrompt(executor.renderRequest()).system).toBe(system);
+  expect(renderPrompt({ language: 'python', tools: mcp.tools, sdk: 'index' }).system).toContain('Our handbook.');
+  expect(listTools(executor.renderRequest(), true, ['slow'])[0].description).toContain('the resources of wiki');
+  expect(executor.prompt('guest').system).not.toContain('wiki');
 });

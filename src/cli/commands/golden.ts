@@ -12,14 +12,15 @@ interface GoldenFlags extends PromptFlags {
 
 export async function golden(action: 'update' | 'check', flags: GoldenFlags): Promise<number> {
   const { dir } = flags;
-  const tools = await readTools(flags);
+  const offered = await readTools(flags);
+  const { tools } = offered;
   const again = flags.mcp || flags.openapi || flags.tools ? await readTools(flags) : undefined;
   const stored = storedLanguages(dir);
   let status = 0;
   for (const language of flags.language ? [flags.language] : stored.length > 0 ? stored : ['python']) {
     const last = readOptions(dir, language);
     const options = { sdk: flags.sdk ?? last?.sdk ?? 'auto', retainState: flags.retainState ?? last?.retainState };
-    const source = sourceFor(tools, language, options);
+    const source = sourceFor(offered, language, options);
     const fault =
       findInstability(source, again && sourceFor(again, language, options)) ??
       (action === 'check' ? findChange(source, dir, '`polyptc golden update`') : undefined);
