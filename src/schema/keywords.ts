@@ -4,6 +4,8 @@ export type Keywords = Record<string, unknown>;
 export const IMAGE_KEYWORD = 'x-polyptc-image';
 export const BYTES_KEYWORD = 'x-polyptc-bytes';
 export const DATE_KEYWORD = 'x-polyptc-date';
+/** Marks a value in which a null means "clear this", and so is never taken for a field that was left out. */
+export const PATCH_KEYWORD = 'x-polyptc-patch';
 
 /** It goes by the few keys that a schema has: asking for each one that it lacks would take most of a render. */
 export function hasAny(schema: Keywords, keywords: ReadonlySet<string>): boolean {

@@ -1,7 +1,7 @@
 import { checkJson } from '../core/json/check.js';
 import { decodeJson } from '../core/json/codec.js';
 import { deepFreeze, isPlainObject, isRecord } from '../core/json/value.js';
-import type { Keywords } from '../schema/keywords.js';
+import { type Keywords, PATCH_KEYWORD } from '../schema/keywords.js';
 import { locate } from '../schema/references.js';
 import type { Tool } from './define.js';
 import { itemSchemas } from './json-schema/arrays.js';
@@ -54,6 +54,8 @@ class Mender {
     if (!isRecord(schema)) return given;
     if (typeof given === 'string' ? !JSON_START.test(given) : typeof given !== 'object' || given === null) return given;
     let value = typeof given === 'string' ? parseFor(schema, given) : given;
+    if (schema[PATCH_KEYWORD] === true)
+      return typeof value === 'string' ? parseFor({ type: ['object', 'array'] }, value) : value;
     if (Array.isArray(value)) value = this.#mendItems(schema, value);
     else if (isPlainObject(value)) value = this.#mendFields(schema, value);
     if (typeof schema.$ref === 'string')

@@ -96,6 +96,22 @@ describe.each(languages)('on $name', async (backend) => {
     }
   });
 
+  test('a null in a PATCH is sent or refused, and never dropped', async () => {
+    const Item = { type: 'object', properties: { price: { type: 'number' }, note: { type: ['string', 'null'] } } };
+    const patch = (type) => ({
+      patch: { requestBody: { content: { [type]: { schema: { $ref: '#/components/schemas/Item' } } } } },
+    });
+    const paths = { '/merge': patch('application/merge-patch+json'), '/plain': patch('application/json') };
+    const { tools, requests } = await api(documentOf(paths, { components: { schemas: { Item } } }));
+    const { run, executor } = harness(runtime, tools);
+    const { text } = await run([
+      'await tools.api__patch_merge(body={"price": None})\nawait tools.api__patch_plain(body=\'{"note": null}\')\nawait tools.api__patch_plain(body={"price": None})',
+      'await tools.api__patch_merge({ body: { price: null } }); await tools.api__patch_plain({ body: { note: null } }); await tools.api__patch_plain({ body: { price: null } })',
+    ]);
+    expect(requests.map(({ body }) => String(body))).toEqual(['{"price":null}', '{"note":null}']);
+    expect([text, executor.warnings()]).toEqual([expect.stringContaining('$.body.price'), []]);
+  });
+
   test('raw gives status and headers, but no cookie, and nothing that an output policy did not pass', async () => {
     const program = ['return await tools.api__getPet.raw(id=1)', 'return tools.api__getPet.raw({ id: 1 })'];
     const { value } = (await (await setUp()).run(program)).run;

@@ -26,6 +26,7 @@ const IN_PLACE = words('allOf anyOf oneOf');
 const PLAIN = words(
   'type format title description default deprecated examples nullable enum const required dependentRequired pattern minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minItems maxItems uniqueItems minContains maxContains minProperties maxProperties contentEncoding contentMediaType',
 );
+const SUFFIXES: Record<string, string> = { multipart: '_form', merge: '_patch' };
 const NONE: ReadonlySet<string> = new Set();
 
 /** A schema that others refer to. It is converted once, for all the tools that use it. */
@@ -40,7 +41,10 @@ export interface Converted {
   uses: Set<Definition>;
 }
 
-/** Turns a document's schemas into JSON Schema, for one direction. Only a multipart request can hold files. */
+/**
+ * Turns a document's schemas into JSON Schema, for one direction.
+ * Only a multipart request can hold files, and in a merge patch a null removes a field.
+ */
 export class SchemaConverter {
   readonly #definitions = new Map<unknown, Definition>();
   readonly #names = new Set<string>();
@@ -50,7 +54,7 @@ export class SchemaConverter {
 
   constructor(
     private readonly document: ApiDocument,
-    private readonly side: 'request' | 'multipart' | 'response',
+    private readonly side: 'request' | 'multipart' | 'merge' | 'response',
   ) {}
 
   convert(source: unknown): Converted {
@@ -80,9 +84,9 @@ export class SchemaConverter {
     if (definition === undefined) {
       const [, given] =
         /^\/(?:definitions|components\/schemas|.*\/\$defs)\/([^/]+)$/.exec(splitReference(ref)[1]) ?? [];
-      // A name that starts with __schema is not shown. The two kinds of request may meet in one tool's `$defs`.
+      // A name that starts with __schema is not shown. Two kinds of request may meet in one tool's `$defs`.
       const name = given ? unescapeStep(given) : `__schema${this.#definitions.size}`;
-      definition = { name: freeName(this.side === 'multipart' ? `${name}_form` : name, this.#names), source };
+      definition = { name: freeName(name + (SUFFIXES[this.side] ?? ''), this.#names), source };
       this.#definitions.set(source, definition);
     }
     uses.add(definition);
@@ -96,6 +100,11 @@ export class SchemaConverter {
     if (this.#visited.has(source)) return { $ref: this.#refer(source, '', uses) };
     this.#visited.add(source);
     return this.#build(source, uses, absent);
+  }
+
+  #field(source: unknown, uses: Set<Definition>): unknown {
+    const schema = this.#child(source, uses);
+    return this.side === 'merge' ? { anyOf: [schema, { type: 'null' }] } : schema;
   }
 
   /** `outer` has the properties that the schemas beside this one leave out in this direction. */
@@ -116,7 +125,7 @@ export class SchemaConverter {
         schema[isLoose ? 'anyOf' : key] = Array.isArray(value) ? value.map(child) : child(value);
       } else if (BY_NAME.has(key) && isRecord(value)) {
         const kept = Object.entries(value).filter(([name]) => !absent.has(name));
-        schema[key] = Object.fromEntries(kept.map(([name, each]) => [name, this.#child(each, uses)]));
+        schema[key] = Object.fromEntries(kept.map(([name, each]) => [name, this.#field(each, uses)]));
       }
     }
     if (Array.isArray(source.required)) schema.required = source.required.filter((name) => !absent.has(name));

@@ -1,5 +1,5 @@
 import { isRecord } from '../../core/json/value.js';
-import type { Keywords } from '../../schema/keywords.js';
+import { type Keywords, PATCH_KEYWORD } from '../../schema/keywords.js';
 import type { ApiDocument } from './document.js';
 import type { Body, Inputs } from './inputs.js';
 import { chooseMedia, type Media, swaggerContent } from './media.js';
@@ -25,26 +25,31 @@ export function readSuccesses(document: ApiDocument, { node }: Operation): Succe
 export class Signatures {
   readonly #request: SchemaConverter;
   readonly #multipart: SchemaConverter;
+  readonly #merge: SchemaConverter;
   readonly #response: SchemaConverter;
 
   constructor(document: ApiDocument) {
     this.#request = new SchemaConverter(document, 'request');
     this.#multipart = new SchemaConverter(document, 'multipart');
+    this.#merge = new SchemaConverter(document, 'merge');
     this.#response = new SchemaConverter(document, 'response');
   }
 
-  parameters({ parameters, body }: Inputs): Keywords {
+  parameters({ method }: Operation, { parameters, body }: Inputs): Keywords {
     const fields = parameters.map(({ argument, name, place, schema, description, required }) => {
       const origin = argument === name ? '' : `The ${place} parameter ${JSON.stringify(name)}. `;
       return { argument, required, description: `${origin}${description ?? ''}`, ...this.#request.convert(schema) };
     });
     const $defs = this.#request.definitionsOf(fields);
     if (body) {
-      const converter = body.kind === 'multipart' ? this.#multipart : this.#request;
+      const isMerge = /^application\/merge-patch\+json/i.test(body.type);
+      const converter = body.kind === 'multipart' ? this.#multipart : isMerge ? this.#merge : this.#request;
       const converted = bodySchema(body, converter);
       const type = body.kind === 'text' || body.kind === 'bytes' ? `Sent as ${body.type}. ` : '';
       const description = `${type}${body.description ?? ''}`;
-      fields.push({ argument: 'body', required: body.required, description, ...converted });
+      const isPatch = method === 'PATCH' && body.kind === 'json' && isRecord(converted.schema);
+      const schema = isPatch ? { ...Object(converted.schema), [PATCH_KEYWORD]: true } : converted.schema;
+      fields.push({ argument: 'body', required: body.required, description, ...converted, schema });
       Object.assign($defs, converter.definitionsOf([converted]));
     }
     const properties = fields.map(({ argument, schema, description }) => [
