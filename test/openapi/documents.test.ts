@@ -42,6 +42,7 @@ test('include and exclude go by id, tag, or method and path, and a slip is refus
     'listPets',
     'setPhoto',
   ]);
+  expect(await chosen({ include: ['listPets', 'setPhoto'], exclude: ['put *'] })).toEqual(['listPets']);
   await expect(chosen({ exclude: ['admim'] })).rejects.toThrow('no operation or tag "admim". Did you mean "admin"?');
 });
 

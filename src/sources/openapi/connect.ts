@@ -28,8 +28,8 @@ function choose(operations: Operation[], { name, include, exclude = [] }: OpenAp
     `${method} ${path}`,
   ];
 
-  function matching(entry: string | RegExp): Operation[] {
-    const pattern = typeof entry === 'string' ? globPattern(entry) : entry;
+  function matching(entry: string | RegExp, flags = 's'): Operation[] {
+    const pattern = typeof entry === 'string' ? new RegExp(globPattern(entry.trim()), flags) : entry;
     const found = operations.filter((operation) => labelsOf(operation).some((label) => label.search(pattern) >= 0));
     if (found.length > 0 || typeof entry !== 'string' || entry.includes('*')) return found;
     // A misspelt exclusion would leave its operation open.
@@ -38,6 +38,8 @@ function choose(operations: Operation[], { name, include, exclude = [] }: OpenAp
     throw new TypeError(`${name} has no operation or tag ${JSON.stringify(entry)}.${hint}`);
   }
 
-  const [kept, left] = [new Set(include?.flatMap(matching) ?? operations), new Set(exclude.flatMap(matching))];
+  const kept = new Set(include?.flatMap((entry) => matching(entry)) ?? operations);
+  // A document writes its methods in lower case, and 'delete *' must not leave them open.
+  const left = new Set(exclude.flatMap((entry) => matching(entry, 'is')));
   return operations.filter((operation) => kept.has(operation) && !left.has(operation));
 }
