@@ -19,6 +19,8 @@ test.each([
     "VS Code's form",
     '{"inputs": [], "servers": {"a": {"command": "run", "args": ["//x", "é"], "env": {"N": "1"}, "type": "stdio"}}}',
   ],
+  ['a whole command line', `{"mcpServers": {"a": {"command": "run //x 'é'", "env": {"N": "1"}}}}`],
+  ['an empty address', CLEAN.replace('"command"', '"url": "", "command"')],
   [
     'disabled entries',
     CLEAN.replace('"a"', '"b": {"disabled": true, "command": "${UNSET}"}, "c": {"enabled": false}, "a"'),
@@ -147,4 +149,8 @@ test('an unusable entry costs only itself, and a server starts in the project wi
   await mcp.dispose();
   expect(mcp.status().unset.error.message).toContain('UNSET_VARIABLE is not set');
   expect(logs).toEqual([`${folder} http://proxy.test undefined`]);
+});
+
+test('a path with a space in it stays one command', () => {
+  expect(read('{"mcpServers": {"a": {"command": "/opt/My Tools/run"}}}').a.command).toBe('/opt/My Tools/run');
 });

@@ -21,7 +21,7 @@ const oauthSchema = z.object({
 });
 // The keys with underscores are Codex's, `httpUrl` is Gemini's, `serverUrl` Windsurf's and `auth` Cursor's.
 const entrySchema = z.object({
-  command: z.string().min(1).optional(),
+  command: text,
   args: z.array(scalar).nullish(),
   env: table,
   env_vars: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])).nullish(),
@@ -60,8 +60,9 @@ export function readEntry(given: unknown, path: string[], source: JsoncFile, pro
   const parsed = entrySchema.safeParse(given);
   if (!parsed.success) throw fail(parsed.error.issues[0]?.path ?? [], `${parsed.error.issues[0]?.message}.`);
   const entry = parsed.data;
-  const url = entry.httpUrl ?? entry.url ?? entry.serverUrl;
-  if ((entry.command === undefined) === (url === undefined)) throw fail([], 'it needs either "command" or "url".');
+  // A form that saves every field leaves the unused one empty.
+  const url = entry.httpUrl || entry.url || entry.serverUrl || undefined;
+  if (!entry.command === !url) throw fail([], 'it needs either "command" or "url".');
   const variables = new Variables(project, fail);
   const reach = url === undefined ? commandOf(entry, variables) : addressOf(url, entry, variables, fail);
   const include = entry.includeTools ?? entry.enabled_tools ?? entry.enabledTools ?? entry.allowedTools ?? entry.tools;
@@ -81,12 +82,20 @@ function commandOf(entry: Entry, variables: Variables): McpServerConfig {
   const passed = (entry.env_vars ?? []).filter((name) => name in process.env).map((name) => [name, process.env[name]]);
   const env = { ...Object.fromEntries(passed), ...fromFile, ...fillTable(entry, 'env', variables) };
   variables.own = env;
+  const [program = '', ...rest] = args?.length ? [command, ...args] : wordsOf(command);
   return {
-    command: variables.fill(command, 'command'),
-    args: (args ?? []).map((arg, index) => variables.fill(arg, 'args', index)),
+    command: variables.fill(program, 'command'),
+    args: rest.map((arg, index) => variables.fill(arg, 'args', index)),
     env,
     cwd: variables.path(cwd, 'cwd'),
   };
+}
+
+/** Cursor takes a whole command line as `command`. One that starts with a path may only have a space in that path. */
+function wordsOf(line: string): string[] {
+  if (!/^\s*(?:[\w.-]+\s|["'])/.test(line)) return [line];
+  const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
 }
 
 function addressOf(address: string, entry: Entry, variables: Variables, fail: Fail): McpServerConfig {
