@@ -18,10 +18,17 @@ export type CodeToolOptions = SharedOptions<ai.ToolSet, CallOptions>;
 /** Text, or text and images in order. */
 export type CodeToolOutput = string | Content[];
 
+export type DenyOptions = Pick<CallOptions, 'messages'> & Partial<CallOptions> & { reason?: string };
+
 export type AiCodeTool = ai.Tool<RunCodeArguments, CodeToolOutput> & {
   executor: PtcExecutor;
   /** The paused batch behind a request for approval, with the calls that it waits to make. */
   paused(toolCall: { toolCallId: string; input: unknown }, agent?: string): Promise<PausedBatch | undefined>;
+  /**
+   * Gives the program a denial of the calls that it waits for, and lets it end. Send the text as the denial's `reason`.
+   * `messages` must hold the request for approval. They and the other options go to the program's tools.
+   */
+  deny(toolCall: { toolCallId: string; input: unknown }, options: DenyOptions): Promise<string>;
 };
 
 const IS_VERSION_6 = !('isStepCount' in ai);
@@ -55,6 +62,10 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
   return {
     executor: tool.executor,
     paused: ({ toolCallId, input }, agent = fixedAgent) => gate.paused(toolCallId, Object(input).code, agent),
+    deny({ toolCallId, input }, { reason, ...locals }) {
+      const [call] = read(input as RunCodeArguments, { ...locals, toolCallId } as CallOptions);
+      return gate.deny(call, reason);
+    },
     description: (isDynamic ? describe : withNote(tool.description)) as string,
     inputSchema: ai.jsonSchema<RunCodeArguments>(tool.parameters),
     ...(tool.store && {

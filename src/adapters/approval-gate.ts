@@ -1,6 +1,7 @@
 // The AI SDK and OpenAI's Agents SDK ask whether a call needs approval once, before they execute it. So the program
 // runs while they ask, and the answer is whether it paused. A later pause needs another call, which the model makes.
-import { type BatchResult, type PausedBatch, UnknownBatchError } from '../index.js';
+import { textOf } from '../core/content.js';
+import { type Approval, type BatchResult, type PausedBatch, UnknownBatchError } from '../index.js';
 import { batchId, batchIdStart, type CodeTool, type FrameworkCall, type Reply } from './code-tool.js';
 
 const CONTINUATION = /^\s*resume (.+:[\da-f]{24}) (\d+)\s*$/;
@@ -23,15 +24,21 @@ export class ApprovalGate<Locals> {
   /** `isApproved` says whether the framework holds an approval for this call. */
   async execute(call: FrameworkCall<Locals>, isApproved: boolean): Promise<Reply> {
     const { tool } = this;
-    const batch = await (isApproved && tool.store ? this.#approve(call) : this.#advance(call));
+    const batch = await (isApproved && tool.store ? this.#answer(call, true) : this.#advance(call));
     return this.#reply(batch, call);
   }
 
   /** For a framework that was told to approve every call of the tool, and so never asks. */
   async executeAlwaysApproved(call: FrameworkCall<Locals>): Promise<Reply> {
     let batch = await this.#advance(call);
-    while (batch.status === 'paused') batch = await this.#approveAll(batch, call);
+    while (batch.status === 'paused') batch = await this.#answerAll(batch, call, true);
     return this.#reply(batch, call);
+  }
+
+  /** Denies the calls that wait, and gives what the model should read of the program's end. */
+  async deny(call: FrameworkCall<Locals>, reason: string | undefined): Promise<string> {
+    const { content } = await this.#reply(await this.#answer(call, { approved: false, reason }), call);
+    return textOf(content);
   }
 
   /** The batch that the framework's request for approval stands for. */
@@ -46,7 +53,7 @@ export class ApprovalGate<Locals> {
   }
 
   /** It never starts a program: if the batch is gone, that would repeat the effects from before the pause. */
-  async #approve(call: FrameworkCall<Locals>): Promise<BatchResult> {
+  async #answer(call: FrameworkCall<Locals>, answer: Approval): Promise<BatchResult> {
     const { tool } = this;
     const [, id = batchId(call), decidedBefore = 0] = CONTINUATION.exec(call.input.code) ?? [];
     const batch = await tool.resume(id, call).catch(async (error) => {
@@ -55,15 +62,15 @@ export class ApprovalGate<Locals> {
       const agent = tool.agentOf(call.locals);
       const moved = agent === undefined ? undefined : await this.paused(call.id, call.input.code, agent);
       if (moved) return tool.resume(moved.id, call);
-      throw new Error('This call was approved, but the store has no program that paused for it. Nothing more was run.');
+      throw new Error('This call was answered, but the store has no program that paused for it. Nothing more was run.');
     });
-    // An approval that is sent twice must not answer the next pause, which nobody has seen.
+    // An answer that is sent twice must not decide the next pause, which nobody has seen.
     const isAsked = batch.status === 'paused' && (await this.#decided(batch, call)) === Number(decidedBefore);
-    return isAsked ? this.#approveAll(batch, call) : batch;
+    return isAsked ? this.#answerAll(batch, call, answer) : batch;
   }
 
-  #approveAll({ id, approvals }: BatchResult, call: FrameworkCall<Locals>): Promise<BatchResult> {
-    return this.tool.resume(id, call, Object.fromEntries(approvals.map((approval) => [approval.id, true])));
+  #answerAll({ id, approvals }: BatchResult, call: FrameworkCall<Locals>, answer: Approval): Promise<BatchResult> {
+    return this.tool.resume(id, call, Object.fromEntries(approvals.map((approval) => [approval.id, answer])));
   }
 
   async #decided({ id }: BatchResult, { locals }: FrameworkCall<Locals>): Promise<number> {

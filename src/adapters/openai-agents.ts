@@ -13,6 +13,8 @@ export type AgentsCodeTool = AgentsTool & {
   executor: PtcExecutor;
   /** The paused batch behind an interruption, with the calls that it waits to make. */
   paused(interruption: RunToolApprovalItem, agent?: string): Promise<PausedBatch | undefined>;
+  /** Gives the program a denial of the calls that it waits for, and lets it end. Pass the text to `state.reject` as its `message`. */
+  deny(interruption: RunToolApprovalItem, context: RunContext, reason?: string): Promise<string>;
 };
 
 /** One tool for OpenAI's Agents SDK, whose programs call the given ones. With a `store`, a pause is an interruption. */
@@ -51,7 +53,14 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
     return gate.paused(rawItem.callId, JSON.parse(rawItem.arguments).code, agent);
   }
 
-  return Object.assign(made as AgentsTool, { executor, paused });
+  async function deny({ rawItem, agent }: RunToolApprovalItem, context: RunContext, reason?: string): Promise<string> {
+    if (rawItem.type !== 'function_call' || rawItem.name !== name)
+      throw new TypeError(`This interruption is not for a call of ${name}.`);
+    callers.set(context, agent as Agent);
+    return gate.deny(callOf(JSON.parse(rawItem.arguments), context, rawItem.callId), reason);
+  }
+
+  return Object.assign(made as AgentsTool, { executor, paused, deny });
 }
 
 function toOutput(content: Content[]): unknown {

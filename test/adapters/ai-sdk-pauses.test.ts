@@ -34,12 +34,12 @@ async function conversation(agent, ...steps) {
       stopWhen: stepCountIs(5),
     });
     const request = content.find(({ type }) => type === 'tool-approval-request');
-    const answer = (approved) => [
+    const answer = (approved, reason) => [
       ...messages,
       ...(responseMessages ?? response.messages),
-      { role: 'tool', content: [{ type: 'tool-approval-response', approvalId: request.approvalId, approved }] },
+      { role: 'tool', content: [{ type: 'tool-approval-response', approvalId: request.approvalId, approved, reason }] },
     ];
-    return { run_code, answer, paused: request && (await run_code.paused(request.toolCall)) };
+    return { run_code, answer, request, paused: request && (await run_code.paused(request.toolCall)) };
   }
   return { effects, server, send, start: (text) => send([{ role: 'user', content: text }]) };
 }
@@ -83,4 +83,13 @@ test('a program that needs no approval runs once, and so does its twin of the sa
     const { effects, server, start } = await conversation(undefined, 'return await tools.log(text="a")');
     expect([(await start(text)).paused, effects, server.results()]).toEqual([undefined, ['a'], ['1']]);
   }
+});
+
+test('deny ends the program, and the model reads the reason and the effects', async () => {
+  const { effects, server, send, start } = await conversation(undefined, TWO_PAUSES, goOn, []);
+  const { run_code, request, answer } = await send((await start('Pay, then stop')).answer(true));
+  const reason = await run_code.deny(request.toolCall, { reason: 'too dear', messages: answer(false) });
+  await send(answer(false, reason));
+  expect([effects, await run_code.paused(request.toolCall)]).toEqual([['start', 1], undefined]);
+  expect(server.results().at(-1)).toMatch(/too dear.*pay\(\{"eur":1\}\)/s);
 });

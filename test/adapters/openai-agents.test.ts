@@ -49,7 +49,7 @@ async function conversation(id, ...steps) {
     const code = await createCodeTool({ ptcRuntime, tools, store, agent: id });
     const agent = agentOf(server, code);
     const state = earlier && (await RunState.fromString(agent, earlier.saved));
-    if (state) decide(state, state.getInterruptions()[0]);
+    if (state) await decide(state, state.getInterruptions()[0], code);
     const result = await runner.run(agent, state ?? 'Go');
     const batches = await Promise.all(result.interruptions.map((each) => code.paused(each)));
     return {
@@ -122,4 +122,15 @@ test("a registry's tools serve too, and images and files come out", async () => 
   const output = await code.invoke(new RunContext(), JSON.stringify({ code: program }));
   expect(output).toContainEqual({ type: 'image', image: `data:image/png;base64,${SMALL_PNG}` });
   expect(files).toMatchObject([{ name: 'a.png' }]);
+});
+
+test('deny reaches the program, which goes on to its end', async () => {
+  const program =
+    'try: await tools.pay(eur=1)\nexcept ToolCallError as error: print(error, await tools.log(text="no"))';
+  const { effects, server, send } = await conversation('cy', program, []);
+  await send(await send(), async (state, item, code) => {
+    state.reject(item, { message: await code.deny(item, new RunContext(), 'too dear') });
+    expect(await code.paused(item)).toBeUndefined();
+  });
+  expect([effects, server.results()]).toEqual([['no'], [expect.stringMatching(/too dear.* 1/)]]);
 });
