@@ -1,7 +1,7 @@
 import { within } from '../../core/async-context.js';
 import type { Content } from '../../core/content.js';
 import { messageOf, UnreadableResultError } from '../../core/errors.js';
-import { mayHaveEffects, type ToolContext } from '../../tools/define.js';
+import { mayHaveEffects } from '../../tools/define.js';
 import type { RawResult } from '../../tools/raw.js';
 import { withholdFiles } from '../files.js';
 import { acceptArguments } from './arguments.js';
@@ -34,23 +34,30 @@ export async function runPipeline(call: Call): Promise<Outcome> {
   }
 
   if (group.owner.isForFiles) return success(call, null);
-  if (call.isRaw) return runRaw(call, context);
-  const outcome = await runTool(call, () => tool.execute(call.argumentsForTool(), context));
-  return rule(call, outcome, (value) => success(call, value));
+  let raw: RawResult | undefined;
+  async function executeRaw(): Promise<unknown> {
+    raw = await tool.executeRaw?.(call.argumentsForTool(), context);
+    return raw?.value;
+  }
+  let outcome: Outcome | Promise<Outcome>;
+  try {
+    call.status = 'unknown';
+    const execute = call.isRaw ? executeRaw : () => tool.execute(call.argumentsForTool(), context);
+    outcome = afterReturn(call, await within(call, execute));
+  } catch (error) {
+    outcome = afterThrow(call, error);
+  }
+  if (outcome instanceof Promise) outcome = await outcome;
+  return raw ? ruleOnRaw(call, outcome, raw) : rule(call, outcome, (value) => success(call, value));
 }
 
 /**
  * An output policy is written for a tool's ordinary value, so it rules on that first. If it changes anything,
  * the raw form is rebuilt from what it passed. Otherwise it rules on the raw form too, which holds more.
  */
-async function runRaw(call: Call, context: ToolContext): Promise<Outcome> {
-  let result: RawResult | undefined;
-  const ordinary = await runTool(call, async () => {
-    result = await call.tool.executeRaw?.(call.argumentsForTool(), context);
-    return result?.value;
-  });
+async function ruleOnRaw(call: Call, ordinary: Outcome, result: RawResult): Promise<Outcome> {
   const ruled = await rule(call, ordinary, (value) => success(call, value));
-  if (ruled.error || result === undefined) return ruled;
+  if (ruled.error) return ruled;
   const plain = (value: unknown): Outcome => ({ value, content: () => renderValue(value), isRaw: true });
   try {
     if (ruled !== ordinary) return plain(snapshot(result.rebuild(ruled.value)).value);
@@ -97,29 +104,29 @@ function unavailable({ tool }: Call): Outcome {
   return failure('UNKNOWN_TOOL', `${tool.name} is not available to this agent.`);
 }
 
-async function runTool(call: Call, execute: () => unknown): Promise<Outcome> {
-  const { tool } = call;
-  let returned: unknown;
-  try {
-    call.status = 'unknown';
-    returned = await within(call, execute);
-    call.status = 'completed';
-  } catch (error) {
-    if (error instanceof UnreadableResultError) {
-      call.status = 'completed';
-      return failure('INVALID_TOOL_OUTPUT', `${tool.name} ran, but its result cannot be read: ${error.message}`);
-    }
-    if (call.isAborted && !(error instanceof CallFailure)) return aborted(call);
-    const outcome = failureFrom(error);
-    if (outcome.error?.code !== 'OUTCOME_UNKNOWN') call.status = 'failed';
-    return outcome;
-  }
+function afterReturn(call: Call, returned: unknown): Outcome | Promise<Outcome> {
+  call.status = 'completed';
   try {
     const accepted = acceptResult(call, returned);
-    return success(call, (accepted instanceof Promise ? await accepted : accepted).value);
+    if (!(accepted instanceof Promise)) return success(call, accepted.value);
+    return accepted.then(
+      ({ value }) => success(call, value),
+      (error) => invalidResult(call.tool, messageOf(error)),
+    );
   } catch (error) {
-    return invalidResult(tool, messageOf(error));
+    return invalidResult(call.tool, messageOf(error));
   }
+}
+
+function afterThrow(call: Call, error: unknown): Outcome {
+  if (error instanceof UnreadableResultError) {
+    call.status = 'completed';
+    return failure('INVALID_TOOL_OUTPUT', `${call.tool.name} ran, but its result cannot be read: ${error.message}`);
+  }
+  if (call.isAborted && !(error instanceof CallFailure)) return aborted(call);
+  const outcome = failureFrom(error);
+  if (outcome.error?.code !== 'OUTCOME_UNKNOWN') call.status = 'failed';
+  return outcome;
 }
 
 /** A tool that throws once it is aborted may have had its effect by then. */
