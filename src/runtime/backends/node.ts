@@ -4,6 +4,9 @@ import { runInNode } from './node-command.js';
 import type { Backend } from './types.js';
 import { compileIfQuick } from './typescript.js';
 
+// From V8's own small start, reading a large result spends as long collecting garbage as parsing.
+const YOUNG_HEAP = '--min-semi-space-size=4';
+
 export function nodeBackend(launcher: Launcher, root: string): Backend {
   const compiler = workerScript(root, 'compiler');
   return {
@@ -13,7 +16,8 @@ export function nodeBackend(launcher: Launcher, root: string): Backend {
     idleEnvironments: 64,
     ownMemoryMb: 16,
     warmUpProgram: 'for (const a of [[1, 1.5, "x"]]) console.log(await __warm_up__.echo({ a } as object));\nreturn 1',
-    complete: (plan) => runInNode(plan, workerScript(root, 'node'), { args: [compiler], read: [compiler] }),
+    complete: (plan) =>
+      runInNode(plan, workerScript(root, 'node'), { flags: [YOUNG_HEAP], args: [compiler], read: [compiler] }),
     compile: compileIfQuick,
   };
 }
