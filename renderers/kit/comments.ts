@@ -42,7 +42,8 @@ export interface CommentStyle {
  */
 export function commentOn(shape: Shape, style: CommentStyle = {}): string {
   const unsaid = style.unsaid?.(shape);
-  const facts = [...(unsaid === undefined ? [] : [unsaid]), ...(shape.constraints ?? [])];
+  const facts = unsaid === undefined ? [] : [unsaid];
+  if (shape.constraints) facts.push(...shape.constraints);
   const fallback =
     shape.default === undefined || statesDefault(shape) ? '' : (style.literal ?? encodeJson)(shape.default);
   if (fallback !== '') facts.push(`default ${fallback}`);

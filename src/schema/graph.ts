@@ -136,7 +136,7 @@ function originOf({ name, pointer }: Definition, outer: Origin): Origin {
 
 /** An element is named for its container: each of `labels` is a `Label`. */
 function inside({ form }: Draft, origin: Origin): Origin {
-  if (form.kind === 'union') return origin.given ? { ...origin, given: false } : origin;
+  if (form.kind === 'union') return origin.given ? { word: origin.word, given: false, outer: origin.outer } : origin;
   const singular = origin.word
     .replace(/(?<!ser|cook|mov|spec)ies$/, 'y')
     .replace(/(?<=x|(?<![^aeo]a)ch|sh|ss|alias|status|bus)es$|(?<![sui]|serie|specie|alia)s$/i, '');

@@ -18,7 +18,7 @@ export function intersect(a: Draft, b: Draft, budget: { steps: number }, depth =
   if (a.form.kind === 'ref') return both(follow(a, a.form.target.read()), b);
   if (b.form.kind === 'ref') return both(a, follow(b, b.form.target.read()));
   const merged = intersectForms(a.form, b.form, both);
-  return withNotes({ ...merged, title: a.title ?? b.title }, mergeNotes(a.notes, b.notes));
+  return withNotes({ form: merged.form, title: a.title ?? b.title, notes: merged.notes }, mergeNotes(a.notes, b.notes));
 }
 
 function follow(reference: Draft, target: Draft | undefined): Draft {

@@ -78,7 +78,7 @@ export class SchemaReader {
       const draft = withNotes(schema.nullable === true ? unionOf([type, NULL]) : type, readNotes(schema, name));
       const { title } = schema;
       return typeof title === 'string' && /^[A-Z][A-Za-z0-9]*$/.test(title) && draft.form.kind === 'object'
-        ? { ...draft, title }
+        ? { form: draft.form, title, notes: draft.notes }
         : draft;
     } catch (error) {
       return this.#widen(pointer, messageOf(error));

@@ -31,11 +31,15 @@ const BY_NAME = new Set([
   'dependentSchemas',
   'dependencies',
 ]);
+const withInnerIds = new WeakMap<object, boolean>();
 const indexes = new WeakMap<object, Index>();
 
 /** Where a reference that stands in the schema `from` leads, inside `root`. Nothing is ever fetched. */
 export function locate(root: unknown, ref: string, from: unknown): Located | undefined {
   if (!isRecord(root)) return undefined;
+  // The usual reference needs no index, which takes longer to make than the schema does to read.
+  if (ref.startsWith('#/') && !mayHaveInnerIds(root))
+    return follow({ pointer: '#', schema: root }, splitReference(ref)[1]);
   const { top, byUri } = indexOf(root);
   const own = resourceOf(root, from);
   const [address, fragment] = splitReference(ref);
@@ -61,13 +65,32 @@ export function splitReference(ref: string): [address: string, fragment: string]
 }
 
 function find(resource: Resource, fragment: string): Located | undefined {
-  if (fragment !== '' && !fragment.startsWith('/')) return resource.anchors.get(fragment);
+  return fragment === '' || fragment.startsWith('/') ? follow(resource, fragment) : resource.anchors.get(fragment);
+}
+
+function follow(resource: Located, fragment: string): Located | undefined {
   let { schema } = resource;
   for (const key of fragment.split('/').slice(1).map(unescapeStep)) {
     if (typeof schema !== 'object' || schema === null || !Object.hasOwn(schema, key)) return undefined;
     schema = (schema as Keywords)[key];
   }
   return isRecord(schema) || typeof schema === 'boolean' ? { pointer: resource.pointer + fragment, schema } : undefined;
+}
+
+/** A schema may contain itself, so the search gives up after a while. */
+function mayHaveInnerIds(root: Keywords): boolean {
+  let steps = 100_000;
+  function search(part: Keywords, depth: number): boolean {
+    if (depth > 100 || --steps < 0) return true;
+    for (const key in part) {
+      const child = part[key];
+      if (typeof child === 'string' && depth > 0 && (key === '$id' || key === 'id')) return true;
+      if (typeof child === 'object' && child !== null && search(child as Keywords, depth + 1)) return true;
+    }
+    return false;
+  }
+  if (!withInnerIds.has(root)) withInnerIds.set(root, search(root, 0));
+  return withInnerIds.get(root) as boolean;
 }
 
 function resolveUri(address: string, base: string): string {
@@ -81,7 +104,7 @@ function indexOf(root: Keywords): Index {
   const [byUri, owners] = [new Map<string, Resource>(), new Map<unknown, Resource>()];
   const idKey = /draft-0[34]/.test(String(root.$schema)) ? 'id' : '$id';
   const open = (uri: string, place: Located): Resource => {
-    const resource = { ...place, uri, anchors: new Map(), dynamicAnchors: new Map() };
+    const resource = { uri, anchors: new Map(), dynamicAnchors: new Map(), ...place };
     if (!byUri.has(uri)) byUri.set(uri, resource);
     return resource;
   };

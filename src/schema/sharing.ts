@@ -48,7 +48,7 @@ export function shareTypes(nodes: readonly TypeNode[], roots: readonly Roots[], 
     }
     const objectName = form.kind === 'object' ? name(owner) : '';
     const shape = mapChildren(form, shapeOf);
-    return shape.kind === 'object' ? { ...shape, name: objectName } : shape;
+    return shape.kind === 'object' ? { name: objectName, ...shape } : shape;
   }
 
   const types: NamedType[] = used
