@@ -1,3 +1,5 @@
+// Not the globals, which a host's tests may fake: with a clock that stands still, polling would never end.
+import { performance } from 'node:perf_hooks';
 import { setImmediate } from 'node:timers';
 import { POLL_MS } from '../../core/protocol/polling.js';
 import { hasCoreForEach } from './cores.js';
