@@ -1,4 +1,4 @@
-// POLYPTC_TEST_MCP_PYTHON is a Python that has version 2 of the `mcp` package.
+// POLYPTC_TEST_MCP_PYTHON is a Python that has the `mcp` package, version 1 or 2.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -14,6 +14,8 @@ test.skipIf(!python)("the deployment page's Python agent approves a refund on it
   const cwd = folderWith({ ...files, 'package.json': '{ "type": "module" }' });
   const env = { XDG_STATE_HOME: cwd, POLYPTC_TOKEN: 'token' };
   const { url } = await serveHttp(['--tools', 'tools.js'], { cwd, env });
-  const { stdout } = await execa(python, ['agent.py'], { cwd, env: { ...env, POLYPTC_URL: url } });
+  const { stdout: version } = await execa(python, ['-c', 'from importlib.metadata import *; print(version("mcp"))']);
+  const agent = version.startsWith('1.') ? join(root, 'test/fixtures/mcp1-agent.py') : 'agent.py';
+  const { stdout } = await execa(python, [agent], { cwd, env: { ...env, POLYPTC_URL: url } });
   expect(stdout).toBe('Allow this call of refund?\n"eur": 250\nRefunded 250 for default');
 });
