@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Script } from 'node:vm';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Channel } from '../../src/runtime/connection/channel.js';
@@ -9,6 +10,7 @@ import { nodes, ownRuntime, sharedRuntime } from '../support/backends.js';
 import { harness, tool } from '../support/executor.js';
 
 // On a busy machine the host may give up compiling a program, which then gets a process to itself.
+// So its time limit is lifted here, and each run below begins in a new turn of the event loop.
 const { runInContext } = Script.prototype;
 vi.spyOn(Script.prototype, 'runInContext').mockImplementation(function (context) {
   return runInContext.call(this, context);
@@ -119,6 +121,7 @@ describe.each(nodes)('$name', async (backend) => {
   const { runtime } = await sharedRuntime(backend, { maxMemoryMb: 512 });
 
   async function run(program, agent, request = {}) {
+    await nextTurn();
     const observer = { agent, lenient: true };
     const { value, logs, error } = await runtime.run(runtime.resolve({ program, bindings, ...request }), observer);
     return { pid: lastPid(), outcome: { value, logs, error } };
@@ -197,6 +200,7 @@ test('an executor shares a process only among the runs of an agent that it was t
   async function pidsOf({ run }, agent) {
     const pids = [];
     for (let count = 0; count < 3; count++) {
+      await nextTurn();
       expect((await run('return tools.ping()', { agent })).text).toBe('pong');
       pids.push(lastPid());
     }
