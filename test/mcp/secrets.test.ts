@@ -51,13 +51,15 @@ raise ValueError(found)`);
   expect(JSON.stringify([result, events])).not.toContain('tok-0');
 });
 
-test('a token from a headers function is masked too', async () => {
+test.each([
+  ['a headers function', { headers: ({ name }) => (name ? { Authorization: `Bearer ${TOKEN}` } : {}) }],
+  ['an authProvider', { authProvider: { token: async () => TOKEN } }],
+])('a token from %s is masked too', async (_, auth) => {
   const server = await httpServer({
     'tools/list': () => ({ tools: [listed('read')] }),
     'tools/call': () => ({ content: [text(`key=${TOKEN}`)] }),
   });
-  const headers = ({ name }) => (name ? { Authorization: `Bearer ${TOKEN}` } : {});
-  const { run } = await connected(runtime, { web: { ...server, headers } });
+  const { run } = await connected(runtime, { web: { ...server, ...auth } });
   expect((await run('print(await tools.web__read())')).text.trim()).toBe('key=[secret]');
 });
 

@@ -97,10 +97,11 @@ export class Connection {
     const hasOwnToken =
       typeof server.headers === 'function' || Object.keys(headers ?? {}).some((name) => /^authorization$/i.test(name));
     const authProvider = server.authProvider ?? (url && !hasOwnToken ? savedAuth(url, secrets) : undefined);
+    const onAuthorization = (value: string): void => secrets.addNamed([['authorization', value]]);
     const link: Link = new Link({
       ...options,
       server,
-      http: url === undefined ? undefined : { url, headers, authProvider },
+      http: url === undefined ? undefined : { url, headers, authProvider, onAuthorization },
       onLog: (line) => options.onLog(secrets.maskMessage(line)),
       onClose: () => {
         if (this.#current.get(key) === link) this.#current.delete(key);

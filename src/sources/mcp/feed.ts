@@ -171,7 +171,8 @@ export class ServerFeed {
       hasResources && this.#filter.admits('resources') ? resources : '',
     ];
     const notes = parts.flatMap((part) => part?.trim() || []).join('\n\n');
-    const mayHaveSecrets = !secrets.isEmpty || typeof this.server.headers === 'function';
+    const { headers, authProvider } = this.server;
+    const mayHaveSecrets = !secrets.isEmpty || typeof headers === 'function' || authProvider !== undefined;
     return { name: this.name, notes: secrets.mask(notes), mask: mayHaveSecrets ? secrets.mask : undefined };
   }
 }

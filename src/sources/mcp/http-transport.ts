@@ -16,13 +16,19 @@ import { readMessages } from './messages.js';
 export interface HttpTarget {
   url: string;
   headers?: Record<string, string>;
+  /** Hears each request's `Authorization`, which a provider may change at any time. */
+  onAuthorization?(value: string): void;
   authProvider?: AuthProvider | OAuthClientProvider;
 }
 
 const GOODBYE_MS = 1000;
 
-export function httpTransport({ url, headers, authProvider }: HttpTarget, isSse: boolean): Transport {
-  const options = { requestInit: { headers }, fetch: exactFetch, authProvider };
+export function httpTransport({ url, headers, authProvider, onAuthorization }: HttpTarget, isSse: boolean): Transport {
+  const watchedFetch: typeof exactFetch = (address, init) => {
+    onAuthorization?.(new Headers(init?.headers).get('authorization') ?? '');
+    return exactFetch(address, init);
+  };
+  const options = { requestInit: { headers }, fetch: authProvider ? watchedFetch : exactFetch, authProvider };
   if (!isSse) return new StreamableTransport(new URL(url), options);
   const transport = new SSEClientTransport(new URL(url), options);
   // Left alone, it would open another stream, whose session the server has not initialized.
