@@ -7,6 +7,7 @@ try {
   Reflect.set(globalThis, 'require', process.getBuiltinModule('node:module').createRequire(process.execPath));
 }
 
+declare const __non_webpack_require__: NodeJS.Require;
 const fs = require('node:fs');
 const path = require('node:path');
 
@@ -19,14 +20,15 @@ export = {
   dependencies: {
     '@eslint-community/regexpp': () => require('@eslint-community/regexpp'),
     '@opentelemetry/api': () => require('@opentelemetry/api'),
-    handlebars: () => require('handlebars'),
+    // Its main file uses `require.extensions`, which webpack warns of.
+    handlebars: () => require('handlebars/dist/cjs/handlebars.js'),
     'image-size': () => require('image-size'),
     'mime-types': () => require('mime-types'),
     re2js: () => require('re2js'),
     'smol-toml': () => require('smol-toml'),
     'zod-to-json-schema': () => require('zod-to-json-schema'),
   },
-  /** Never called. Next.js copies the files that code reads in just this way to a standalone build. */
+  /** Never called. A standalone Next.js build takes the files named in these ways: by Turbopack, and by webpack. */
   traced: (): unknown => [
     fs.readFileSync(path.join(__dirname, '../../../pyodide/package.json')),
     fs.readFileSync(path.join(__dirname, '../../../pyodide/pyodide-lock.json')),
@@ -34,5 +36,6 @@ export = {
     fs.readFileSync(path.join(__dirname, '../../../pyodide/pyodide.asm.mjs')),
     fs.readFileSync(path.join(__dirname, '../../../pyodide/pyodide.asm.wasm')),
     fs.readFileSync(path.join(__dirname, '../../../pyodide/python_stdlib.zip')),
+    __non_webpack_require__('fs').readdirSync(`${process.cwd()}/node_modules/pyodide`),
   ],
 };
