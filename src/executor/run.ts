@@ -17,6 +17,7 @@ import type { Call, Caller } from './calls/call.js';
 import type { CallGroup } from './calls/group.js';
 import { CallFailure } from './calls/outcome.js';
 import { OBSTACLES, ProgramJournal } from './durable/program-journal.js';
+import { takeSharedTurn } from './durable/shared-turn.js';
 import { prepareDurably, recordVariables } from './durable/variables.js';
 import { escalate, standingMode } from './escalation.js';
 import { handOver } from './files.js';
@@ -128,6 +129,7 @@ export class Run {
 
   async #runInTurn(): Promise<RunSummary> {
     const endTurn = await takeTurn(this);
+    let endSharedTurn: (() => Promise<void>) | undefined;
     try {
       if (this.agent.resetFailed) {
         throw new Error('the environment could not be reset. No program can run until the host resets it.');
@@ -144,10 +146,14 @@ export class Run {
         sandboxPolicy: mode && { ...sandboxPolicy, mode },
         stateOwner: owner,
       };
+      // A nested run does not wait, since the holder may be waiting for it.
+      if (this.journal && owner && this.ancestors.length === 0)
+        endSharedTurn = await takeSharedTurn(this, this.journal.pass).catch(this.journal.pass.fail);
       if (this.journal && !(await prepareDurably(this, this.journal, setting))) this.stop(OBSTACLES.lost);
       this.signal.throwIfAborted();
       return await this.#runProgram(setting);
     } finally {
+      if (endSharedTurn) await endSharedTurn();
       endTurn?.();
     }
   }

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { languages, pythons, sharedRuntime } from '../support/backends.js';
-import { effectTool } from '../support/executor.js';
+import { deferred, effectTool } from '../support/executor.js';
 import { refunds, replica, sqlite, stores } from '../support/stores.js';
 import { folderWith } from '../support/system.js';
 
@@ -34,6 +34,23 @@ describe.each([...new Set([...languages, ...pythons])])('$name', async (backend)
     expect((await b.run(ADD)).text).toContain('variables were kept');
     expect((await a.run(GET)).run).toMatchObject({ value: [...value, 2], notes: [], logs: [] });
     expect([made.length, (await b.run(GET, { agent: 'other' })).text]).toEqual([2, 'gone']);
+  });
+
+  test.each(stores)('$name: programs on two replicas take turns, so neither loses its changes', async (kind) => {
+    const [location, holding, arrived] = [await kind.create(), deferred(), deferred()];
+    const tools = [effectTool('next', () => holding.resolve() ?? arrived.promise.then(() => 1))];
+    // The second program has either been made to wait, or has read the variables.
+    const wrap = (store) => ({
+      ...store,
+      claim: (lease) => store.claim(lease).finally(arrived.resolve),
+      readHistory: (...key) => store.readHistory(...key).finally(arrived.resolve),
+    });
+    const [a, b] = [await replica(location, runtime, tools), await replica(location, runtime, tools, { wrap })];
+    await a.run(['x = []', 'const x = []']);
+    const first = a.run(['x.append(await tools.next())', 'x.push(await tools.next())']);
+    await holding.promise;
+    await Promise.all([first, b.run(['x.append(2)', 'x.push(2)'])]);
+    expect((await a.run(GET)).run.value).toEqual([1, 2]);
   });
 
   test('a paused program goes on with the variables that it began with, and leaves its own', async () => {

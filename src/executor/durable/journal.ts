@@ -7,7 +7,7 @@ import type { Entry } from './entries.js';
 export class LeaseLostError extends Error {}
 
 export const LEASE_MS = 10_000;
-const RENEW_MS = 2500;
+export const RENEW_MS = 2500;
 const PAGE_BYTES = 4 * 2 ** 20;
 const MAX_BYTES = 256 * 2 ** 20;
 const ENTRY_BYTES = 60;
