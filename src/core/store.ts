@@ -41,6 +41,8 @@ export interface BatchChange {
 
 /** What `openStore` gives. Hosts call only `close`. Each write is one commit, and may be repeated. */
 export interface RunStore extends AsyncDisposable {
+  /** The real path of its file, if it has one. */
+  readonly file?: string;
   /** Resolves to false, having changed nothing, if the batch exists. */
   create(lease: Lease, request: Uint8Array, deleteInMs: number): Promise<boolean>;
   read(key: BatchKey): Promise<StoredBatch | undefined>;

@@ -5,6 +5,8 @@ export type Row = Record<string, unknown>;
 export interface Database {
   /** For errors. It holds no password. */
   name: string;
+  /** The real path of its file, if it has one. */
+  file?: string;
   /** The column type for bytes, and an expression for the database's own time in milliseconds. */
   dialect: { bytes: string; now: string };
   /** One statement, committed when this resolves. Its parameters are written `$1`, `$2`. */

@@ -63,6 +63,7 @@ export function sqlStore(database: Database): RunStore {
   }
 
   return {
+    file: database.file,
     create,
     read,
     async paused(agent) {

@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { codeOf } from '../core/errors.js';
 import type { Database, Row } from './database.js';
@@ -38,6 +38,7 @@ export async function openSqlite(file: string): Promise<Database> {
 
   return {
     name,
+    file: file === ':memory:' ? undefined : realpathSync(name),
     dialect: { bytes: 'BLOB', now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)" },
     async query(sql, parameters) {
       // FULL, because a payment must still be on record after a power cut.

@@ -81,6 +81,7 @@ test.each([
   [['--store', 'runs.db'], '--store needs --http'],
   [['--http', 'web'], 'Pass a port'],
   [['--http', '0', '--jwks', 'keys.json'], 'needed together'],
+  [['--http', '0', '--workspace', '.'], 'inside the workspace'],
   [['--http', '0', '--deny', 'othr'], 'Did you mean other?'],
 ])('serve %j is refused', async (flags, message) => {
   const { exitCode, stderr } = await polyptc(['serve', '--tools', 'tools.mjs', ...flags], place());

@@ -1,3 +1,5 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { StoreError } from '../../src/store/index.js';
 import { languages, sharedRuntime } from '../support/backends.js';
@@ -5,6 +7,7 @@ import { deferred, effectTool, readTool, untilCancelled } from '../support/execu
 import { connected, httpServer, text } from '../support/mcp.js';
 import { ENDPOINT, officialClient, service } from '../support/service.js';
 import { refunds, sqlite, stores } from '../support/stores.js';
+import { folderWith } from '../support/system.js';
 
 const { runtime } = await sharedRuntime(languages[0]);
 const { runtime: retaining } = await sharedRuntime(languages[0], { retainState: true });
@@ -116,6 +119,18 @@ test("variables belong to one tenant's conversation, on any replica", async () =
   const [a, b] = await Promise.all([0, 1].map(() => officialClient(2025, ENDPOINT, { fetch: replicas.fetch })));
   await a.run('y = 7');
   expect([await a.run('print(y)'), await b.run('print(y)')]).toEqual(['7', expect.stringContaining('NameError')]);
+});
+
+test('no workspace may hold the store, by any name', async () => {
+  const [folder, other] = [folderWith(), folderWith({ 'a.txt': 'A' })];
+  const [location, link] = [join(folder, 'data/runs.db'), join(other, 'link')];
+  symlinkSync(folder, link);
+  for (const options of [{ workingDirectory: link }, { sandboxPolicy: { workspaceRoot: folder } }])
+    await expect(service(location, runtime, [], options)).rejects.toThrow('inside the workspace');
+  const workingDirectory = (tenant) => (tenant === 'bob' ? folder : other);
+  const { run } = await service(join(link, 'data/runs.db'), runtime, [], { workingDirectory });
+  expect((await run('open("data/runs.db", "rb").read()', { as: 'bob' })).text).toContain('inside the workspace');
+  expect((await run('print(open("a.txt").read())')).text).toBe('A');
 });
 
 test('the tenant reaches tools, hooks and the scope, and the log holds no secret', async () => {

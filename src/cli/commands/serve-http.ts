@@ -11,7 +11,7 @@ import { InputError } from '../../core/files.js';
 import { stateFolder } from '../../core/state-folder.js';
 import type { McpOptions } from '../../mcp.js';
 import { passProgress, passQuestion } from '../../serve/client-hooks.js';
-import { createHandler } from '../../serve/http/handler.js';
+import { createHandler, type McpHandler } from '../../serve/http/handler.js';
 import { openStore } from '../../store/index.js';
 import { byJwt, byToken, type JwtFlags } from '../bearer.js';
 import { type RuntimeFlags, withRuntime } from '../runtime.js';
@@ -70,10 +70,7 @@ export async function serveHttp(flags: HttpFlags): Promise<void> {
     const allowedHosts = [...(flags.allowHost ?? []), ...ownNames(flags.http.host)];
     const rules = { policy: lists.policy(setup.policy), scope: lists.narrowing(setup.scope) };
     const limits = { maxRuns, maxTenantRuns, maxTenantBytes, drainMs };
-    const handler = createHandler(
-      { ...setup, ...rules, ...limits, store, authenticate, url, allowedHosts, log },
-      servers,
-    );
+    const handler = handlerFor({ ...setup, ...rules, ...limits, store, authenticate, url, allowedHosts, log }, servers);
     const slipped = deferred();
     onChange = () => {
       const late = findSlip();
@@ -96,6 +93,15 @@ export async function serveHttp(flags: HttpFlags): Promise<void> {
       await atMost(LAST_RESPONSES_MS, once(server.close(), 'close'));
     }
   });
+}
+
+/** The library refuses a bad option with a TypeError, which on the command line is bad usage. */
+function handlerFor(...given: Parameters<typeof createHandler>): McpHandler {
+  try {
+    return createHandler(...given);
+  } catch (error) {
+    throw error instanceof TypeError ? new InputError(error.message) : error;
+  }
 }
 
 async function listen({ http, issuer, url }: HttpFlags, handler: (request: Request) => Promise<Response>) {
