@@ -5,23 +5,20 @@ import type { AddressInfo } from 'node:net';
 import { hostname, networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { toNodeHandler } from '@modelcontextprotocol/node';
-import { atMost, deferred, ignore, untilAborted } from '../../core/async.js';
+import { atMost, deferred, untilAborted } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
 import { InputError } from '../../core/files.js';
 import { stateFolder } from '../../core/state-folder.js';
 import type { McpOptions } from '../../mcp.js';
-import { passProgress, passQuestion } from '../../serve/client-hooks.js';
 import { createHandler, type McpHandler } from '../../serve/http/handler.js';
 import { openStore } from '../../store/index.js';
 import { byJwt, byToken, type JwtFlags } from '../bearer.js';
-import { type RuntimeFlags, withRuntime } from '../runtime.js';
+import { type ServeFlags, withServing } from '../serving.js';
 import { requireSource } from '../sources.js';
 import { interruption } from '../terminal.js';
-import { type ListFlags, ToolLists } from '../tool-lists.js';
 
-export interface HttpFlags extends RuntimeFlags, ListFlags, JwtFlags {
+export interface HttpFlags extends ServeFlags, JwtFlags {
   http: { host: string; port: number };
-  retainState?: boolean;
   store?: string;
   url?: string;
   allowHost?: string[];
@@ -37,48 +34,33 @@ const LAST_RESPONSES_MS = 2000;
 
 export async function serveHttp(flags: HttpFlags): Promise<void> {
   requireSource(flags, ' or --tools MODULE');
-  const { language = flags.backend === 'node' ? 'typescript' : 'python', retainState, url } = flags;
   const givenToken = process.env.POLYPTC_TOKEN?.trim();
   const takesJwts = (flags.jwks ?? flags.issuer ?? flags.audience) !== undefined;
   const newToken = takesJwts || givenToken ? undefined : randomBytes(32).toString('base64url');
   const authenticate = takesJwts ? byJwt(flags) : byToken(newToken ?? (givenToken as string));
   const signal = interruption();
-  const lists = new ToolLists(flags);
-  let onChange = ignore;
-  let mask = (text: string): string => text;
   const mcpOptions: McpOptions = {
-    onChange: () => onChange(),
-    onElicit: passQuestion,
-    onProgress: (progress, call) => passProgress(progress, call, mask),
     onError: ({ message }) => log({ level: 'error', error: message }),
     onLog: (message, server) => log({ server, message }),
   };
   await using store = await openStore(flags.store ?? join(stateFolder(), 'runs.db'));
 
-  await withRuntime({ ...flags, mcpOptions }, { language, retainState }, async (setup, servers) => {
-    mask = (text) => setup.tools.mask(text);
-    const findSlip = () =>
-      lists.findSlip(
-        setup.tools,
-        servers.absent().map(([name]) => name),
-      );
+  await withServing({ ...flags, mcpOptions }, async ({ setup, servers, lists, findSlip, checkLists, onChange }) => {
     // Clients read the instructions once, and a service has no client yet that is waiting.
-    await servers.started();
-    const slip = findSlip();
-    if (slip) throw slip;
-    const { maxRuns, maxTenantRuns, maxTenantBytes, drain: drainMs } = flags;
+    await checkLists();
+    const { maxRuns, maxTenantRuns, maxTenantBytes, drain: drainMs, url } = flags;
     const allowedHosts = [...(flags.allowHost ?? []), ...ownNames(flags.http.host)];
     const rules = { policy: lists.policy(setup.policy), scope: lists.narrowing(setup.scope) };
     const limits = { maxRuns, maxTenantRuns, maxTenantBytes, drainMs };
     const handler = handlerFor({ ...setup, ...rules, ...limits, store, authenticate, url, allowedHosts, log }, servers);
     const slipped = deferred();
-    onChange = () => {
+    onChange(() => {
       const late = findSlip();
       if (late === undefined) return;
       // At once, since a program may be waiting for the very tool that was meant to be withheld.
       void handler.executor.dispose();
       slipped.reject(late);
-    };
+    });
 
     const server = await listen(flags, handler);
     const address = `http://${flags.http.host}:${(server.address() as AddressInfo).port}/mcp`;
