@@ -199,6 +199,29 @@ test('a dropped connection cancels a call, unless its client can retry', async (
   expect((await run('print(await tools.wait())', { key: 'k' })).text).toBe('finished');
 });
 
+test('with no key, an approved call is still cancelled by a dropped connection, and by a drain', async () => {
+  let [waiting, cancelled] = [deferred(), deferred()];
+  const { paid, refund } = refunds();
+  const wait = readTool(
+    'wait',
+    (_, { signal }) => waiting.resolve() ?? untilCancelled(signal).finally(cancelled.resolve),
+  );
+  const { run, answer, handler } = await alone([refund, wait]);
+  const code = 'await tools.refund(n=1)\nawait tools.wait()\nawait tools.refund(n=2)';
+  const drop = new AbortController();
+  answer(await run(code), { signal: drop.signal }).catch(() => {});
+  await waiting.promise;
+  drop.abort();
+  await cancelled.promise;
+
+  waiting = deferred();
+  const answering = answer(await run(code));
+  await waiting.promise;
+  await handler.close();
+  expect((await answering).text).toContain('(do not repeat), 1: refund({"n":1})');
+  expect(paid).toEqual([{ n: 1 }, { n: 1 }]);
+});
+
 test('a 2025 client cancels by notification', async () => {
   const [cancel, cancelled] = [new AbortController(), deferred()];
   const { fetch } = await alone([

@@ -90,8 +90,9 @@ async function converse(
   }
 }
 
-function willRetry({ key, state }: Plan): boolean {
-  return key !== undefined || state !== undefined;
+/** A `requestState` could be sent again too, but stock clients never do that, and they cancel by dropping the connection. */
+function willRetry({ key }: Plan): boolean {
+  return key !== undefined;
 }
 
 /** Takes the batch to its end, or for a 2026 client, to its next pause. `gone` aborts when the connection drops. */
