@@ -35,7 +35,8 @@ test('with no other flag it prints its address and token, serves both eras, and 
   for (const era of [2025, 2026])
     expect(await (await officialClient(era, url, { token })).run('print(await tools.me())')).toBe('default');
   expect((await run('1', { as: 'wrong' })).status).toBe(401);
-  expect((await run('x'.repeat(5e6), { as: token })).status).toBe(413);
+  const long = await run('x'.repeat(5e6), { as: token });
+  expect([long.status, long.headers.get('connection')]).toEqual([413, 'keep-alive']);
   expect(existsSync(join(options.cwd, 'polyptc/runs.db'))).toBe(true);
 
   const running = run('print(await tools.slow())', { as: token });

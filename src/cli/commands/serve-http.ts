@@ -11,6 +11,8 @@ import { InputError } from '../../core/files.js';
 import { stateFolder } from '../../core/state-folder.js';
 import type { McpOptions } from '../../mcp.js';
 import { createHandler, type McpHandler } from '../../serve/http/handler.js';
+import { MAX_BODY_BYTES } from '../../serve/http/options.js';
+import { tooLong } from '../../serve/http/refusal.js';
 import { openStore } from '../../store/index.js';
 import { byJwt, byToken, type JwtFlags } from '../bearer.js';
 import { type ServeFlags, withServing } from '../serving.js';
@@ -96,7 +98,15 @@ async function listen({ http, issuer, url }: HttpFlags, handler: (request: Reque
     }
     return new Response('MCP is at /mcp.\n', { status: 404 });
   }
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, toNodeHandler({ fetch }));
+  const serve = toNodeHandler({ fetch }, { maxRequestBodySize: MAX_BODY_BYTES });
+  const refuse = toNodeHandler({ fetch: async () => tooLong(MAX_BODY_BYTES).toResponse(null) });
+  // The adapter hangs up on a long body, and a client that is still sending then gets EPIPE and no status.
+  // Given a parsed body, it leaves the stream alone, and Node discards that.
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
+    Number(request.headers['content-length']) > MAX_BODY_BYTES
+      ? refuse(request, response, {})
+      : serve(request, response),
+  );
   await once(server.listen(http.port, http.host.replace(/^\[|\]$/g, '')), 'listening').catch((error) => {
     throw new InputError(`Cannot listen on ${http.host}:${http.port}: ${messageOf(error)}`);
   });

@@ -16,7 +16,7 @@ import type { Exchange, Message } from './exchange.js';
 import { download } from './files.js';
 import type { Identity } from './options.js';
 import { planCall } from './plan.js';
-import { Refusal, toRefusal, unavailable } from './refusal.js';
+import { Refusal, tooLong, toRefusal, unavailable } from './refusal.js';
 import { Seals } from './seals.js';
 import { serverFor } from './server.js';
 import type { Service } from './service.js';
@@ -112,7 +112,7 @@ async function readMessage(request: Request, maxBytes: number): Promise<Message>
   if (!isJsonContentType(request.headers.get('content-type')))
     throw new Refusal(415, 'Content-Type must be application/json.');
   const body = await readRequestBody(request, maxBytes).catch(() => ({ tooLarge: false, text: '' }) as const);
-  if (body.tooLarge) throw new Refusal(413, `The request is longer than ${maxBytes} bytes.`);
+  if (body.tooLarge) throw tooLong(maxBytes);
   let message: unknown;
   try {
     message = JSON.parse(body.text);

@@ -73,6 +73,8 @@ export interface McpHandlerOptions extends Omit<PtcContext, 'scope' | 'workingDi
   config?: PtcConfig;
 }
 
+export const MAX_BODY_BYTES = 4 * 2 ** 20;
+
 const schema = z.strictObject({
   maxRuns: z.int().positive().default(128),
   maxTenantRuns: z.int().positive().default(32),
@@ -80,10 +82,7 @@ const schema = z.strictObject({
     .int()
     .positive()
     .default(2 ** 30),
-  maxBodyBytes: z
-    .int()
-    .positive()
-    .default(4 * 2 ** 20),
+  maxBodyBytes: z.int().positive().default(MAX_BODY_BYTES),
   drainMs: z.int32().nonnegative().default(20_000),
   url: z.url({ protocol: /^https?$/ }).optional(),
   allowedHosts: z.array(z.string()).default([]),

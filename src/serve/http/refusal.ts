@@ -54,6 +54,10 @@ export function unavailable(what: string, cause: unknown): Refusal {
   return new Refusal(503, message, SERVER_ERROR, messageOf(cause));
 }
 
+export function tooLong(maxBytes: number): Refusal {
+  return new Refusal(413, `The request is longer than ${maxBytes} bytes.`);
+}
+
 export function keyReused(): Refusal {
   return new Refusal(422, 'This Idempotency-Key was used for another call. Give each call a key of its own.');
 }
