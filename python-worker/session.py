@@ -20,11 +20,13 @@ from .link import Link
 from .loops import nesting, waiting
 from .loops.top_level import Loop
 from .output import Output
-from .program import compiler, leftovers, report, returns
+from .program import compiler, leftovers, report, returns, survey
 from .program.script import Script
 from .run import Run, current
 
 _UNWIND_PASSES = 100
+# Taken before a program can replace it.
+_to_json = json.JSONEncoder().encode
 
 
 class Session:
@@ -36,6 +38,7 @@ class Session:
         self._bindings = Bindings(self._channel)
         self._output = Output(link)
         self._run: Run | None = None
+        self._has_passed = False
         self._context = contextvars.copy_context()
         self._script = Script()
         self._output.install()
@@ -61,7 +64,9 @@ class Session:
                 os._exit(0)
 
     def _on_command(self, kind: int, number: int, payload: bytearray) -> None:
-        if kind == frames.RUN:
+        if kind == frames.RUN and not payload:
+            self._has_passed = self._run is not None and self._run.number == number
+        elif kind == frames.RUN:
             self._run = Run(number, codec.decode(payload))
         elif kind == frames.CANCEL and self._run is not None and self._run.number == number:
             self._stop_calls(self._run)
@@ -104,7 +109,12 @@ class Session:
         path = self._script.load(
             run.request["name"], source, is_free and "process" in source.lower()
         )
-        program = compiler.compile_program(source, path, has_sdk=bool(run.targets))
+        body = compiler.parse(source, path)
+        certain = survey.explore(body, run) if run.request.get("check") else None
+        program = compiler.compile_program(body, source, path, has_sdk=bool(run.targets))
+        facts = certain and survey.report(certain, program.code, self._script.scope, run)
+        if facts and not self._passes_check(run, facts):
+            return frames.pack(frames.RETURN, run.number)
         self._script.keep_source(program.code)
         earlier_threads = leftovers.running_threads()
         end = returns.new_ending()
@@ -122,6 +132,14 @@ class Session:
             loop.close_generators([] if run.request["keep"] else None)
             run.notes += leftovers.unfinished_work(run, loop, earlier_threads)
         return ending
+
+    def _passes_check(self, run: Run, facts: dict[str, Any]) -> bool:
+        """The host answers with an empty `run` frame, or cancels the run."""
+        self._has_passed = False
+        self._channel.send(frames.pack(survey.FRAME, run.number, 0, _to_json(facts).encode()))
+        while run.live and not self._has_passed:
+            self._channel.pump(True)
+        return run.live
 
     def _evaluate(self, program: compiler.Program) -> None:
         if program.needs_loop:

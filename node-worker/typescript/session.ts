@@ -2,6 +2,7 @@ import { AsyncResource } from 'node:async_hooks';
 import process from 'node:process';
 import timers from 'node:timers';
 import { encodeJson } from '../../src/core/json/codec.js';
+import type { Compiled } from '../../src/core/protocol/compiled.js';
 import { type Frame, Kind, PROTOCOL_VERSION, packFrame } from '../../src/core/protocol/frames.js';
 import { formatMark, Mark } from '../../src/core/protocol/marks.js';
 import { writeToOutputs } from '../descriptors.js';
@@ -20,10 +21,11 @@ import { startRecording, stopRecording } from './recording/recorder.js';
 import { Exit, sources } from './report.js';
 import { Retained } from './retained.js';
 import { liveRun, type Run, startRun } from './run.js';
+import { surveyOf } from './survey.js';
 
 const exitNow: (code: number) => never = Reflect.get(process, 'reallyExit').bind(process);
 // Taken before a program, or this worker on its behalf, can replace them.
-const [{ parse }, { setImmediate }] = [JSON, timers];
+const [{ parse, stringify }, { setImmediate }] = [JSON, timers];
 
 /** One environment: takes runs from the host, one after another, and reports how each ended. */
 export function serve(): void {
@@ -36,17 +38,24 @@ export function serve(): void {
   let active: Run | undefined;
   /** For the current or the next plain program. Once there is one, the host sends no other kind. */
   let realm: Realm | undefined;
+  /** Starts the active run's program, which may have to wait for the host's verdict. */
+  let begin: (() => void) | undefined;
   let conclude: (() => void) | undefined;
 
   function obey({ kind, id, payload }: Frame): void {
     if (kind === Kind.cancel) return cancel(id);
+    if (payload.length === 0) return proceed(id);
     const run: Run = { number: id, request: parse(payload.toString()), live: true, showed: false, targets: new Map() };
     active = run;
     startRun(run, () => execute(run).catch((error) => throwUncaught(run, error)));
   }
 
+  /** The program has passed the check. One that has not is cancelled. */
+  function proceed(number: number): void {
+    if (active?.number === number && active.live) startRun(active, () => begin?.());
+  }
+
   async function execute(run: Run): Promise<void> {
-    const { name, program } = run.request;
     if (run.request.realm) realm ??= new Realm();
     const bindings = realm ? new Bindings(channel, realm) : ownBindings;
     bindings.install(run);
@@ -54,6 +63,14 @@ export function serve(): void {
     if (!('code' in compiled))
       return finish(run, 1, packFrame(Kind.fail, run.number, 0, encodeJson({ kind: 'exception', chain: [compiled] })));
     run.request.compiled = compiled;
+    begin = () => void evaluate(run, compiled, bindings).catch((error) => throwUncaught(run, error));
+    const survey = surveyOf(run, compiled);
+    if (survey) channel.send(packFrame(Kind.survey, run.number, 0, stringify(survey)));
+    else begin();
+  }
+
+  async function evaluate(run: Run, compiled: Compiled, bindings: Bindings): Promise<void> {
+    const { name, program } = run.request;
     pending.prepare(compiled);
     startRecording(run.request);
     sources.set(`<${name}>`, program);
@@ -89,8 +106,8 @@ export function serve(): void {
       mark(Mark.lastExpression, run.number);
       inspect(value);
     }
-    const notes = [...noteFrames(run, returned), ...droppedFrames(pending.dropped())];
-    finish(run, 0, ...notes, returnFrame(run, returned ? value : undefined));
+    const ending = returnFrame(run, returned ? value : undefined);
+    finish(run, 0, ...noteFrames(run, returned), ...droppedFrames(pending.dropped()), ending);
   }
 
   function fail(run: Run, thrown: unknown): void {
@@ -122,7 +139,7 @@ export function serve(): void {
     const late = isInitializer ? undefined : emitExit(exitCode, !run.request.keep);
     const ending = late && exitCode === 0 ? [exceptionFrame(run, late.thrown)] : frames;
     run.live = false;
-    active = conclude = process.exitCode = undefined;
+    active = begin = conclude = process.exitCode = undefined;
     writeToOutputs(Buffer.from(formatMark(run.request.marker, Mark.end, run.number)));
     channel.send(...ending);
     stopRecording();

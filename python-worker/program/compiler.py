@@ -30,8 +30,7 @@ class Program(NamedTuple):
         return names
 
 
-def compile_program(source: str, filename: str, has_sdk: bool) -> Program:
-    body = _parse(source, filename)
+def compile_program(body: list[ast.stmt], source: str, filename: str, has_sdk: bool) -> Program:
     if has_sdk:
         annotations.supply_sdk_types(body)
     if "nonlocal" in source:
@@ -43,7 +42,7 @@ def compile_program(source: str, filename: str, has_sdk: bool) -> Program:
     return Program(code, body, awaits or ("asyncio" in code.co_names and _expects_loop(body)))
 
 
-def _parse(source: str, filename: str) -> list[ast.stmt]:
+def parse(source: str, filename: str) -> list[ast.stmt]:
     try:
         return ast.parse(source, filename).body
     except IndentationError as error:

@@ -94,6 +94,10 @@ def mentions(word: str) -> bool:
     return any(word in source for _, source in _scripts.values())
 
 
+def sources() -> list[str]:
+    return [source for _, source in _scripts.values()]
+
+
 def copy_of(file: Any) -> str | None:
     """The path of a real file with the same text, if `file` is a program's."""
     path = os.fsdecode(file)

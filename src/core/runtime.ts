@@ -1,6 +1,7 @@
 import type { Content } from './content.js';
 import type { JsonValue } from './json/value.js';
 import type { ErrorClass } from './protocol/messages.js';
+import type { SurveyedCall } from './protocol/survey.js';
 
 export const SANDBOX_MODES = ['read-only', 'workspace-write', 'danger-full-access'] as const;
 /** What a program may write: only its private folder, its workspace too, or anything that the host may. */
@@ -116,6 +117,8 @@ export interface PtcRunResult {
   files?: AttachedFile[];
   /** Absent if the program succeeded. */
   error?: RunFailure;
+  /** Set if `check` refused the program, so that none of it ran. */
+  refused?: true;
   /** `cleared` if the owner lost variables, in this run or since its last. Absent for a run without retained state. */
   state?: 'kept' | 'cleared';
   /** Three independent reports, not proof. `denied`: the program failed on a refusal. */
@@ -185,6 +188,11 @@ export interface RunOptions extends RunObserver {
   recording?: Recording;
   /** Asked of each file that the program attaches, as it arrives. With `false`, the file is dropped. */
   admitsFile?(): boolean;
+  /**
+   * With this, a program that is certain to fail is refused before it runs. The runtime judges names, and asks
+   * this about each call that the program is sure to make. A returned text says why the call would fail.
+   */
+  check?(call: SurveyedCall): string | undefined | Promise<string | undefined>;
 }
 
 /** Runs programs against host functions. It knows nothing of tools. */

@@ -44,6 +44,11 @@ export interface PtcConfig extends Partial<PromptOptions> {
    * @default 604_800_000, which is 7 days
    */
   keepMs?: number;
+  /**
+   * Whether a program that is certain to fail, on an unknown tool or name or on its literal arguments, is refused before it runs.
+   * @default true
+   */
+  check?: boolean;
 }
 
 export type Config = Readonly<Required<PtcConfig>>;
@@ -60,6 +65,7 @@ const schema = z.strictObject({
   maxIdleAgents: z.int().positive().default(10_000),
   pauseTimeoutMs: z.int().positive().default(WEEK_MS),
   keepMs: z.int().positive().default(WEEK_MS),
+  check: z.boolean().default(true),
   ...PROMPT_OPTIONS,
 });
 

@@ -16,6 +16,7 @@ import type { Denials } from './calls/approval.js';
 import type { Call, Caller } from './calls/call.js';
 import type { CallGroup } from './calls/group.js';
 import { CallFailure } from './calls/outcome.js';
+import { checkCalls } from './check.js';
 import { OBSTACLES, ProgramJournal } from './durable/program-journal.js';
 import { takeSharedTurn } from './durable/shared-turn.js';
 import { prepareDurably, recordVariables } from './durable/variables.js';
@@ -63,6 +64,8 @@ export class Run {
   summary: RunSummary | undefined;
   readonly #stop = new AbortController();
   readonly #ended = deferred();
+  /** A later pass has to take the path that the first took, even if the tools have changed. */
+  readonly #isChecked: boolean;
   #control: RunControl | undefined;
   #releaseClock: (() => void) | undefined;
 
@@ -78,6 +81,7 @@ export class Run {
     this.journal = caller.pass && new ProgramJournal(caller.pass, this);
     this.id = this.journal?.started?.runId ?? randomUUID();
     this.notes.push(...(this.journal?.started?.notes ?? []));
+    this.#isChecked = toolbox.config.check && !this.journal?.started;
     this.callId = context.callId;
     this.caller = toolbox.name === RUN_CODE ? caller : { ...caller, hooks: [toolbox.ctx, ...caller.hooks] };
     this.agent = caller.agent;
@@ -172,6 +176,7 @@ export class Run {
     const observer: RunOptions = {
       agent: this.caller.agentId === undefined ? undefined : this.agent,
       recording: journal?.recording(),
+      check: this.#isChecked ? checkCalls(this) : undefined,
       started: (control) => {
         this.#control = control;
         journal?.follow(control);
@@ -191,7 +196,7 @@ export class Run {
       await group.finish(this.toolbox.config.cancelGraceMs);
       this.#passUp(group);
     }
-    if (journal && stateOwner && !journal.pass.isAbandoned)
+    if (journal && stateOwner && !journal.pass.isAbandoned && !result.refused)
       await recordVariables(this, journal, stateOwner, result).catch(journal.pass.fail);
     return this.#summarize(await handOver(this, result), this.#failureOf(result, stateOwner !== undefined));
   }

@@ -53,6 +53,21 @@ describe.each([...new Set([...languages, ...pythons])])('$name', async (backend)
     expect((await a.run(GET)).run.value).toEqual([1, 2]);
   });
 
+  test('a program that the check refused is no part of a rebuild', async () => {
+    const { a, b, made } = await pair();
+    const { value } = (await a.run(SET)).run;
+    expect((await a.run('await tools.next()\nnope')).text).toContain('none of it ran');
+    expect([(await b.run(GET)).run.value, made.length]).toEqual([value, 1]);
+  });
+
+  test('a later pass is not checked, though a tool has gone since the first', async () => {
+    const [location, { paid, refund }] = [await sqlite.create(), refunds()];
+    const first = await replica(location, runtime, [refund, effectTool('next', () => 1)]);
+    const paused = await first.run('await tools.refund()\nawait tools.next()');
+    const { text } = await (await replica(location, runtime, [refund])).resume(paused);
+    expect([paid.length, text]).toEqual([1, expect.stringContaining('tools.next does not exist')]);
+  });
+
   test('a paused program goes on with the variables that it began with, and leaves its own', async () => {
     const { a, b, paid } = await pair();
     const { value } = (await a.run(SET)).run;

@@ -163,7 +163,7 @@ describe.each(languages)('$name', async (backend) => {
       second.resolve(void [deferContext('two'), concludeTurn()]),
     );
     const source = together('slow', 'fast').map(
-      (code) => `${code.replace('return Promise', 'await Promise').replace('return ', '')}\nnowhere`,
+      (code) => `${code.replace('return Promise', 'await Promise').replace('return ', '')}\ninspect.nowhere()`,
     );
     expect(await harness(runtime, [slow, fast]).run(source)).toMatchObject({
       isError: true,

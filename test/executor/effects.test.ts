@@ -11,7 +11,7 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
   test('"do not repeat" is said only of a tool that declares effects', async () => {
     const tools = [pay, tool('select', () => 1, { output: true }), readTool('read', () => 1, { output: true })];
     const { run } = await harness(runtime, tools).run(
-      'await tools.select()\nawait tools.read()\nawait tools.pay()\nnowhere',
+      'await tools.select()\nawait tools.read()\nawait tools.pay()\ninspect.nowhere()',
     );
     expect(run.notes).toEqual([
       'Calls with effects:',
@@ -22,8 +22,8 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
 
   test.each([300, 600_000])('17 calls that differ only after %i characters can be told apart', async (length) => {
     const source = [
-      `for n in range(17): await tools.pay(sql="x" * ${length} + f" row{n}; " + "y" * 300)\nnowhere`,
-      `for (let n = 0; n < 17; n++) await tools.pay({ sql: "x".repeat(${length}) + \` row\${n}; \` + "y".repeat(300) }); nowhere`,
+      `for n in range(17): await tools.pay(sql="x" * ${length} + f" row{n}; " + "y" * 300)\ninspect.nowhere()`,
+      `for (let n = 0; n < 17; n++) await tools.pay({ sql: "x".repeat(${length}) + \` row\${n}; \` + "y".repeat(300) }); inspect.nowhere()`,
     ];
     const { text } = await harness(runtime, [pay]).run(source);
     expect(text.match(/row\d+;/g)).toEqual(Array.from({ length: 17 }, (_, n) => `row${n};`));
@@ -44,16 +44,20 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
     const { run } = harness(runtime, [script]);
     const nested = (rest) => `tools.script({"code": "await tools.pay()${rest}", "description": ""})`;
     const swallowed = [
-      `try: await ${nested('; nowhere')}\nexcept Exception: pass`,
-      `await ${nested('; nowhere')}.catch(() => {})`,
+      `try: await ${nested('; inspect.nowhere()')}\nexcept Exception: pass`,
+      `await ${nested('; inspect.nowhere()')}.catch(() => {})`,
     ];
-    for (const source of [`await ${nested('; nowhere')}`, `await ${nested('')}\nnowhere`, swallowed]) {
+    for (const source of [
+      `await ${nested('; inspect.nowhere()')}`,
+      `await ${nested('')}\ninspect.nowhere()`,
+      swallowed,
+    ]) {
       expect((await run(source)).run.notes).toContain('- Completed (do not repeat), 1: pay({})');
     }
     const context = { callId: 'alone', signal: new AbortController().signal };
-    await expect(script.execute({ code: 'await tools.pay(); nowhere', description: '' }, context)).rejects.toThrow(
-      '1: pay({})',
-    );
+    await expect(
+      script.execute({ code: 'await tools.pay(); inspect.nowhere()', description: '' }, context),
+    ).rejects.toThrow('1: pay({})');
     await script.dispose();
   });
 

@@ -1,3 +1,5 @@
+import type { Survey } from './survey.js';
+
 /** A class is a `let`, and an import is a `const`. */
 export type DeclarationKind = 'const' | 'let' | 'var' | 'function';
 
@@ -13,6 +15,8 @@ export interface Compiled {
   declared: [name: string, kind: DeclarationKind | 'shared'][];
   /** If state is retained, the names that it assigns to, in any scope. */
   written: string[];
+  /** For the check, if the program can make calls. Its names may yet be globals of the worker's. */
+  survey?: Survey;
   /** Set if it is a plain program, provided that these globals are the host's bindings. */
   plainWith?: string[];
 }

@@ -17,6 +17,7 @@ export const Kind = {
   idle: 24,
   recording: 25,
   spent: 26,
+  survey: 28,
   attach: 30,
   fork: 32,
   kill: 33,

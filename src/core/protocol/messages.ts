@@ -24,6 +24,8 @@ export interface RunMessage {
   attachments: AttachmentLimits;
   /** As in `RunOptions`. */
   lenient: boolean;
+  /** Whether the worker is to send a `survey` of the program, and wait for the verdict. */
+  check: boolean;
   mode: string;
   network: boolean;
   /** As in `RunOptions`. */

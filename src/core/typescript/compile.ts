@@ -6,6 +6,7 @@ import { sliceText } from '../text.js';
 import { retainDeclarations } from './declarations.js';
 import { Draft, HELPER } from './draft.js';
 import { markEnding } from './ending.js';
+import { surveyCalls } from './literal-calls.js';
 import { rewriteModuleSyntax } from './modules.js';
 import { globalsIfPlain } from './plain.js';
 import { markWaiters } from './races.js';
@@ -54,7 +55,8 @@ function toJavaScript(source: string): [code: string, tree: Program] {
   }
 }
 
-function rewrite(code: string, tree: Program, { keep, hasFunction, isGlobal }: CompileOptions): Compiled {
+function rewrite(code: string, tree: Program, options: CompileOptions): Compiled {
+  const { keep, hasFunction, isGlobal } = options;
   const draft = new Draft(code);
   const { uses, written, onGlobalThis } = surveyExpressions(tree, draft, hasFunction);
   const hides = (name: string): boolean => isGlobal(name) || onGlobalThis.has(name);
@@ -68,6 +70,10 @@ function rewrite(code: string, tree: Program, { keep, hasFunction, isGlobal }: C
     mayRace,
     declared: draft.declared,
     written: keep ? [...written] : [],
+    survey:
+      keep || [...uses.keys()].some((name) => hasFunction(name, '') !== undefined)
+        ? surveyCalls(tree, code, options)
+        : undefined,
     plainWith: keep || mayRace ? undefined : globalsIfPlain(code, tree, uses, isGlobal),
   };
 }

@@ -65,7 +65,7 @@ function hintForCause(cause: Cause, run: Permissions, spelling: Spelling): strin
   }
 }
 
-function unknownName(name: string, isModule: boolean, run: Permissions, spelling: Spelling): string | undefined {
+export function unknownName(name: string, isModule: boolean, run: Permissions, spelling: Spelling): string | undefined {
   const native = spelling.foreignNames.get(name);
   if (native) return `This is ${spelling.title}: write ${native}.`;
   const namespace = run.namespaces.find(({ functions }) => functions.includes(name));

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { decodeJson } from '../../core/json/codec.js';
+import type { JsonValue } from '../../core/json/value.js';
 import {
   type ErrorFacts,
   FACT_LIMITS,
@@ -7,12 +8,14 @@ import {
   type NoteMessage,
   PLAIN_CAUSES,
 } from '../../core/protocol/facts.js';
+import { SURVEY_LIMITS, type Survey } from '../../core/protocol/survey.js';
 import { shorten } from '../../core/text.js';
 
 const MOST_NAMES = 1000;
 const MOST_NAME_CHARS = 200;
 
 // Built at the first failure or note, so that a host whose programs succeed never pays for them.
+let surveySchema: z.ZodType<Survey> | undefined;
 let schemas: ReturnType<typeof buildSchemas> | undefined;
 
 /** The facts in a `fail` frame. A program can write any frame, so this throws unless they have the right shape. */
@@ -27,20 +30,38 @@ export function readNoteFacts(payload: Buffer): NoteMessage {
   return read(schemas.note, payload, 'note');
 }
 
+/** The facts in a `survey` frame, checked likewise. */
+export function readSurvey(payload: Buffer): Survey {
+  surveySchema ??= buildSurveySchema();
+  return read(surveySchema, payload, 'survey');
+}
+
 function read<Facts>(schema: z.ZodType<Facts>, payload: Buffer, what: string): Facts {
   const result = schema.safeParse(decodeJson(payload.toString()));
   if (result.success) return result.data;
   throw new Error(`its ${what} is malformed at ${['$', ...(result.error.issues[0]?.path ?? [])].join('.')}`);
 }
 
+// An honest program may have a name of any length, so long text is cut and not refused.
+const text = (maxChars: number) => z.string().transform((value) => shorten(value, maxChars));
+// The length is checked first: Zod would otherwise collect an issue for each item of a huge list.
+const list = <Item>(item: z.ZodType<Item>, most: number, least = 0) =>
+  z
+    .custom<unknown[]>((value) => Array.isArray(value) && value.length >= least && value.length <= most)
+    .pipe(z.array(item));
+
+function buildSurveySchema(): z.ZodType<Survey> {
+  const { entries, programChars } = SURVEY_LIMITS;
+  const [line, name] = [z.int().nonnegative(), z.string().max(2 * programChars)];
+  const computed = list(name, programChars);
+  const literal = z.custom<JsonValue>().optional();
+  return z.object({
+    calls: list(z.object({ line, namespace: name, name, arguments: literal, computed }), entries),
+    names: list(z.object({ line, name: text(MOST_NAME_CHARS), isModule: z.boolean() }), entries),
+  });
+}
+
 function buildSchemas(): { fail: z.ZodType<FailMessage>; note: z.ZodType<NoteMessage> } {
-  // An honest program may have a name of any length, so long text is cut and not refused.
-  const text = (maxChars: number) => z.string().transform((value) => shorten(value, maxChars));
-  // The length is checked first: Zod would otherwise collect an issue for each item of a huge list.
-  const list = <Item>(item: z.ZodType<Item>, most: number, least = 0) =>
-    z
-      .custom<unknown[]>((value) => Array.isArray(value) && value.length >= least && value.length <= most)
-      .pipe(z.array(item));
   const name = text(MOST_NAME_CHARS);
   const names = list(name, MOST_NAMES);
   const count = z.int().nonnegative();

@@ -14,6 +14,7 @@ export interface Spelling {
   exit(code: string): string;
   /** What to write for names that belong to the other language. */
   foreignNames: Map<string, string>;
+  unboundName(name: string): string;
   importModule(name: string): string;
   restoreGlobal(name: string): string;
   declareAsync: string;
@@ -38,6 +39,7 @@ export const SPELLINGS: Record<Language, Spelling> = {
     repeats: (count) => `${count} times`,
     exit: (code) => `the program exited with ${code}`,
     foreignNames: new Map(Object.entries({ true: 'True', false: 'False', null: 'None', console: 'print(...)' })),
+    unboundName: (name) => `NameError: name '${name}' is not defined`,
     importModule: (name) => `import ${name}`,
     restoreGlobal: (name) => `del ${name}`,
     declareAsync: 'with `async def`',
@@ -59,6 +61,7 @@ export const SPELLINGS: Record<Language, Spelling> = {
     repeats: (count) => `at least ${count} times`,
     exit: (code) => `the program exited with code ${code}`,
     foreignNames: new Map(Object.entries({ True: 'true', False: 'false', None: 'null', print: 'console.log(...)' })),
+    unboundName: (name) => `ReferenceError: ${name} is not defined`,
     importModule: (name) => `import ${name} from "node:${name}"`,
     restoreGlobal: (name) => `delete globalThis.${name}`,
     declareAsync: '`async`',

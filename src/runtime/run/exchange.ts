@@ -5,6 +5,7 @@ import type { RunMessage } from '../../core/protocol/messages.js';
 import { mayComeLate, type Worker } from '../connection/worker.js';
 import { Failure } from '../failure.js';
 import { CallRouter } from './calls.js';
+import { ProgramCheck } from './check.js';
 import { type Ending, readEnding, readNote } from './ending.js';
 import { recordingFor } from './recording.js';
 import type { Run } from './run.js';
@@ -27,6 +28,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
   const isInitializer = program.name === 'initializer';
   capture.startProgram(isInitializer);
   const recording = recordingFor(run, isInitializer);
+  const check = new ProgramCheck(worker, run, number);
   const notes: string[] = [];
   let ending: Ending | undefined;
   let outputEnded = false;
@@ -65,6 +67,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
       if (ending && mayComeLate(frame)) return;
       if (ending) throw new Error('it spoke after the end of its run');
       if (frame.kind === Kind.call || frame.kind === Kind.miscall) calls.receive(frame);
+      else if (frame.kind === Kind.survey) check.receive(frame.payload, message);
       else if (frame.kind === Kind.cancelCall) calls.cancel(frame.id);
       else if (frame.kind === Kind.attach) run.attachments.receive(frame, () => run.admitsFile());
       else if (frame.kind === Kind.recording) recording.receive(frame.payload);
@@ -77,7 +80,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
       } else if (frame.kind === Kind.note && notes.length < MAX_NOTES) notes.push(readNote(frame));
       else if (frame.id !== number) throw new Error(`a message of kind ${frame.kind} is not for this run`);
       else {
-        ending = readEnding(frame, message, settings.language);
+        ending = check.refusal ? { failure: check.refusal } : readEnding(frame, message, settings.language);
         calls.finish();
         if (!isInitializer) run.endCalls();
         if (frame.kind === Kind.return) valueBytes = frame.payload.length;
@@ -121,6 +124,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
       maxOutputBytes: settings.maxOutputBytes,
       attachments: run.attachments.limits,
       lenient: run.lenient,
+      check: !isInitializer && run.caller.observer?.check !== undefined,
       mode: spec.sandboxPolicy.mode,
       network: spec.sandboxPolicy.network,
       recording: recording.sent,

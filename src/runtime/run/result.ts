@@ -1,4 +1,5 @@
 import type { Enforcement, PtcRunResult, RunFailure } from '../../core/runtime.js';
+import { Refusal } from '../diagnostics/check.js';
 import type { Ending } from './ending.js';
 import type { Run } from './run.js';
 
@@ -28,6 +29,7 @@ export function toResult(
     const state = variables ? `\n${STATE_LINES[variables]}` : '';
     result.error = { kind: ending.failure.kind, message: fit(ending.failure, run.capture.remainingBytes) + state };
   }
+  if (ending.failure instanceof Refusal) result.refused = true;
   if (variables) result.state = variables === 'kept' ? 'kept' : 'cleared';
   result.sandbox = { mode: run.spec.sandboxPolicy.mode, denied: ending.denied ?? false };
   if (enforcement && ending.failure?.kind !== 'sandbox-unavailable') result.sandbox.enforcement = enforcement;
