@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { expect, test } from 'vitest';
@@ -27,6 +27,14 @@ function place() {
   return { cwd, env: { XDG_STATE_HOME: cwd, POLYPTC_TOKEN: undefined } };
 }
 
+test('by default, services share a store only if they have the same tools', async () => {
+  const { cwd, env } = place();
+  writeFileSync(join(cwd, 'other.mjs'), TOOLS);
+  for (const tools of ['tools.mjs', join(cwd, 'tools.mjs'), 'other.mjs'])
+    await serveHttp(['--tools', tools], { cwd, env });
+  expect(readdirSync(join(cwd, 'polyptc')).filter((name) => name.endsWith('.db'))).toHaveLength(2);
+});
+
 test('with no other flag it prints its address and token, serves both eras, and drains on SIGTERM', async () => {
   const options = place();
   const { child, url, nextWord, run } = await serveHttp(['--tools', 'tools.mjs'], options);
@@ -37,7 +45,6 @@ test('with no other flag it prints its address and token, serves both eras, and 
   expect((await run('1', { as: 'wrong' })).status).toBe(401);
   const long = await run('x'.repeat(5e6), { as: token });
   expect([long.status, long.headers.get('connection')]).toEqual([413, 'keep-alive']);
-  expect(existsSync(join(options.cwd, 'polyptc/runs.db'))).toBe(true);
 
   const running = run('print(await tools.slow())', { as: token });
   const health = async () => (await fetch(new URL('/healthz', url))).status;

@@ -1,9 +1,9 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { hostname, networkInterfaces } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { atMost, deferred, untilAborted } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
@@ -45,7 +45,7 @@ export async function serveHttp(flags: HttpFlags): Promise<void> {
     onError: ({ message }) => log({ level: 'error', error: message }),
     onLog: (message, server) => log({ server, message }),
   };
-  await using store = await openStore(flags.store ?? join(stateFolder(), 'runs.db'));
+  await using store = await openStore(flags.store ?? defaultStore(flags));
 
   await withServing({ ...flags, mcpOptions }, async ({ setup, servers, lists, findSlip, checkLists, onChange }) => {
     // Clients read the instructions once, and a service has no client yet that is waiting.
@@ -77,6 +77,15 @@ export async function serveHttp(flags: HttpFlags): Promise<void> {
       await atMost(LAST_RESPONSES_MS, once(server.close(), 'close'));
     }
   });
+}
+
+/** Services with other tools get other files, or one could answer a request with the other's stored result. */
+function defaultStore({ tools = [], mcp = [], openapi = [], openapiUrl = [] }: HttpFlags): string {
+  const sources = [[...tools, ...mcp, ...openapi].map((source) => resolve(source)).sort(), openapiUrl];
+  return join(
+    stateFolder(),
+    `runs-${createHash('sha256').update(JSON.stringify(sources)).digest('hex').slice(0, 16)}.db`,
+  );
 }
 
 /** The library refuses a bad option with a TypeError, which on the command line is bad usage. */
