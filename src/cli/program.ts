@@ -53,6 +53,12 @@ function withRuntime(command: Command, languageDefault: string): Command {
     .option('--timeout <time>', 'milliseconds, or 30s, 5m (default: 2m)', duration)
     .option('--workspace <folder>', 'where programs start, and what they may read (default: none)')
     .addOption(new Option('--sandbox <mode>', 'default: read-only').choices(SANDBOX_MODES))
+    .addOption(
+      new Option('--min-enforcement <level>', "full runs nothing without the kernel's sandbox").choices([
+        'partial',
+        'full',
+      ]),
+    )
     .option('--network', 'let programs open sockets');
 }
 

@@ -23,6 +23,7 @@ export interface RuntimeFlags extends SourceFlags {
   timeout?: number;
   workspace?: string;
   sandbox?: SandboxMode;
+  minEnforcement?: RuntimeOptions['minEnforcement'];
   network?: boolean;
 }
 
@@ -42,6 +43,7 @@ export async function withRuntime<T>(
     packages: flags.packages,
     packageSource: flags.packageSource,
     sandboxMode,
+    minEnforcement: flags.minEnforcement,
     timeoutMs,
     maxTimeoutMs: Math.max(600_000, timeoutMs ?? 0),
   };

@@ -124,3 +124,9 @@ test('the questions and progress of a server behind reach clients of both eras',
     expect(heard).toContain('modern__greet: 1/2 asking');
   }
 });
+
+test("--min-enforcement full runs nothing where the kernel's sandbox cannot be had", async () => {
+  const flags = ['--language', 'typescript', '--python-bin', '/no/python', '--min-enforcement', 'full'];
+  const { exitCode, stdout, stderr } = await polyptc(['run', '-', ...flags], { input: 'console.log(6 * 7)' });
+  expect([exitCode, stdout + stderr]).toEqual([1, expect.stringContaining('sandbox-unavailable')]);
+});
