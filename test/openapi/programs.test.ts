@@ -103,7 +103,7 @@ describe.each(languages)('on $name', async (backend) => {
     });
     const paths = { '/merge': patch('application/merge-patch+json'), '/plain': patch('application/json') };
     const { tools, requests } = await api(documentOf(paths, { components: { schemas: { Item } } }));
-    const { run, executor } = harness(runtime, tools);
+    const { run, executor } = harness(runtime, tools, { config: { check: false } });
     const { text } = await run([
       'await tools.api__patch_merge(body={"price": None})\nawait tools.api__patch_plain(body=\'{"note": null}\')\nawait tools.api__patch_plain(body={"price": None})',
       'await tools.api__patch_merge({ body: { price: null } }); await tools.api__patch_plain({ body: { note: null } }); await tools.api__patch_plain({ body: { price: null } })',
