@@ -80,8 +80,10 @@ class Clocks:
             caller = sys._getframe(1)
             if caller.f_code.co_name == "time" and caller.f_back:
                 caller = caller.f_back  # It is `loop.time()`, which programs call too.
-            package = str(caller.f_globals.get("__name__")).partition(".")[0]
-            value = clock.read() if self._records() and package not in _UNRECORDED else clock.now()
+            module = str(caller.f_globals.get("__name__"))
+            # A timeout sets no timer if its deadline is past, so what it reads decides the path.
+            is_seen = module == "asyncio.timeouts" or module.partition(".")[0] not in _UNRECORDED
+            value = clock.read() if is_seen and self._records() else clock.now()
             return value / unit if unit else value
 
         return read

@@ -27,6 +27,10 @@ const PROGRAMS = {
     'seen = []\nfor n in range(12):\n    try: seen.append(await asyncio.wait_for(tools.later(n=n), 0.005))\n    except asyncio.TimeoutError: seen.append("late")',
     'const seen = []; for (let n = 0; n < 12; n++) seen.push(await Promise.race([tools.later({ n }), new Promise((resolve) => setTimeout(resolve, 5, "late"))]))',
   ],
+  'timeouts that may be over as they begin': [
+    'seen = []\nfor n in range(40):\n    try: seen.append(await asyncio.wait_for(tools.count(), 1.3**n / 1e7))\n    except asyncio.TimeoutError: seen.append("late")',
+    'const seen = []; for (let n = 0; n < 40; n++) seen.push(await Promise.race([tools.count(), new Promise((resolve) => setTimeout(resolve, 0, "late"))]))',
+  ],
   'a ticker beside calls': [
     'seen = []\nasync def tick():\n    while True: seen.append(await asyncio.sleep(0.002, "tick"))\nticker = asyncio.create_task(tick())\nfor n in range(5): seen.append(await tools.later(n=n))\nticker.cancel()',
     'const seen = [], ticker = setInterval(() => seen.push("tick"), 2); for (let n = 0; n < 5; n++) seen.push(await tools.later({ n })); clearInterval(ticker)',
