@@ -1,0 +1,20 @@
+import { defineConfig } from 'vitest/config';
+import all from './vitest.config.js';
+
+// What most changes touch, and takes seconds.
+export default defineConfig({
+  ...all,
+  test: {
+    ...all.test,
+    env: { POLYPTC_TEST_BACKENDS: '^(cpython|node)$' },
+    include: [
+      'test/layers.test.ts',
+      'test/core/*.test.ts',
+      'test/tools/{json-schema,patterns,zod}.test.ts',
+      'test/prompt/{search,stability}.test.ts',
+      'test/executor/{batches,check,pipeline,values}.test.ts',
+      'test/mcp/{config,secrets}.test.ts',
+      'test/openapi/requests.test.ts',
+    ],
+  },
+});
