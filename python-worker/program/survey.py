@@ -94,8 +94,9 @@ def _bindings(code: types.CodeType) -> list[str] | None:
 
 
 def _describe(member: Any, call: ast.Call | None) -> dict[str, Any]:
+    namespace = member.value.id
     name = member.attr if type(member) is ast.Attribute else member.slice.value
-    facts = {"line": member.lineno, "namespace": member.value.id, "name": name, "computed": []}
+    facts = {"line": member.lineno, "namespace": namespace, "name": name, "computed": []}
     if (fields := call and _fields(call)) is not None:
         values = {key: _literal(value) for key, value in fields}
         facts["arguments"] = {key: value for key, value in values.items() if value is not _COMPUTED}
