@@ -1,13 +1,11 @@
-import { openSync, readSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { availableParallelism, loadavg } from 'node:os';
 
 // A count holds for a millisecond for each thread that found no core, within these bounds.
 const RECOUNT_MS = { least: 1, most: 20 };
 
 const cores = availableParallelism();
-const buffer = Buffer.alloc(128);
 const count = { goodUntil: 0, shortage: 0 };
-let descriptor: number | undefined;
 
 /** Whether the host and a worker can both poll, and keep nobody waiting. A worker that polls is counted already. */
 export function hasCoreForEach(now: number, workerPolls: boolean): boolean {
@@ -22,9 +20,7 @@ export function hasCoreForEach(now: number, workerPolls: boolean): boolean {
 function runnableThreads(): number {
   if (process.platform !== 'linux') return 1 + Math.floor(loadavg()[0] as number);
   try {
-    descriptor ??= openSync('/proc/loadavg', 'r');
-    const length = readSync(descriptor, buffer, 0, buffer.length, 0);
-    return Number(/(\d+)\//.exec(buffer.toString('latin1', 0, length))?.[1] ?? Infinity);
+    return Number(/(\d+)\//.exec(readFileSync('/proc/loadavg', 'utf8'))?.[1] ?? Infinity);
   } catch {
     return Infinity;
   }
