@@ -24,7 +24,7 @@ for name, count in used.most_common(5):
 
 const [ptcRuntime, mcp] = await Promise.all([
   createRuntime({ language: 'python' }),
-  connectMcp({ fs: { command: process.execPath, args: [server, folder] } }, { onLog() {} }),
+  connectMcp({ fs: { command: process.execPath, args: [server, folder] } }, { strict: true, onLog() {} }),
 ]);
 const agent = {};
 mcp.tools.setScope(agent, { allow: ['fs__search_files', 'fs__read_text_file'] });
