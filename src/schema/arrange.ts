@@ -13,7 +13,8 @@ const sorted: Arrange = (items, key) =>
 
 const DATA = new Set(['default', 'const', 'examples']);
 const SETS = new Set(['required', 'enum', 'type']);
-const SCHEMA_MAPS = new Set([
+/** The keywords whose keys are names, and not keywords. */
+export const SCHEMA_MAPS = new Set([
   'properties',
   'patternProperties',
   '$defs',

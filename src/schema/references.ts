@@ -1,4 +1,5 @@
 import { isRecord } from '../core/json/value.js';
+import { SCHEMA_MAPS } from './arrange.js';
 import type { Keywords } from './keywords.js';
 import { escapeStep, unescapeStep } from './pointer.js';
 
@@ -23,14 +24,6 @@ interface Index {
 }
 
 const DATA = new Set(['const', 'enum', 'default', 'examples', 'example']);
-const BY_NAME = new Set([
-  'properties',
-  'patternProperties',
-  '$defs',
-  'definitions',
-  'dependentSchemas',
-  'dependencies',
-]);
 const withInnerIds = new WeakMap<object, boolean>();
 const indexes = new WeakMap<object, Index>();
 
@@ -127,7 +120,7 @@ function indexOf(root: Keywords): Index {
       const child = schema[key];
       if (typeof child !== 'object' || DATA.has(key)) continue;
       const at = `${pointer}/${escapeStep(key)}`;
-      if (!BY_NAME.has(key) || !isRecord(child)) queue.push([child, at, resource]);
+      if (!SCHEMA_MAPS.has(key) || !isRecord(child)) queue.push([child, at, resource]);
       else
         for (const name of Object.keys(child).sort()) queue.push([child[name], `${at}/${escapeStep(name)}`, resource]);
     }
