@@ -50,7 +50,7 @@ describe.runIf(process.platform === 'linux').each(backends)('$name', (backend) =
   });
 
   test('a burst queues under the bound on live workers, and can be cancelled while it waits', async () => {
-    const { run } = await ownRuntime(backend, { maxConcurrentRuns: 2 });
+    const { run } = await ownRuntime(backend, { maxWorkers: 2 });
     const caller = new AbortController();
     const pids = [];
     const act = (pid) => {
