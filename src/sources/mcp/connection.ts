@@ -1,11 +1,12 @@
 import { InsufficientScopeError } from '@modelcontextprotocol/client';
-import { ignore, untilAborted } from '../../core/async.js';
+import { atMost, ignore, untilAborted } from '../../core/async.js';
 import { detached } from '../../core/async-context.js';
 import { OutcomeUnknownError } from '../../core/errors.js';
 import { canonicalJson } from '../../core/json/codec.js';
 import type { SourceCall } from '../source.js';
 import { explain, mayHaveRun, needsNewLink, needsSignIn } from './failures.js';
 import { type Asker, Link, type LinkOptions } from './link.js';
+import { refreshesOf } from './oauth/refreshes.js';
 import { savedAuth, wantScope } from './oauth/saved-auth.js';
 import { Secrets } from './secrets.js';
 import type { McpServerConfig } from './server-config.js';
@@ -21,6 +22,7 @@ export interface Request<T> extends Partial<Asker> {
 export type ConnectionOptions = Pick<LinkOptions, 'elicits' | 'onLog' | 'onToolsChanged'>;
 
 const MOST_LINKS = 100;
+const LAST_REFRESH_MS = 5000;
 
 /** One server. If a link to it breaks, the calls on that link fail, and the next request opens another. */
 export class Connection {
@@ -28,6 +30,7 @@ export class Connection {
   /** By their headers, least recently used first. */
   readonly #current = new Map<string, Link>();
   readonly #open = new Set<Link>();
+  readonly #authProvider: McpServerConfig['authProvider'];
   #listedWith: string | undefined;
   #closed = false;
 
@@ -37,6 +40,11 @@ export class Connection {
     private readonly options: ConnectionOptions,
   ) {
     this.secrets = new Secrets(server);
+    const { url, headers = {}, authProvider } = server;
+    // The host's own sign-in must never stand in for a caller's.
+    const hasOwnToken =
+      typeof headers === 'function' || Object.keys(headers).some((name) => /^authorization$/i.test(name));
+    this.#authProvider = authProvider ?? (url && !hasOwnToken ? savedAuth(url) : undefined);
   }
 
   /** A request that surely did not reach the server is sent once more. One that may have is not. */
@@ -58,7 +66,7 @@ export class Connection {
       const isStale = isOpen && needsNewLink(error, link.hasSession);
       if (isStale) this.#retire(key, link);
       if (isStale && !isRepeat) return await this.request(request, true);
-      const message = this.#describe(isOpen ? 'failed' : 'did not start', link, error, headers);
+      const message = await this.#describe(isOpen ? 'failed' : 'did not start', link, error, headers);
       throw isOpen && request.acts && mayHaveRun(error) ? new OutcomeUnknownError(message) : new Error(message);
     } finally {
       link.leave(asker);
@@ -68,6 +76,8 @@ export class Connection {
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.all(Array.from(this.#open, (link) => link.close()));
+    // The old refresh token may be spent, so a process that ended now would lose the sign-in.
+    if (this.#authProvider) await atMost(LAST_REFRESH_MS, refreshesOf(this.#authProvider));
   }
 
   async #headersFor(call: SourceCall | undefined): Promise<Record<string, string> | undefined> {
@@ -93,15 +103,11 @@ export class Connection {
   #openLink(key: string, headers: Record<string, string> | undefined, isForCall: boolean): Link {
     const { server, options, secrets } = this;
     const { url } = server;
-    // The host's own sign-in must never stand in for a caller's.
-    const hasOwnToken =
-      typeof server.headers === 'function' || Object.keys(headers ?? {}).some((name) => /^authorization$/i.test(name));
-    const authProvider = server.authProvider ?? (url && !hasOwnToken ? savedAuth(url, secrets) : undefined);
     const onAuthorization = (value: string): void => secrets.addNamed([['authorization', value]]);
     const link: Link = new Link({
       ...options,
       server,
-      http: url === undefined ? undefined : { url, headers, authProvider, onAuthorization },
+      http: url === undefined ? undefined : { url, headers, authProvider: this.#authProvider, onAuthorization },
       onLog: (line) => options.onLog(secrets.maskMessage(line)),
       onClose: () => {
         if (this.#current.get(key) === link) this.#current.delete(key);
@@ -120,10 +126,15 @@ export class Connection {
     link.retire();
   }
 
-  #describe(what: string, link: Link, error: unknown, headers: Record<string, string> | undefined): string {
+  async #describe(
+    what: string,
+    link: Link,
+    error: unknown,
+    headers: Record<string, string> | undefined,
+  ): Promise<string> {
     const { url, authProvider, headers: given } = this.server;
     const maySignIn = url !== undefined && !authProvider && typeof given !== 'function' && needsSignIn(error);
-    if (maySignIn && error instanceof InsufficientScopeError) wantScope(url, error.requiredScope);
+    if (maySignIn && error instanceof InsufficientScopeError) await wantScope(url, error.requiredScope);
     const fix = maySignIn
       ? `\nIf it uses OAuth, sign in with: polyptc login ${JSON.stringify(this.name)} --mcp FILE`
       : '';

@@ -12,27 +12,31 @@ import { untagText } from '../../core/json/big-numbers.js';
 import { patientFetch } from '../http.js';
 import { STREAM_ENDED } from './failures.js';
 import { readMessages } from './messages.js';
+import { noteRefusal, refreshOnce } from './oauth/refreshes.js';
 
 export interface HttpTarget {
   url: string;
   headers?: Record<string, string>;
   /** Hears each request's `Authorization`, which a provider may change at any time. */
-  onAuthorization?(value: string): void;
+  onAuthorization(value: string): void;
   authProvider?: AuthProvider | OAuthClientProvider;
 }
 
 const GOODBYE_MS = 1000;
 
 export function httpTransport({ url, headers, authProvider, onAuthorization }: HttpTarget, isSse: boolean): Transport {
-  const watchedFetch: typeof exactFetch = (address, init) => {
-    onAuthorization?.(new Headers(init?.headers).get('authorization') ?? '');
-    return exactFetch(address, init);
+  const watchedFetch: typeof exactFetch = async (address, init) => {
+    const authorization = new Headers(init?.headers).get('authorization') ?? '';
+    onAuthorization(authorization);
+    const response = await exactFetch(address, init);
+    if (response.status === 401) noteRefusal(response, authorization);
+    return response;
   };
   const options = { requestInit: { headers }, fetch: authProvider ? watchedFetch : exactFetch, authProvider };
-  if (!isSse) return new StreamableTransport(new URL(url), options);
-  const transport = new SSEClientTransport(new URL(url), options);
+  const transport = new (isSse ? SSEClientTransport : StreamableTransport)(new URL(url), options);
+  if (authProvider) refreshOnce(transport, authProvider);
   // Left alone, it would open another stream, whose session the server has not initialized.
-  transport.onerror = (error) => void (error instanceof SseError && transport.close());
+  if (isSse) transport.onerror = (error) => void (error instanceof SseError && transport.close());
   return transport;
 }
 

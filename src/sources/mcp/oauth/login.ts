@@ -17,7 +17,7 @@ import { patientFetch } from '../../http.js';
 import { Connection } from '../connection.js';
 import type { McpServerConfig } from '../server-config.js';
 import { providerFor } from './provider.js';
-import { readSignIn, type SignIn, signInPath, writeSignIn } from './sign-in-file.js';
+import { readSignIn, type SignIn, signInPath, updateSignIn } from './sign-in-file.js';
 
 export interface LoginOptions {
   /** Sends the user to the page on which they sign in. */
@@ -51,7 +51,7 @@ export async function loginMcp(server: McpServerConfig, { open, signal }: LoginO
     if (!authorizationCode)
       throw new Error(`The sign-in was refused: ${answer.get('error_description') ?? answer.get('error')}`);
     await untilAborted(auth(provider, { ...options, authorizationCode, iss: answer.get('iss') ?? undefined }), signal);
-    writeSignIn(serverUrl, { ...signIn, scope: page.searchParams.get('scope') ?? undefined });
+    await updateSignIn(serverUrl, () => ({ ...signIn, scope: page.searchParams.get('scope') ?? undefined }));
     return signInPath(serverUrl);
   } finally {
     callback.close();

@@ -10,6 +10,7 @@ import * as z from 'zod';
 import { InputError, readText } from '../../../core/files.js';
 import { parseJsonc } from '../../../core/jsonc.js';
 import { stateFolder } from '../../../core/state-folder.js';
+import { withLock } from './lock.js';
 
 const FORMAT = 1;
 
@@ -47,11 +48,21 @@ export function readSignIn(url: string): SignIn | undefined {
   throw new InputError(`${file} ${isNewer ? 'is from a newer polyptc' : 'is not a saved sign-in'}. Sign in again.`);
 }
 
-/** Only its owner can read it, and another process never sees half of it. */
-export function writeSignIn(url: string, signIn: SignIn): void {
+/**
+ * Saves what `change` gives, if anything. No other process changes the file meanwhile, and none sees half of it. Only
+ * its owner can read it.
+ */
+export async function updateSignIn(
+  url: string,
+  change: () => SignIn | undefined | Promise<SignIn | undefined>,
+): Promise<void> {
   const file = signInPath(url);
-  const draft = `${file}.${randomUUID()}`;
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSync(draft, `${JSON.stringify({ format: FORMAT, ...signIn }, undefined, 2)}\n`, { mode: 0o600 });
-  renameSync(draft, file);
+  await withLock(`${file}.lock`, async () => {
+    const signIn = await change();
+    if (signIn === undefined) return;
+    const draft = `${file}.${randomUUID()}`;
+    writeFileSync(draft, `${JSON.stringify({ format: FORMAT, ...signIn }, undefined, 2)}\n`, { mode: 0o600 });
+    renameSync(draft, file);
+  });
 }
