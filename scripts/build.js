@@ -4,6 +4,7 @@ import { runInNewContext } from 'node:vm';
 import { build } from 'esbuild';
 import { execa } from 'execa';
 import { embed, importRequiredFirst, inlineTemplates, keepRequired, textsIn } from './embed.js';
+import { packTimeZones } from './time-zones.js';
 
 rmSync('dist', { recursive: true, force: true });
 if ((await execa('tsc', { preferLocal: true, stdio: 'inherit', reject: false })).failed) process.exit(1);
@@ -62,6 +63,7 @@ await build({
   },
   outdir: 'dist/workers',
   outExtension: { '.js': '.cjs' },
+  define: { PACKED_TIME_ZONES: JSON.stringify(packTimeZones()) },
   // A program may replace the global `Map`, and the worker must keep the real one.
   banner: { js: `'use strict'; const { ${builtIns} } = globalThis;` },
 });

@@ -1,13 +1,14 @@
 // The process that runs Pyodide: `serve OPTIONS` as a worker, or `snapshot IMAGE` to standard output.
 import { readFileSync } from 'node:fs';
 import { messageOf } from '../../src/core/errors.js';
-import { digestOf, type PyodideImage, type PyodideOptions } from '../../src/core/protocol/pyodide.js';
+import { digestOf, type PyodideImage, type PyodideOptions, TIME_ZONES } from '../../src/core/protocol/pyodide.js';
 import { writeAll } from '../descriptors.js';
 import { workingFolder } from '../working-folder.js';
 import { boot, restore } from './boot.js';
 import { connectDevices } from './devices.js';
 import { mountFolders, pythonPath } from './mounts.js';
 import { loadWheels } from './packages.js';
+import { supplyTimeZones } from './time-zones.js';
 
 async function writeSnapshot(image: PyodideImage): Promise<void> {
   writeAll(1, (await boot(image, [])).makeMemorySnapshot());
@@ -17,6 +18,7 @@ async function serve({ image, snapshot, mounts, wheels }: PyodideOptions): Promi
   const memory = readSnapshot(snapshot);
   const pyodide = await (memory ? restore(image, memory, wheels) : boot(image, wheels));
   await loadWheels(pyodide, wheels);
+  if (!(TIME_ZONES in mounts)) supplyTimeZones(pyodide);
   connectDevices(pyodide);
   mountFolders(pyodide, mounts);
   const home = pythonPath(process.env.HOME ?? '');

@@ -40,6 +40,16 @@ test('a cache that cannot be written costs only time, and a module that cannot b
   await expect(ownRuntime(pyodides[0], { preload: ['pandas'] })).rejects.toThrow(/pandas/);
 });
 
+test('time zones work on a system that has no files for them', async () => {
+  vi.stubEnv('TZDIR', folderWith());
+  const { run } = await ownRuntime(pyodides.at(-1));
+  const source = `import datetime, os, zoneinfo
+zones = ["Europe/Paris", "America/Argentina/Buenos_Aires", "UTC"]
+times = [datetime.datetime(2024, 7, 1, tzinfo=zoneinfo.ZoneInfo(zone)).strftime("%Z %z") for zone in zones]
+return [os.path.isdir("/usr/share/zoneinfo"), *times, "Asia/Tokyo" in zoneinfo.available_timezones()]`;
+  expect(await run(source)).toMatchObject({ value: [false, 'CEST +0200', '-03 -0300', 'UTC +0000', true] });
+});
+
 test('a host can demand full enforcement', async () => {
   const { run } = await ownRuntime(nodes.at(-1), { minEnforcement: 'full' });
   expect((await run('return 1')).error).toEqual({

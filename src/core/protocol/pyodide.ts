@@ -1,5 +1,8 @@
 import { createHash } from 'node:crypto';
 
+/** Where Python looks for the system's time zones. */
+export const TIME_ZONES = '/usr/share/zoneinfo';
+
 /** What a started Pyodide is made from. */
 export interface PyodideImage {
   /** The folders of the npm package, and of the Python worker. */

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import type { PyodideOptions, Wheel } from '../../core/protocol/pyodide.js';
+import { type PyodideOptions, TIME_ZONES, type Wheel } from '../../core/protocol/pyodide.js';
 import type { Launcher, LaunchPlan } from '../launch/types.js';
 import { workerScript } from '../launch/worker-files.js';
 import { PYTHON_WARM_UP } from './cpython.js';
@@ -7,7 +7,6 @@ import { runInNode } from './node-command.js';
 import type { Snapshot } from './pyodide-snapshot.js';
 import type { Backend } from './types.js';
 
-const TIME_ZONES = '/usr/share/zoneinfo';
 // Python's recursion through C runs on V8's stack, and overflowing that is fatal. The thread has 8 MB.
 const STACK_FLAGS = process.platform === 'win32' ? [] : ['--stack-size=7000'];
 
@@ -17,8 +16,7 @@ export function pyodideBackend(
   { version, image, ...snapshot }: Snapshot,
   wheels: readonly Wheel[],
 ): Backend {
-  const hasZones = process.platform !== 'win32' && existsSync(TIME_ZONES);
-  const zones: Record<string, string> = hasZones ? { [TIME_ZONES]: realpathSync(TIME_ZONES) } : {};
+  const zones = systemZones();
 
   function complete(plan: LaunchPlan): LaunchPlan {
     const mounts = { ...zones, ...plan.links, ...Object.fromEntries(plan.read.map((path) => [path, path])) };
@@ -51,4 +49,10 @@ export function pyodideBackend(
     warmUpProgram: PYTHON_WARM_UP,
     complete,
   };
+}
+
+/** The mount for the system's time zones. Without one, a worker uses the copy that it carries. */
+function systemZones(): Record<string, string> {
+  const folder = process.env.TZDIR || TIME_ZONES;
+  return process.platform !== 'win32' && existsSync(`${folder}/UTC`) ? { [TIME_ZONES]: realpathSync(folder) } : {};
 }
