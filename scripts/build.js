@@ -4,6 +4,7 @@ import { runInNewContext } from 'node:vm';
 import { build } from 'esbuild';
 import { execa } from 'execa';
 import { embed, importRequiredFirst, inlineTemplates, keepRequired, textsIn } from './embed.js';
+import { writeLicences } from './licences.js';
 import { packTimeZones } from './time-zones.js';
 
 rmSync('dist', { recursive: true, force: true });
@@ -53,7 +54,7 @@ const standard = Object.getOwnPropertyNames(runInNewContext('this')).filter((nam
 const builtIns = [...standard, 'Buffer', 'DOMException', 'AbortController', 'AbortSignal', 'clearTimeout'];
 
 // A worker may read little but its own script, and one CommonJS file is what Node starts fastest.
-await build({
+const workers = await build({
   ...common,
   entryPoints: {
     node: 'node-worker/typescript/main.ts',
@@ -66,7 +67,9 @@ await build({
   define: { PACKED_TIME_ZONES: JSON.stringify(packTimeZones()) },
   // A program may replace the global `Map`, and the worker must keep the real one.
   banner: { js: `'use strict'; const { ${builtIns} } = globalThis;` },
+  metafile: true,
 });
+writeLicences('dist/LICENCES.txt', [library, workers]);
 embed('workers', { ...textsIn('dist/workers', '.cjs'), ...textsIn('python-worker', '.py') });
 
 const reaper = await build({ ...common, entryPoints: ['src/core/process/reaper-main.ts'], minify: true, write: false });
