@@ -40,6 +40,10 @@ const library = await build({
     'jsonc-parser': './node_modules/jsonc-parser/lib/esm/main.js',
     // To import CommonJS, Node scans it for exports, which here takes longer than to run it.
     '@babel/parser': './node_modules/@babel/parser/lib/index.js',
+    // Every start needs these, and to find and link their files took a third of an import.
+    zod: './node_modules/zod/index.js',
+    stemmer: './node_modules/stemmer/index.js',
+    'fastest-levenshtein': './node_modules/fastest-levenshtein/esm/mod.js',
   },
   plugins: [inlineTemplates, keepRequired],
   metafile: true,
