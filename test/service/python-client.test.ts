@@ -8,8 +8,8 @@ import { folderWith, root } from '../support/system.js';
 
 const python = process.env.POLYPTC_TEST_MCP_PYTHON;
 
-test.skipIf(!python)("the deployment page's Python agent approves a refund on its service", async () => {
-  const blocks = readFileSync(join(root, 'docs/deployment.md'), 'utf8').matchAll(/^```\w+ (.+)\n([\s\S]*?)^```$/gm);
+test.skipIf(!python)("the HTTP service page's Python agent approves a refund on its service", async () => {
+  const blocks = readFileSync(join(root, 'docs/http-service.md'), 'utf8').matchAll(/^```\w+ (.+)\n([\s\S]*?)^```$/gm);
   const files = Object.fromEntries(Array.from(blocks, ([, name, text]) => [name, text]));
   const cwd = folderWith({ ...files, 'package.json': '{ "type": "module" }' });
   const env = { XDG_STATE_HOME: cwd, POLYPTC_TOKEN: 'token' };
