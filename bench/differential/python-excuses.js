@@ -1,4 +1,4 @@
-// The differences that do not count: what the sandbox forbids, and what docs/runtime.md lists as intended.
+// The differences that do not count: what the sandbox forbids, and what docs/programs.md lists as intended.
 const FORBIDDEN = /PermissionError|Operation not permitted|Permission denied|requires write access|pidfd_open/;
 // These hide the refusal. They read /etc/group, /etc/passwd and /proc.
 const READS_SYSTEM_FILES = /^test_(grp|pwd|external_inspection) /;
