@@ -85,8 +85,8 @@ class Session:
     def _execute(self, run: Run) -> bytes:
         """Runs the program, and returns the frames that end its run."""
         current.set(run)
-        if recording := run.request.get("recording"):
-            self._channel.recorder.start(recording)
+        if run.request.get("recording"):
+            self._channel.send(self._channel.recorder.start(run.request))
         scope, keep = self._script.scope, run.request["keep"]
         self._bindings.install(run, scope)
         self._output.reclaim_streams()

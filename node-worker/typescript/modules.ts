@@ -5,6 +5,7 @@ import { types } from 'node:util';
 import { constants, runInThisContext } from 'node:vm';
 import { codeOf } from '../../src/core/errors.js';
 import { workingFolder } from '../working-folder.js';
+import { files } from './recording/recorder.js';
 
 type Exports = Record<string, unknown>;
 
@@ -14,6 +15,8 @@ export const nodeRequire = createRequire(programPath);
 // Node's `import` refuses these, and `require` or the SDK may still have them.
 const NOT_IMPORTABLE =
   /^ERR_(MODULE_NOT_FOUND|UNSUPPORTED_DIR_IMPORT|ACCESS_DENIED|IMPORT_(ASSERTION_TYPE|ATTRIBUTE)_MISSING)$/;
+// Node reads modules by itself, and these read files without `fs`.
+const READS_UNSEEN = /^(node:)?(module|sqlite|wasi|worker_threads)$/;
 
 /** Node's own `import`, as the program's file would have it. */
 function nodeImport(specifier: string): Promise<Exports> {
@@ -28,7 +31,9 @@ export function requireModule(specifier: string, offered: Exports): unknown {
   const space = !specifier.startsWith('node:') && Object.hasOwn(offered, specifier) ? specifier : undefined;
   if (space !== undefined && !isBuiltin(space)) return sdkModule(offered, space);
   try {
-    return nodeRequire(specifier);
+    const exports = nodeRequire(specifier);
+    if (!isBuiltin(specifier) || READS_UNSEEN.test(specifier)) files?.noteAll();
+    return exports;
   } catch (error) {
     if (codeOf(error) !== 'MODULE_NOT_FOUND' && codeOf(error) !== 'ERR_ACCESS_DENIED') throw error;
     const name = specifier.replace(/^\W*|\.[cm]?[jt]s$/g, '');
@@ -40,7 +45,9 @@ export function requireModule(specifier: string, offered: Exports): unknown {
 export async function importModule(specifier: string, offered: Exports): Promise<Exports> {
   if (!isBuiltin(specifier) && !Object.hasOwn(offered, specifier)) {
     try {
-      return await nodeImport(specifier);
+      const exports = await nodeImport(specifier);
+      files?.noteAll();
+      return exports;
     } catch (error) {
       if (!NOT_IMPORTABLE.test(String(codeOf(error)))) throw error;
     }

@@ -72,7 +72,8 @@ export function serve(): void {
   async function evaluate(run: Run, compiled: Compiled, bindings: Bindings): Promise<void> {
     const { name, program } = run.request;
     pending.prepare(compiled);
-    startRecording(run.request);
+    const outdated = startRecording(run.request);
+    if (outdated) channel.send(outdated);
     sources.set(`<${name}>`, program);
     const helper = new Helper(bindings, retained);
     const given = realm ? helper.narrowed() : helper;

@@ -172,6 +172,8 @@ export interface Recording {
   replies: number;
   /** Gets each new chunk, ahead of any call that depends on it. */
   append(chunk: string): void;
+  /** Hears, ahead of any call, that a file which earlier passes read has changed. The run must then be stopped. */
+  outdated(): void;
 }
 
 /** The second argument of `run`. A runtime may ignore any of it. */

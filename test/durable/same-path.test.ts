@@ -1,4 +1,3 @@
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ToolImage } from '../../src/index.js';
@@ -123,17 +122,16 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
       ],
     ],
   ])('a program that %s the second time dispatches nothing, and its effects are listed', async (_, ending) => {
-    const workingDirectory = folderWith({ who: 'a' });
-    const source = ['who = open("who").read()', 'const who = require("fs").readFileSync("who", "utf8")'].map(
+    const [root, names] = [folderWith({ 'a/file': '', 'b/file': '' }), ['a', 'b']];
+    const source = ['import os\nwho = os.getcwd()[-1]', 'const who = process.cwd().at(-1)'].map(
       (code, index) => `${code}\nawait tools.send({"n": 1})\n${[ending].flat()[index] ?? ending}`,
     );
-    const between = () => writeFileSync(join(workingDirectory, 'who'), 'b');
     const { run, text, paid } = await pauseAndResume(source, {
       tools: [effectTool('send', () => 1)],
-      workingDirectory,
-      between,
+      workingDirectory: () => join(root, names[0]),
+      between: () => names.shift(),
     });
-    expect([run.failure.kind, paid]).toEqual(['diverged', []]);
+    expect([run.failure, paid]).toEqual([{ kind: 'diverged', message: expect.stringContaining('other calls') }, []]);
     expect(text).toMatch(/1: send\({"n":1}\)\n- Never started/);
   });
 

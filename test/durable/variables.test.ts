@@ -91,15 +91,20 @@ describe.each([...new Set([...languages, ...pythons])])('$name', async (backend)
     const gone = { value: 'gone', notes: [expect.stringContaining('could not be rebuilt')] };
 
     test('if a program prints something else the second time', async () => {
-      const workingDirectory = folderWith({ file: 'a' });
-      const { a, b } = await pair({ workingDirectory });
-      await a.run([
-        'x = 1\nprint(open("file").read())',
-        'const x = 1; inspect(require("fs").readFileSync("file", "utf8"))',
-      ]);
-      writeFileSync(join(workingDirectory, 'file'), 'b');
+      const { a, b } = await pair();
+      await a.run(['import os\nx = 1\nprint(os.getpid())', 'const x = 1; inspect(process.pid)']);
       expect((await b.run(GET)).run).toMatchObject(gone);
       expect((await b.run(GET)).run.notes).toEqual([]);
+    });
+
+    test('if a file that a program read has changed, though it printed nothing', async () => {
+      const workingDirectory = folderWith({ file: 'a' });
+      const { a, b } = await pair({ workingDirectory });
+      await a.run(['x = open("file").read()', 'const x = require("fs").readFileSync("file", "utf8")']);
+      writeFileSync(join(workingDirectory, 'other'), '');
+      expect((await b.run(GET)).run).toMatchObject({ value: 'a', notes: [] });
+      writeFileSync(join(workingDirectory, 'file'), 'longer');
+      expect((await a.run(GET)).run).toMatchObject(gone);
     });
 
     test('if a program could write, and so is never run twice', async () => {

@@ -3,6 +3,7 @@
 import { Kind, packFrame } from '../../../src/core/protocol/frames.js';
 import type { RunMessage } from '../../../src/core/protocol/messages.js';
 import { type Reading, replaceClocks } from './clocks.js';
+import { type FileReading, Files } from './files.js';
 import { Randomness } from './randomness.js';
 import { type Firing, Turns } from './turns.js';
 
@@ -10,6 +11,7 @@ interface Chunk {
   wall: Reading[];
   steady: Reading[];
   timers: Firing[];
+  files?: FileReading[];
 }
 
 const { parse, stringify } = JSON;
@@ -19,8 +21,13 @@ let sources: (ReturnType<typeof replaceClocks> & { randomness: Randomness }) | u
 /** Set during a run that is recorded. */
 export let turns: Turns | undefined;
 
-export function startRecording({ recording, program }: RunMessage): void {
-  if (recording === undefined) return;
+/** Set once a program with a workspace has been recorded. */
+export let files: Files | undefined;
+let isInitializer = false;
+
+/** Returns a frame to send at once, if a file that earlier passes read has changed. */
+export function startRecording({ recording, program, name, realm }: RunMessage): Buffer | undefined {
+  if (recording === undefined) return undefined;
   const chunks = recording.chunks.map((chunk): Chunk => parse(chunk));
   sources ??= { ...replaceClocks(), randomness: new Randomness() };
   sources.wall.start(chunks.flatMap(({ wall }) => wall));
@@ -30,6 +37,11 @@ export function startRecording({ recording, program }: RunMessage): void {
     chunks.flatMap(({ timers }) => timers),
     recording.replies,
   );
+  isInitializer = name === 'initializer';
+  // A program in a realm can reach no file.
+  if (recording.folders.length > 0 && !realm) files ??= new Files(recording.folders);
+  const isSame = files?.start(chunks.flatMap((chunk) => chunk.files ?? [])) ?? true;
+  return isSame ? undefined : packFrame(Kind.recording);
 }
 
 export function stopRecording(): void {
@@ -37,6 +49,7 @@ export function stopRecording(): void {
   sources.wall.isRecording = sources.steady.isRecording = false;
   sources.randomness.start(undefined);
   turns = undefined;
+  if (files) files.isRecording = false;
 }
 
 /** What is new. It goes ahead of any frame that it may have led to. */
@@ -46,7 +59,9 @@ export function takeRecording(): Buffer[] {
     wall: sources.wall.fresh.splice(0),
     steady: sources.steady.fresh.splice(0),
     timers: turns.fresh.splice(0),
+    // What an initializer reads goes on record with the program after it.
+    files: isInitializer ? undefined : files?.fresh.splice(0),
   };
-  const isEmpty = chunk.wall.length + chunk.steady.length + chunk.timers.length === 0;
+  const isEmpty = chunk.wall.length + chunk.steady.length + chunk.timers.length === 0 && !chunk.files?.length;
   return isEmpty ? [] : [packFrame(Kind.recording, 0, 0, stringify(chunk))];
 }

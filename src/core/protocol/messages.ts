@@ -28,8 +28,8 @@ export interface RunMessage {
   check: boolean;
   mode: string;
   network: boolean;
-  /** As in `RunOptions`. */
-  recording?: Omit<Recording, 'append'>;
+  /** As in `RunOptions`. `folders` lead from the working folder to the workspace, if there is one, and to its links. */
+  recording?: Omit<Recording, 'append' | 'outdated'> & { folders: string[] };
 }
 
 export interface ErrorClass {

@@ -13,7 +13,7 @@ import type { Journal } from './journal.js';
 import { Replay } from './replay.js';
 
 /** Why a program cannot go on from where its journal ends. */
-export type Obstacle = 'diverged' | 'interrupted';
+export type Obstacle = 'diverged' | 'interrupted' | 'outdated';
 
 /** Whether a call that started, and is not known to have ended, may be made again. */
 export function canRepeat(tool: Tool): boolean {
@@ -59,7 +59,8 @@ export class GroupJournal {
       this.bytes += chunk.length;
       this.journal?.add({ kind: 'recording', path, chunk }, chunk.length);
     };
-    return { seed, chunks: record.chunks, replies: record.ended.filter(({ made }) => !made.isIndirect).length, append };
+    const replies = record.ended.filter(({ made }) => !made.isIndirect).length;
+    return { seed, chunks: record.chunks, replies, append, outdated: () => this.onCaughtUp('outdated') };
   }
 
   /** Tools that were called in an earlier pass and are gone, or hidden, now. Their recorded calls still get their outcomes. */

@@ -12,6 +12,11 @@ export const OBSTACLES = {
     message:
       'The program was run again from its record in order to go on, and it made other calls than the first time. Nothing more was dispatched.',
   },
+  outdated: {
+    kind: 'diverged',
+    message:
+      'The program had to be run again from its record in order to go on, but files that it may have read have changed since. Nothing more was dispatched.',
+  },
   interrupted: {
     kind: 'interrupted',
     message: 'The host stopped while a call was under way. That call was not made again, and the program was ended.',

@@ -1,4 +1,6 @@
+import { relative, sep } from 'node:path';
 import type { RunMessage } from '../../core/protocol/messages.js';
+import type { ResolvedSpec } from '../resolve.js';
 import type { Run } from './run.js';
 
 // A worker keeps its recording small, so only a forged one comes near this.
@@ -15,13 +17,21 @@ export function recordingFor(
   function receive(chunk: Buffer): void {
     bytes += chunk.length;
     if (recording === undefined || bytes > MAX_BYTES) throw new Error('it sent more of a recording than it may');
-    if (!isInitializer) run.tell(() => recording.append(chunk.toString()));
+    if (chunk.length === 0) run.tell(() => recording.outdated());
+    else if (!isInitializer) run.tell(() => recording.append(chunk.toString()));
   }
 
   if (recording === undefined) return { sent: undefined, receive };
   const { seed, chunks, replies } = recording;
+  const folders = foldersOf(run.spec);
   const sent = isInitializer
-    ? { seed: `${seed}/initializer`, chunks: [], replies: 0 }
-    : { seed, chunks, replies: replies - run.callCount };
+    ? { seed: `${seed}/initializer`, chunks: [], replies: 0, folders }
+    : { seed, chunks, replies: replies - run.callCount, folders };
   return { sent, receive };
+}
+
+/** Relative, since Pyodide on Windows spells paths in its own way. */
+function foldersOf({ cwd, sandboxPolicy: { workspaceRoot }, links = {} }: ResolvedSpec): string[] {
+  if (cwd === undefined || workspaceRoot === undefined) return [];
+  return [workspaceRoot, ...Object.keys(links)].map((folder) => relative(cwd, folder).replaceAll(sep, '/') || '.');
 }
