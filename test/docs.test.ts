@@ -14,7 +14,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { command, root } from './support/system.js';
 
 const docs = readdirSync(join(root, 'docs'), { recursive: true }).filter((name) => name.endsWith('.md'));
-const pages = ['README.md', ...docs.map((name) => `docs/${name}`)];
+const pages = ['README.md', 'CHANGELOG.md', ...docs.map((name) => `docs/${name}`), 'test/fixtures/examples-0.1.md'];
 const read = (page) => readFileSync(join(root, page), 'utf8');
 const blocksOf = (page) => [...read(page).matchAll(/^```(\w+) ?(.*)\n([\s\S]*?)^```$/gm)];
 
