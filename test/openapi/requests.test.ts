@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { pythons, sharedRuntime } from '../support/backends.js';
+import { harness } from '../support/executor.js';
 import { api, documentOf } from '../support/openapi.js';
 
+const { runtime } = await sharedRuntime(pythons[0]);
 const [list, record] = [['a b', 'c,d'], { R: 1, G: 'x&y' }];
 const withParameter = (path, parameter) =>
   documentOf({ [path]: { get: { operationId: 'op', parameters: [{ name: 'v', ...parameter }] } } });
@@ -139,3 +142,21 @@ test("Swagger 2's bodies, forms and lists", async () => {
   const form = await formOf(await sent('upload', { body: { file: 'text', a: [1, 2] } }));
   expect([await form.get('file').text(), form.get('a')]).toEqual(['text', '1,2']);
 });
+
+test.each(['application/x-www-form-urlencoded', 'multipart/form-data'])(
+  'a PATCH of %s drops no field',
+  async (type) => {
+    const properties = { note: { type: ['string', 'null'] }, price: { type: 'number' }, tags: { type: 'array' } };
+    const patch = {
+      operationId: 'op',
+      requestBody: { content: { [type]: { schema: { type: 'object', properties } } } },
+    };
+    const { tools, requests } = await api(documentOf({ '/x': { patch } }));
+    const { run } = harness(runtime, tools, { config: { check: false } });
+    await run('await tools.api__op(body={"note": None})');
+    expect([...(await formOf(requests[0]))]).toEqual([['note', '']]);
+    expect((await run('await tools.api__op(body={"price": None})')).text).toContain('$.body.price');
+    expect((await run('await tools.api__op(body={"tags": []})')).text).toContain('body.tags is empty');
+    expect(requests.length).toBe(1);
+  },
+);

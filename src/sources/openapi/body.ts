@@ -21,21 +21,23 @@ export function writeBody(document: ApiDocument, body: Body, value: unknown): Pa
     return { type: exactType(type, data), data };
   }
   if (!isRecord(value)) throw new Error('body must be an object, with the fields of the form.');
-  const fields = Object.entries(value).filter(([, field]) => field !== null && field !== undefined);
-  const encodingOf = (name: string): Keywords =>
-    Object.hasOwn(body.encoding, name) ? Object(body.encoding[name]) : {};
-  if (kind === 'multipart') {
-    const files = fileFields(document, body.schema);
-    return multipart(fields.flatMap(([name, field]) => partsOf(name, field, encodingOf(name), files.has(name))));
-  }
-  const pairs = fields.flatMap(([name, field]) => {
-    const encoding = encodingOf(name);
-    // With no style of its own, an object is one field of JSON.
-    const hasStyle = encoding.style !== undefined || encoding.explode !== undefined;
-    const isJson = !hasStyle && (isRecord(field) || kindOf(String(encoding.contentType)) === 'json');
-    return writePairs(name, field, { ...styleOf(encoding, 'form'), isJson });
-  });
-  return { type, data: Buffer.from(pairs.join('&')) };
+  const fields = Object.entries(value).filter(([, field]) => field !== undefined && (field !== null || body.isPatch));
+  const writeAll = <T>(write: (name: string, field: unknown, encoding: Keywords) => T[]): T[] =>
+    fields.flatMap(([name, field]) => {
+      const written = write(name, field, Object.hasOwn(body.encoding, name) ? Object(body.encoding[name]) : {});
+      if (written.length > 0 || !body.isPatch) return written;
+      throw new Error(`body.${name} is empty, which a form cannot say, so it would stay as it is. Nothing was sent.`);
+    });
+  if (kind === 'form') return { type, data: Buffer.from(writeAll(pairsOf).join('&')) };
+  const files = fileFields(document, body.schema);
+  return multipart(writeAll((name, field, encoding) => partsOf(name, field, encoding, files.has(name))));
+}
+
+function pairsOf(name: string, field: unknown, encoding: Keywords): string[] {
+  // With no style of its own, an object is one field of JSON.
+  const hasStyle = encoding.style !== undefined || encoding.explode !== undefined;
+  const isJson = !hasStyle && (isRecord(field) || kindOf(String(encoding.contentType)) === 'json');
+  return writePairs(name, field, { ...styleOf(encoding, 'form'), isJson });
 }
 
 function toBytes(value: unknown, name: string): Uint8Array {
@@ -78,6 +80,7 @@ function partsOf(name: string, field: unknown, encoding: Keywords, isFile: boole
   if (!isFile && explode === false)
     return [{ name, data: Buffer.from(writeInline(name, field, styleOf(encoding, 'form'), String)) }];
   return [field].flat().map((item): Part => {
+    if (item === null) return { name, data: new Uint8Array() };
     if (!isFile) {
       const type = typeof item === 'object' ? 'application/json' : undefined;
       return { name, type: typeof contentType === 'string' ? contentType : type, data: Buffer.from(toText(item)) };

@@ -19,6 +19,8 @@ export interface Parameter extends Style {
 }
 
 export interface Body extends Media {
+  /** In a patch, a field that is left out stays as it is, so a null is never left out. */
+  isPatch: boolean;
   required: boolean;
   description: unknown;
 }
@@ -106,12 +108,13 @@ function ownSchema(parameter: Keywords): Keywords {
   return schema;
 }
 
-function readBody(document: ApiDocument, { node }: Operation, declared: Keywords[]): Body | undefined {
+function readBody(document: ApiDocument, { node, method }: Operation, declared: Keywords[]): Body | undefined {
   const requestBody = document.isSwagger
     ? swaggerBody(declared, node.consumes ?? document.root.consumes)
     : document.object(node, 'requestBody', '"requestBody"');
   const media = chooseMedia(document, requestBody.content);
-  return media && { ...media, required: requestBody.required === true, description: requestBody.description };
+  const { required, description } = requestBody;
+  return media && { ...media, isPatch: method === 'PATCH', required: required === true, description };
 }
 
 function swaggerBody(declared: Keywords[], consumes: unknown): Keywords {

@@ -35,7 +35,7 @@ export class Signatures {
     this.#response = new SchemaConverter(document, 'response');
   }
 
-  parameters({ method }: Operation, { parameters, body }: Inputs): Keywords {
+  parameters({ parameters, body }: Inputs): Keywords {
     const fields = parameters.map(({ argument, name, place, schema, description, required }) => {
       const origin = argument === name ? '' : `The ${place} parameter ${JSON.stringify(name)}. `;
       return { argument, required, description: `${origin}${description ?? ''}`, ...this.#request.convert(schema) };
@@ -47,7 +47,7 @@ export class Signatures {
       const converted = bodySchema(body, converter);
       const type = body.kind === 'text' || body.kind === 'bytes' ? `Sent as ${body.type}. ` : '';
       const description = `${type}${body.description ?? ''}`;
-      const isPatch = method === 'PATCH' && body.kind === 'json' && isRecord(converted.schema);
+      const isPatch = body.isPatch && body.kind !== 'text' && body.kind !== 'bytes' && isRecord(converted.schema);
       const schema = isPatch ? { ...Object(converted.schema), [PATCH_KEYWORD]: true } : converted.schema;
       fields.push({ argument: 'body', required: body.required, description, ...converted, schema });
       Object.assign($defs, converter.definitionsOf([converted]));

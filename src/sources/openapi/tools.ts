@@ -64,7 +64,7 @@ export function toTools(document: ApiDocument, operations: readonly Operation[],
     return {
       name,
       description: describeOperation(operation),
-      parameters: signatures.parameters(operation, inputs),
+      parameters: signatures.parameters(inputs),
       output,
       enforcesOutput: false,
       isConcurrencySafe: isRead(operation),
