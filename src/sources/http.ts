@@ -6,13 +6,19 @@ const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 let dispatchers: { direct: Dispatcher; proxied: Dispatcher } | undefined;
 
+const asGet: Dispatcher.DispatcherComposeInterceptor = (dispatch) => (request, handler) =>
+  dispatch({ ...request, method: 'GET' }, handler);
+
 /** `fetch` that obeys the proxy variables and has no time limit. Node's own gives up on a reply after 300 s. */
 export async function patientFetch(url: string | URL, init?: RequestInit): Promise<Response> {
   const { Agent, EnvHttpProxyAgent, fetch } = await import('undici');
   const limits = { headersTimeout: 0, bodyTimeout: 0 };
   dispatchers ??= { direct: new Agent(limits), proxied: new EnvHttpProxyAgent(limits) };
   const dispatcher = LOOPBACK.test(new URL(url).hostname) ? dispatchers.direct : dispatchers.proxied;
-  const response = await fetch(url, { ...(init as object), dispatcher });
+  // Some APIs want a body with a GET. `fetch` refuses that, and the layer below it does not.
+  const isGetWithBody = init?.method === 'GET' && Boolean(init.body);
+  const route = isGetWithBody ? { method: 'POST', dispatcher: dispatcher.compose(asGet) } : { dispatcher };
+  const response = await fetch(url, { ...(init as object), ...route });
   // Libraries test for the global class, of which undici's is no instance.
   return new Response(response.body as ReadableStream | null, response as ResponseInit);
 }

@@ -160,3 +160,15 @@ test.each(['application/x-www-form-urlencoded', 'multipart/form-data'])(
     expect(requests.length).toBe(1);
   },
 );
+
+test('a GET carries its body, through a redirect too', async () => {
+  const get = { operationId: 'op', requestBody: { required: true, content: { 'application/json': {} } } };
+  const moved = ({ url }, response) => url === '/v1/x' && response.writeHead(301, { location: '/y' }).end();
+  const { sent, find } = await api(documentOf({ '/x': { get } }), moved);
+  expect(find('op').parameters.required).toEqual(['body']);
+  expect(await sent('op', { body: { q: 1 } })).toMatchObject({
+    method: 'GET',
+    url: '/y',
+    body: Buffer.from('{"q":1}'),
+  });
+});

@@ -2,7 +2,7 @@ import { isRecord } from '../../core/json/value.js';
 import type { Keywords } from '../../schema/keywords.js';
 import type { ApiDocument } from './document.js';
 import { chooseMedia, kindOf, type Media, swaggerContent } from './media.js';
-import { freeName, isRead, type Operation } from './operations.js';
+import { freeName, type Operation } from './operations.js';
 import type { Style } from './styles.js';
 
 const PLACES = ['path', 'query', 'header', 'cookie'] as const;
@@ -41,7 +41,7 @@ export function readInputs(
   isSupplied: (place: Place, name: string) => boolean,
 ): Inputs {
   const declared = declaredParameters(document, operation);
-  const body = isRead(operation) ? undefined : readBody(document, operation, declared);
+  const body = operation.method === 'HEAD' ? undefined : readBody(document, operation, declared);
   const inPath = new Set(Array.from(operation.path.matchAll(/\{([^{}]+)\}/g), ([, name]) => name));
   const found = PLACES.flatMap((place) => {
     const here = declared.filter((node) => node.in === place);

@@ -49,6 +49,8 @@ function redirected(request: ApiRequest, { status, headers }: ApiResponse): ApiR
   if (!/^https?:$/.test(url.protocol)) return undefined;
   const isSameOrigin = url.origin === request.url.origin;
   if (!isRead(request) && status !== 303) return isSameOrigin && status >= 307 ? { ...request, url } : undefined;
+  // A search that lost its body would answer another question.
+  if (request.body && status !== 303) return isSameOrigin ? { ...request, url } : undefined;
   const kept = new Headers(isSameOrigin ? request.headers : undefined);
   kept.delete('content-type');
   return { method: request.method === 'HEAD' ? 'HEAD' : 'GET', url, headers: kept };
