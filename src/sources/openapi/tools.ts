@@ -58,7 +58,9 @@ export function toTools(document: ApiDocument, operations: readonly Operation[],
       }
       if (operation.method === 'HEAD' || [204, 205, 304].includes(response.status)) return [null, response];
       const media = successes.get(String(response.status)) ?? successes.get('2XX') ?? successes.get('DEFAULT');
-      return [readBody(response, media?.kind), response];
+      const onGuess = (): void =>
+        context.note(`Note: ${name} gave text in an unknown encoding. It was read as Windows-1252.`);
+      return [readBody(response, media, onGuess), response];
     }
 
     return {
