@@ -108,3 +108,29 @@ test('JSON with comments and trailing commas keeps its large integers', async ()
   );
   expect(find('get_a').parameters.properties.id.maximum).toBe(9223372036854775807n);
 });
+
+test('an unquoted scalar that stands for text keeps its spelling', async () => {
+  const { url, requests } = await loopback(() => ({}));
+  const spec = `
+openapi: 3.0
+servers: [{ url: '${url}/{version}', variables: { version: { default: 1.10 } } }]
+paths:
+  /a:
+    post:
+      operationId: 007
+      parameters:
+        - { name: code, in: query, required: True, schema: { type: string, enum: [010, 1.10, 1e3, 7, true, TRUE], default: 010 } }
+        - { name: size, in: query, schema: { type: number, enum: [010, 1.10], maximum: 1e3 } }
+      requestBody: { content: { application/json: { schema: { properties: { 1.0: {} }, required: [1.0] } } } }`;
+  const { find, call } = await api(spec, undefined, { baseUrl: undefined });
+  expect(find('007').parameters).toMatchObject({
+    required: ['code'],
+    properties: {
+      code: { enum: ['010', '1.10', '1e3', '7', 'true', 'TRUE'], default: '010' },
+      size: { enum: [10, 1.1], maximum: 1000 },
+      body: { properties: { '1.0': {} }, required: ['1.0'] },
+    },
+  });
+  await call('007', { code: '010' });
+  expect(requests[0].url).toBe('/1.10/a?code=010');
+});

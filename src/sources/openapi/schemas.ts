@@ -130,6 +130,7 @@ export class SchemaConverter {
     }
     if (Array.isArray(source.required)) schema.required = source.required.filter((name) => !absent.has(name));
     else if ('required' in schema) delete schema.required;
+    if (source.type === 'string') quoteValues(schema);
     if (source['x-nullable'] === true) schema.nullable = true;
     if (typeof source.$ref === 'string') {
       this.document.follow(source);
@@ -157,6 +158,13 @@ export class SchemaConverter {
     for (const part of [target, source.allOf].flat()) for (const name of this.#absentFrom(part)) names.add(name);
     return names;
   }
+}
+
+/** Authors often leave the quotes off a string such as `404` or `true`, and nothing would fit the schema then. */
+function quoteValues(schema: Keywords): void {
+  const quote = (value: unknown): unknown => (typeof value === 'object' ? value : String(value));
+  if (Array.isArray(schema.enum)) schema.enum = schema.enum.map(quote);
+  for (const key of ['const', 'default']) if (schema[key] !== undefined) schema[key] = quote(schema[key]);
 }
 
 function onlyRequires(branch: unknown): boolean {

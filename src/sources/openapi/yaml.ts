@@ -3,26 +3,17 @@ import { messageOf } from '../../core/errors.js';
 import { InputError } from '../../core/files.js';
 import type { JsonPath } from '../../core/json/value.js';
 import type { Parsed } from './document.js';
+import { schema, settleScalars } from './yaml-scalars.js';
 
 /** How many values aliases may add, for each character of the text. */
 const MOST_VALUES_PER_CHAR = 100;
-
-const exactIntegers = yaml.defineScalarTag<unknown>(yaml.intCoreTag.tagName, {
-  ...yaml.intCoreTag,
-  resolve(source, ...rest) {
-    const isWide = /^-?\d{16,}$/.test(source) && !Number.isSafeInteger(Number(source));
-    return isWide ? BigInt(source) : yaml.intCoreTag.resolve(source, ...rest);
-  },
-});
-// In the core schema, `2030-01-31`, `no` and `on` are text, as OpenAPI requires.
-const schema = yaml.CORE_SCHEMA.withTags(yaml.mergeTag, exactIntegers);
 
 export function parseYaml(text: string, file: string): Parsed {
   const errorAtLine = (line: number, cause: string): InputError => new InputError(`${file}, line ${line}: ${cause}`);
   const mostValues = text.length * MOST_VALUES_PER_CHAR;
   let value: unknown;
   try {
-    value = yaml.load(text, { schema, maxTotalMergeKeys: mostValues });
+    value = settleScalars(yaml.load(text, { schema, maxTotalMergeKeys: mostValues }));
   } catch (error) {
     const { mark, reason = messageOf(error) } = error as yaml.YAMLException;
     throw errorAtLine((mark?.line ?? 0) + 1, `this is not valid YAML (${reason}).`);
