@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { renderPrompt } from '../../src/index.js';
@@ -133,4 +133,38 @@ paths:
   });
   await call('007', { code: '010' });
   expect(requests[0].url).toBe('/1.10/a?code=010');
+});
+
+test('a document may be many files, and a fault names the one that has it', async () => {
+  const files = {
+    'api.yaml': `
+openapi: 3.0.3
+paths: { /pets: { $ref: paths/my%20pets.yml } }
+components: { schemas: { $ref: schemas/index.yaml } }`,
+    'paths/my pets.yml': `
+post:
+  parameters: [{ $ref: '../common.json#/limit' }]
+  requestBody: { content: { application/json: { schema: { $ref: '../api.yaml#/components/schemas/Pet' } } } }`,
+    'common.json':
+      '{ "limit": { "name": "limit", "in": "query",\n"schema": { "$ref": "#/Count" } }, "Count": { "type": "integer" } }',
+    'schemas/index.yaml': 'Pet: { $ref: ./Pet.yaml }',
+    'schemas/Pet.yaml': 'properties: { mother: { $ref: Pet.yaml } }',
+  };
+  const { find } = await api(join(folderWith(files), 'api.yaml'));
+  expect(find('post_pets').parameters).toMatchObject({
+    properties: { limit: { $ref: '#/$defs/Count' }, body: { $ref: '#/$defs/Pet' } },
+    $defs: { Count: { type: 'integer' }, Pet: { properties: { mother: { $ref: '#/$defs/Pet' } } } },
+  });
+  const broken = folderWith({ ...files, 'common.json': files['common.json'].replace('#/Count', '#/Gone') });
+  await expect(api(join(broken, 'api.yaml'))).rejects.toThrow('common.json, line 2: $ref "#/Gone" leads to nothing');
+});
+
+test.each(['../outside.json', 'link.json', '.hidden/a.json', 'a.txt', 'gone.json'])('%s is not read', async ($ref) => {
+  const parameter = '{ "name": "a", "in": "query" }';
+  const folder = folderWith({
+    'api/api.json': JSON.stringify(documentOf({ '/a': { get: { parameters: [{ $ref }] } } })),
+    ...Object.fromEntries(['outside.json', 'api/.hidden/a.json', 'api/a.txt'].map((name) => [name, parameter])),
+  });
+  symlinkSync(join(folder, 'outside.json'), join(folder, 'api/link.json'));
+  await expect(api(join(folder, 'api/api.json'))).rejects.toThrow('is outside this document');
 });

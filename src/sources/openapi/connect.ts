@@ -2,9 +2,9 @@ import { globPattern } from '../../core/glob.js';
 import { nearest } from '../../core/nearest.js';
 import { ToolRegistry } from '../../tools/registry.js';
 import { ToolFeed, type ToolSource, toolName, toSource } from '../source.js';
-import { readDocument } from './document.js';
 import { listOperations, type Operation } from './operations.js';
 import { checkOptions, type OpenApiOptions } from './options.js';
+import { readDocument } from './read.js';
 import { toTools } from './tools.js';
 
 /** Makes a tool of each operation of a REST API. A broken document is refused, with the line of its fault. */

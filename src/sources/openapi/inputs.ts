@@ -63,7 +63,7 @@ function declaredParameters(document: ApiDocument, { pathItem, node }: Operation
   const places: unknown[] = [...PLACES, ...(document.isSwagger ? ['body', 'formData'] : [])];
   const byName = new Map<string, Keywords>();
   for (const holder of [pathItem, node]) {
-    const list = holder.parameters ?? [];
+    const list = document.follow(holder.parameters ?? []);
     if (!Array.isArray(list)) throw document.fault(holder, 'parameters', '"parameters" must be a list.');
     for (const index of list.keys()) {
       const parameter = document.object(list, index, 'a parameter');

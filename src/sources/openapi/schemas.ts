@@ -82,10 +82,8 @@ export class SchemaConverter {
   #refer(source: unknown, ref: string, uses: Set<Definition>): string {
     let definition = this.#definitions.get(source);
     if (definition === undefined) {
-      const [, given] =
-        /^\/(?:definitions|components\/schemas|.*\/\$defs)\/([^/]+)$/.exec(splitReference(ref)[1]) ?? [];
       // A name that starts with __schema is not shown. Two kinds of request may meet in one tool's `$defs`.
-      const name = given ? unescapeStep(given) : `__schema${this.#definitions.size}`;
+      const name = nameIn(ref) ?? `__schema${this.#definitions.size}`;
       definition = { name: freeName(name + (SUFFIXES[this.side] ?? ''), this.#names), source };
       this.#definitions.set(source, definition);
     }
@@ -134,7 +132,8 @@ export class SchemaConverter {
     if (source['x-nullable'] === true) schema.nullable = true;
     if (typeof source.$ref === 'string') {
       this.document.follow(source);
-      const target = this.document.target(source);
+      let target = this.document.target(source);
+      if (isFileLink(target)) target = this.document.target(target) ?? target;
       // One that leaves the document stays, and is reported as widened.
       schema.$ref = target === undefined ? source.$ref : this.#refer(target, source.$ref, uses);
     }
@@ -158,6 +157,19 @@ export class SchemaConverter {
     for (const part of [target, source.allOf].flat()) for (const name of this.#absentFrom(part)) names.add(name);
     return names;
   }
+}
+
+/** The name that a reference gives its schema: a key in a table of them, or the name of its file. */
+function nameIn(ref: string): string | undefined {
+  const [address, pointer] = splitReference(ref);
+  if (pointer === '') return /([^/]+)\.\w+$/.exec(address)?.[1];
+  const key = /^(?:\/definitions|\/components\/schemas|\/.*\/\$defs|)\/([^/]+)$/.exec(pointer)?.[1];
+  return key && unescapeStep(key);
+}
+
+/** `components.schemas` often only lists the files that hold its schemas. */
+function isFileLink(schema: unknown): schema is Keywords {
+  return isRecord(schema) && Object.keys(schema).join() === '$ref' && !String(schema.$ref).startsWith('#');
 }
 
 /** Authors often leave the quotes off a string such as `404` or `true`, and nothing would fit the schema then. */

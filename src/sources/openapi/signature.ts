@@ -38,7 +38,7 @@ export class Signatures {
   parameters({ parameters, body }: Inputs): Keywords {
     const fields = parameters.map(({ argument, name, place, schema, description, required }) => {
       const origin = argument === name ? '' : `The ${place} parameter ${JSON.stringify(name)}. `;
-      return { argument, required, description: `${origin}${description ?? ''}`, ...this.#request.convert(schema) };
+      return { argument, required, description: origin + textOf(description), ...this.#request.convert(schema) };
     });
     const $defs = this.#request.definitionsOf(fields);
     if (body) {
@@ -46,7 +46,7 @@ export class Signatures {
       const converter = body.kind === 'multipart' ? this.#multipart : isMerge ? this.#merge : this.#request;
       const converted = bodySchema(body, converter);
       const type = body.kind === 'text' || body.kind === 'bytes' ? `Sent as ${body.type}. ` : '';
-      const description = `${type}${body.description ?? ''}`;
+      const description = type + textOf(body.description);
       const isPatch = body.isPatch && body.kind !== 'text' && body.kind !== 'bytes' && isRecord(converted.schema);
       const schema = isPatch ? { ...Object(converted.schema), [PATCH_KEYWORD]: true } : converted.schema;
       fields.push({ argument: 'body', required: body.required, description, ...converted, schema });
@@ -86,6 +86,11 @@ export class Signatures {
 function bodySchema({ kind, schema }: Body, converter: SchemaConverter): Converted {
   if (kind === 'text' || kind === 'bytes') return plain(BYTES_OR_TEXT);
   return converter.convert(schema ?? (kind === 'json' ? {} : { type: 'object' }));
+}
+
+/** Some documents keep a description in a file of its own, behind a `$ref`. */
+function textOf(description: unknown): string {
+  return typeof description === 'string' ? description : '';
 }
 
 function plain(schema: Keywords): Converted {

@@ -88,8 +88,10 @@ export function toTools(document: ApiDocument, operations: readonly Operation[],
 }
 
 /** The names, in lower case, that the document's security schemes give an API key. */
-function keyNames({ root }: ApiDocument, place: Place): string[] {
-  const schemes = Object.values(Object(root.securityDefinitions ?? Object(root.components).securitySchemes));
+function keyNames(document: ApiDocument, place: Place): string[] {
+  const { securityDefinitions, components } = document.root;
+  const table = document.follow(securityDefinitions ?? Object(document.follow(components)).securitySchemes);
+  const schemes = Object.values(Object(table)).map((scheme) => document.follow(scheme));
   return schemes.flatMap((scheme) =>
     isRecord(scheme) && scheme.in === place ? String(scheme.name).toLowerCase() : [],
   );

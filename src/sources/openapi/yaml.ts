@@ -2,7 +2,7 @@ import * as yaml from 'js-yaml';
 import { messageOf } from '../../core/errors.js';
 import { InputError } from '../../core/files.js';
 import type { JsonPath } from '../../core/json/value.js';
-import type { Parsed } from './document.js';
+import type { Parsed } from './parse.js';
 import { schema, settleScalars } from './yaml-scalars.js';
 
 /** How many values aliases may add, for each character of the text. */
