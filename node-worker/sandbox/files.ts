@@ -3,6 +3,7 @@ import { sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { PortableSandboxOptions } from '../../src/core/protocol/portable-sandbox.js';
 import { denial } from './denial.js';
+import { guard, rethrow } from './guard.js';
 import { follow, inRealFolder, linkTargets } from './links.js';
 
 /** What each path argument is used for. A capital letter: a link at the path's end is not followed. */
@@ -24,7 +25,6 @@ function same(use: string, names: string): Record<string, string> {
 }
 
 const { constants } = fs;
-const { apply } = Reflect;
 const permits = process.permission.has.bind(process.permission);
 const WRITE_FLAGS = constants.O_WRONLY | constants.O_RDWR | constants.O_CREAT | constants.O_TRUNC;
 
@@ -56,39 +56,15 @@ export function guardFiles({ root, own }: PortableSandboxOptions): void {
   }
 
   for (const name of Object.keys(USES)) {
-    guard(fs, `${name}Sync`, (args) => check(name, args), name === 'exists' ? () => false : rethrow);
-    guard(fs, name, (args) => check(name, args), name === 'exists' ? (_, args) => rethrow(false, args) : rethrow);
-    guard(
-      fs.promises,
-      name,
-      (args) => check(name, args),
-      (error) => Promise.reject(error),
-    );
+    const checkCall = (args: unknown[]): void => check(name, args);
+    guard(fs, `${name}Sync`, checkCall, name === 'exists' ? () => false : rethrow);
+    guard(fs, name, checkCall, name === 'exists' ? (_, args) => rethrow(false, args) : rethrow);
+    guard(fs.promises, name, checkCall, (error) => Promise.reject(error));
   }
-  // A descriptor that was opened for reading would let these change any readable file.
-  for (const name of ['fchmod', 'fchown', 'futimes']) {
-    for (const variant of [name, `${name}Sync`]) guard(fs, variant, () => rethrow(denial(name), []), rethrow);
-  }
-}
-
-function guard(holder: object, name: string, check: (args: unknown[]) => void, refuse: typeof rethrow): void {
-  const plain = Reflect.get(holder, name);
-  if (typeof plain !== 'function') return;
-  function guarded(this: unknown, ...args: unknown[]): unknown {
-    try {
-      check(args);
-    } catch (error) {
-      return refuse(error, args);
-    }
-    return apply(plain, this, args);
-  }
-  Reflect.set(holder, name, Object.assign(guarded, plain));
-}
-
-function rethrow(error: unknown, args: unknown[]): unknown {
-  const callback = args.at(-1);
-  if (typeof callback !== 'function') throw error;
-  return process.nextTick(callback, error);
+  guard(process, 'loadEnvFile', (args) => {
+    args[0] ??= '.env';
+    check('readFile', args);
+  });
 }
 
 function toPath(given: unknown): string | undefined {

@@ -1,4 +1,4 @@
-import { readFileSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { backends, hasCPython, nodes, ownRuntime, pythonBin } from '../support/backends.js';
@@ -36,6 +36,28 @@ test('on the portable sandbox, a file can be written with flush', async () => {
     await require("events").once(fs.createWriteStream("file", { flags: "a", flush }).end("e"), "close");
     try { fs.writeFileSync("file", "", { flag: "wx", flush }) } catch ({ code }) { return [code, fs.readFileSync("file", "utf8")] }`;
   expect(await run(source)).toMatchObject({ value: ['EEXIST', 'abcde'] });
+});
+
+test("on the portable sandbox, Node's other ways to a file keep to the policy", async () => {
+  const [outside, cwd] = [folderWith({ env: 'CANARY=1' }), folderWith({ file: 'x', 'own.env': 'OWN=1' })];
+  symlinkSync(join(outside, 'env'), join(cwd, '.env'));
+  symlinkSync(outside, join(cwd, 'link'));
+  const { mtimeMs } = statSync(join(cwd, 'file'));
+  const { run } = await ownRuntime(nodes.at(-1));
+  const source = `const handle = await require("fs").promises.open("file"), codes = [];
+    for (const attempt of [
+      () => process.loadEnvFile(),
+      () => process.loadEnvFile("link/env"),
+      () => process.report.writeReport("link/report"),
+      () => require("v8").writeHeapSnapshot("link/heap"),
+      () => handle.utimes(5, 5),
+    ]) try { await attempt() } catch ({ code }) { codes.push(code) }
+    await handle.close();
+    process.loadEnvFile("own.env");
+    return [codes, process.env.CANARY ?? null, process.env.OWN]`;
+  const result = await run(source, { cwd, sandboxPolicy: { mode: 'workspace-write' } });
+  expect(result).toMatchObject({ value: [Array(5).fill('EACCES'), null, '1'] });
+  expect([readdirSync(outside), statSync(join(cwd, 'file')).mtimeMs]).toEqual([['env'], mtimeMs]);
 });
 
 test.runIf(hasCPython)('without Landlock, a named pythonBin is not swapped for Pyodide', async () => {
