@@ -128,7 +128,12 @@ export const sandboxCases: Case[] = [
     async check(subject) {
       const { folder: cwd, state } = withFile(subject);
       const before = state();
-      assert.deepEqual(await allowed(subject, onFiles(cwd), { cwd }), ['read', 'list']);
+      // Landlock lets this through before Linux 6.2.
+      const emptyWhileReading = [
+        'os.open("file", os.O_RDONLY | os.O_TRUNC)',
+        'fs.openSync("file", fs.constants.O_RDONLY | fs.constants.O_TRUNC)',
+      ] as const;
+      assert.deepEqual(await allowed(subject, { ...onFiles(cwd), emptyWhileReading }, { cwd }), ['read', 'list']);
       assert.deepEqual(state(), before);
       const { sandbox } = fails(
         await subject.run(['open("file", "w")', 'require("fs").writeFileSync("file", "")'], { cwd }),
