@@ -1,32 +1,34 @@
-// The conformance suite on each backend that this system has, with no test runner.
+// conformance.js [PATTERN]: the conformance suite on each backend that this system has, with no test runner.
+// The pattern picks cases by "backend, group: name".
 import { release } from 'node:os';
 import { createRuntime } from 'polyptc';
 import { runtimeConformance } from 'polyptc/testing';
 
-const LANGUAGES = { cpython: 'python', node: 'typescript', pyodide: 'python' };
-const wanted = (variable, name) => new RegExp(process.env[variable] ?? '').test(name);
-// Pyodide reads the system's time zone files, and Windows has none.
-const lacks = (backend, name) => process.platform === 'win32' && backend === 'pyodide' && name.startsWith('time zones');
+const LANGUAGES = { ...(process.platform === 'linux' && { cpython: 'python' }), node: 'typescript', pyodide: 'python' };
+const patterns = [process.argv[2], process.env.POLYPTC_TEST_CASES].map((pattern) => new RegExp(pattern ?? ''));
 
 console.log(`${process.platform} ${release()} on ${process.arch}, Node ${process.versions.node}`);
 for (const [backend, language] of Object.entries(LANGUAGES)) {
-  if (!wanted('POLYPTC_TEST_BACKENDS', backend) || (backend === 'cpython' && process.platform !== 'linux')) continue;
-  const runtime = await createRuntime({ language, backend });
+  const create = (options) => createRuntime({ language, backend, ...options });
+  const suite = runtimeConformance(create);
+  const cases = suite.cases
+    .map(({ group, name, run }) => ({ title: `${backend}, ${group}: ${name}`, run }))
+    .filter(({ title }) => patterns.every((pattern) => pattern.test(title)));
+  if (cases.length === 0) continue;
+
+  const runtime = await create();
   const { sandbox } = await runtime.run(runtime.resolve({ program: '', bindings: [] }));
   await runtime.dispose();
 
-  const suite = runtimeConformance((options) => createRuntime({ language, backend, ...options }));
-  const cases = suite.cases.filter(({ group, name }) => wanted('POLYPTC_TEST_CASES', `${group}: ${name}`));
   let passed = 0;
-  for (const { group, name, run } of cases) {
+  for (const { title, run } of cases) {
     try {
       await run();
       passed += 1;
+      console.log(`  ok ${title}`);
     } catch (error) {
-      console.log(`FAILED on ${backend}, ${group}: ${name}\n${error.message.slice(0, 1000)}`);
-      if (lacks(backend, name) && error.message.includes('ZoneInfoNotFoundError'))
-        console.log('That is expected here.');
-      else process.exitCode = 1;
+      console.log(`FAILED ${title}\n${error.message.slice(0, 1000)}`);
+      process.exitCode = 1;
     }
   }
   await suite.dispose();
