@@ -6,6 +6,7 @@ import type { RunStore } from '../core/store.js';
 import type { Tools } from '../tools/registry.js';
 import type { ToolScope } from '../tools/scope.js';
 import type { Hooks } from './hooks.js';
+import { checkStoreIsOutside } from './setting.js';
 
 /** What an executor works with. */
 export interface PtcContext extends Hooks {
@@ -56,6 +57,7 @@ export function checkContext(ctx: PtcContext): void {
   if (ctx.store !== undefined && typeof ctx.store?.append !== 'function') {
     throw new TypeError('ctx.store must be what `await openStore(...)` gives, or left out.');
   }
+  checkStoreIsOutside(ctx.store, ctx.sandboxPolicy?.workspaceRoot ?? ctx.workingDirectory);
   if (maxSandboxMode !== undefined) checkMode('ctx.maxSandboxMode', maxSandboxMode);
   // A misspelt hook would guard nothing. A framework's context may hold anything.
   if (isPlainObject(ctx)) checkKeys('ctx', ctx, KEYS);

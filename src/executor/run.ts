@@ -5,7 +5,7 @@ import { randomUUID } from 'node:crypto';
 import { deferred, onAbort } from '../core/async.js';
 import type { Content } from '../core/content.js';
 import { messageOf } from '../core/errors.js';
-import type { PtcRunRequest, PtcRunResult, RunControl, RunOptions } from '../core/runtime.js';
+import type { PtcRunResult, RunControl, RunOptions } from '../core/runtime.js';
 import type { RunCodeArguments } from '../prompt/run-code-schema.js';
 import { RUN_CODE, type ToolContext } from '../tools/define.js';
 import type { RunError } from '../types.js';
@@ -20,10 +20,11 @@ import { checkCalls } from './check.js';
 import { OBSTACLES, ProgramJournal } from './durable/program-journal.js';
 import { takeSharedTurn } from './durable/shared-turn.js';
 import { prepareDurably, recordVariables } from './durable/variables.js';
-import { escalate, standingMode } from './escalation.js';
+import { escalate } from './escalation.js';
 import { handOver } from './files.js';
 import { contentOf, summarize } from './report.js';
 import type { RunSummary } from './results.js';
+import { type RunSetting, settingOf } from './setting.js';
 import type { Toolbox } from './toolbox.js';
 import { takeTurn } from './turn.js';
 
@@ -31,9 +32,6 @@ import { takeTurn } from './turn.js';
 export type StopReason =
   | { kind: 'cancelled' }
   | { kind: 'allowance' | 'cleared' | 'paused' | 'diverged' | 'interrupted' | 'lost'; message: string };
-
-/** Where a program runs, and whose variables it has. */
-export type RunSetting = Pick<PtcRunRequest, 'cwd' | 'sandboxPolicy' | 'stateOwner'>;
 
 // A call with effects that outlives its program is better finished than left in doubt.
 const FINISH_EFFECTS_MS = 1000;
@@ -143,13 +141,7 @@ export class Run {
       const retains = this.toolbox.ctx.ptcRuntime.retainsState && escalation === undefined;
       if (retains && !endTurn) this.notes.push(NO_VARIABLES);
       const owner = retains && endTurn ? this.agent.ownerIn(this.toolbox) : undefined;
-      const { workingDirectory, sandboxPolicy } = this.toolbox.ctx;
-      const mode = escalation ?? standingMode(this);
-      const setting: RunSetting = {
-        cwd: typeof workingDirectory === 'function' ? workingDirectory(this.caller.agentId) : workingDirectory,
-        sandboxPolicy: mode && { ...sandboxPolicy, mode },
-        stateOwner: owner,
-      };
+      const setting = settingOf(this, escalation, owner);
       // A nested run does not wait, since the holder may be waiting for it.
       if (this.journal && owner && this.ancestors.length === 0)
         endSharedTurn = await takeSharedTurn(this, this.journal.pass).catch(this.journal.pass.fail);

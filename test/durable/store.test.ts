@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import Sqlite from 'libsql';
 import { describe, expect, test } from 'vitest';
+import { createRunCodeTool } from '../../src/run-code.js';
 import { openStore, StoreError } from '../../src/store/index.js';
 import { sqlStore } from '../../src/store/sql-store.js';
 import { openSqlite } from '../../src/store/sqlite.js';
@@ -121,4 +122,13 @@ test('a store of format 1 gives its results, its pause and its variables', async
   expect((await resume(paused)).text).toBe('before\nok');
   expect(paid).toEqual([paused.approvals[0].arguments]);
   expect((await run('return order["id"]')).run.value).toBe(2n ** 64n);
+});
+
+test("no program runs in a workspace that holds the store, a program tool's included", async () => {
+  const location = await sqlite.create();
+  const workingDirectory = dirname(location);
+  await expect(replica(location, runtime, [], { workingDirectory })).rejects.toThrow('inside the workspace');
+  const inner = createRunCodeTool({ name: 'inner', description: '', ptcRuntime: runtime, tools: [], workingDirectory });
+  const { run } = await replica(location, runtime, [inner]);
+  expect((await run("await tools.inner(code=\"open('runs.db', 'rb')\")")).text).toContain('inside the workspace');
 });

@@ -7,7 +7,6 @@ import { type Identity, type McpHandlerOptions, readOptions, type Settings } fro
 import { sharedSecret } from './seals.js';
 import { Traffic } from './traffic.js';
 import { Usage } from './usage.js';
-import { apartFrom } from './workspaces.js';
 
 /** What all the requests to one handler share. */
 export interface Service extends Required<Pick<McpHandlerOptions, 'authenticate' | 'log'>> {
@@ -35,17 +34,13 @@ export function createService(options: McpHandlerOptions, sources: LateSources |
   const { ctx, config, settings, authenticate, log } = readOptions(options);
   const { store, tools, ptcRuntime, sandboxPolicy, scope, workingDirectory, approve = () => 'pause' } = ctx;
   const { keepMs = WEEK_MS, pauseTimeoutMs = WEEK_MS } = config ?? {};
-  apartFrom(store, sandboxPolicy?.workspaceRoot);
-  const workspace: PtcContext['workingDirectory'] =
-    typeof workingDirectory === 'function'
-      ? (agent) => apartFrom(store, workingDirectory(tenantOf(agent)))
-      : apartFrom(store, workingDirectory);
   const usage = new Usage(store, keepMs);
   const askers = new WeakSet<Identity>();
   const forTenants: Partial<PtcContext> = {
     store: usage.store,
     scope: scope && ((agent) => scope(tenantOf(agent))),
-    workingDirectory: workspace,
+    workingDirectory:
+      typeof workingDirectory === 'function' ? (agent) => workingDirectory(tenantOf(agent)) : workingDirectory,
     async approve(request) {
       const answer = await approve(request);
       return answer === 'pause' && !askers.has(request.locals as Identity) ? CANNOT_ASK : answer;
