@@ -1,25 +1,15 @@
-import { SANDBOX_MODES, type SandboxMode } from '../core/runtime.js';
-import { RUN_CODE } from '../tools/define.js';
+import type { SandboxMode } from '../core/runtime.js';
 import { seekApproval } from './calls/approval.js';
 import { CallFailure } from './calls/outcome.js';
 import type { Run } from './run.js';
-
-/** The mode in which a run's agent starts its programs. `setSandboxMode` does not reach program tools. */
-export function standingMode({ agent, toolbox }: Pick<Run, 'agent' | 'toolbox'>): SandboxMode | undefined {
-  const { sandboxPolicy, ptcRuntime } = toolbox.ctx;
-  return (toolbox.name === RUN_CODE ? agent.mode : undefined) ?? sandboxPolicy?.mode ?? ptcRuntime.sandboxMode;
-}
-
-export function isWider(mode: SandboxMode | undefined, than: SandboxMode | undefined): boolean {
-  return SANDBOX_MODES.indexOf(mode ?? 'read-only') > SANDBOX_MODES.indexOf(than ?? 'read-only');
-}
+import { isWider, standingPolicy } from './setting.js';
 
 /** Resolves to the wider mode that was approved, or to nothing if none was asked for. */
 export async function escalate(run: Run): Promise<SandboxMode | undefined> {
   const { args, call, caller, toolbox, signal } = run;
   const { sandbox_permissions: wanted, justification: reason } = args;
   const { maxSandboxMode } = toolbox.facts;
-  const standing = standingMode(run);
+  const standing = standingPolicy(run)?.mode;
   if (wanted === undefined) return undefined;
   if (standing === undefined) {
     throw new CallFailure('INVALID_ARGS', 'This runtime has no sandbox. Leave sandbox_permissions out.');

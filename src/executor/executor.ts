@@ -21,11 +21,11 @@ import { type PtcConfig, resolveConfig } from './config.js';
 import { checkMode, type PtcContext } from './context.js';
 import { type Attempt, Batches } from './durable/batches.js';
 import { checkDecisions } from './durable/decisions.js';
-import { standingMode } from './escalation.js';
 import { Events } from './events.js';
 import type { Approval } from './hooks.js';
 import type { BatchResult, ModelCall, PausedBatch } from './results.js';
 import { Run } from './run.js';
+import { standingMode } from './setting.js';
 import { markAsProgram, Toolbox } from './toolbox.js';
 
 const DISPOSED = 'This executor is disposed. Create another.';
@@ -141,8 +141,12 @@ export class PtcExecutor implements AsyncDisposable {
     const { calls, agent: agentId, locals, sideBySide, id = randomUUID() } = request;
     this.#disposed.signal.throwIfAborted();
     if (!Array.isArray(calls)) throw new TypeError('execute needs calls: a list of { id, name, arguments }.');
-    if (this.#batches) return this.#durably(id, request, (batches, attempt) => batches.execute(attempt, calls));
     const agent = this.#agents.of(agentId);
+    if (this.#batches) {
+      const mode = standingMode(agent, this.#toolbox);
+      const sandbox = mode && { mode, network: this.#toolbox.ctx.sandboxPolicy?.network === true };
+      return this.#durably(id, request, (batches, attempt) => batches.execute(attempt, calls, sandbox));
+    }
     const who = { agentId, agent, locals, sideBySide, nonce: randomUUID() };
     return agent.track(request.signal, (signal) => this.#runBatch(id, calls, signal, who));
   }
@@ -167,7 +171,7 @@ export class PtcExecutor implements AsyncDisposable {
   setSandboxMode(mode: SandboxMode, agent?: AgentId): Promise<void> {
     checkMode('The mode', mode);
     const record = this.#agents.of(agent);
-    return standingMode({ agent: record, toolbox: this.#toolbox }) === mode
+    return standingMode(record, this.#toolbox) === mode
       ? Promise.resolve()
       : record.changeMode(mode, this.#storeOf(agent));
   }
@@ -232,7 +236,8 @@ export class PtcExecutor implements AsyncDisposable {
     const links = [request.signal, this.#disposed.signal].map((signal) =>
       onAbort(signal, () => stop.abort(signal?.reason)),
     );
-    const run: Attempt['run'] = ({ calls, nonce }, pass) => {
+    const run: Attempt['run'] = (pass) => {
+      const { calls, nonce } = pass.setup.request;
       const agent = this.#agents.of(agentId);
       const who = { agentId, agent, locals, sideBySide, nonce, pass };
       return agent.track(stop.signal, (outer) => pass.run(outer, (signal) => this.#runBatch(id, calls, signal, who)));

@@ -5,9 +5,9 @@ import { shorten } from '../core/text.js';
 import type { RunError } from '../types.js';
 import { CallFailure } from './calls/outcome.js';
 import { doubtAbout, listEffects } from './effects.js';
-import { isWider, standingMode } from './escalation.js';
 import type { RunSummary } from './results.js';
 import type { Run } from './run.js';
+import { isWider, standingPolicy } from './setting.js';
 
 const ESCALATE = 'If this needs a wider sandbox, ask for it with sandbox_permissions and a justification.';
 
@@ -46,7 +46,7 @@ function doubtsAfterSuccess({ log }: Run): string[] {
 function adviceAfter({ kind }: RunError, run: Run, { sandbox }: PtcRunResult): string[] {
   const { renderer, facts } = run.toolbox;
   const { sketch } = renderer;
-  const mayEscalate = sandbox?.denied && isWider(facts.maxSandboxMode, standingMode(run));
+  const mayEscalate = sandbox?.denied && isWider(facts.maxSandboxMode, standingPolicy(run)?.mode);
   const shapes =
     sketch && (kind === 'exception' || kind === 'invalid-output')
       ? run.log.shapes().map(([name, shape]) => `${name} returned: ${shorten(sketch(shape), 600)}`)

@@ -229,6 +229,17 @@ describe.each(stores.map((store, index) => ({ ...store, backend: [pythons[0], no
       expect((await b.resume(theirs, undefined, { agent: 'b' })).text).toBe('ok');
     });
 
+    test('a batch goes on in the sandbox that it began with, though the other replica has a wider one', async () => {
+      const ctx = { workingDirectory: folderWith(), sandboxPolicy: { mode: 'workspace-write' } };
+      const [a, b] = await pair([refunds().refund], ctx);
+      await a.executor.setSandboxMode('read-only', 'a');
+      const paused = await a.executor.execute({ agent: 'a', calls: [a.call(ONE), a.call('return 2', {}, 'd')] });
+      expect((await b.resume(paused)).results.map(({ run }) => [run.value, run.sandbox.mode])).toEqual([
+        ['ok', 'read-only'],
+        [2, 'read-only'],
+      ]);
+    });
+
     test('the allowance and the deadline carry on', async () => {
       const tools = [refunds().refund, readTool('slow', () => sleep(700)), readTool('ping', () => 1)];
       const [a] = await pair(tools, { config: { maxSubCallsPerMinute: 180 } });

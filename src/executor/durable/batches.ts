@@ -19,7 +19,7 @@ export interface Attempt {
   signal: AbortSignal;
   handOver: AbortSignal | undefined;
   /** Runs the batch in this process, and resolves when nothing of it is left here. */
-  run(request: StoredRequest, pass: Pass): Promise<void>;
+  run(pass: Pass): Promise<void>;
 }
 
 const MAX_POLL_MS = 200;
@@ -35,15 +35,19 @@ export class Batches {
     private readonly config: Config,
   ) {}
 
-  async execute(attempt: Attempt, given: readonly ModelCall[]): Promise<BatchResult> {
+  async execute(
+    attempt: Attempt,
+    given: readonly ModelCall[],
+    sandbox: StoredRequest['sandbox'],
+  ): Promise<BatchResult> {
     const { key } = attempt;
     const { pauseTimeoutMs, keepMs } = this.config;
     const [nonce, calls, lease] = [randomUUID(), storableCalls(given), newLease(key)];
     attempt.handOver?.throwIfAborted();
     this.#sweep();
     for (;;) {
-      if (await this.store.create(lease, packValue({ nonce, calls }), pauseTimeoutMs + keepMs)) {
-        return (await this.#pass(attempt, lease, { nonce, calls: [...given] })) ?? this.resume(attempt);
+      if (await this.store.create(lease, packValue({ nonce, calls, sandbox }), pauseTimeoutMs + keepMs)) {
+        return (await this.#pass(attempt, lease, { nonce, calls: [...given], sandbox })) ?? this.resume(attempt);
       }
       const batch = await this.store.read(key);
       if (batch === undefined) continue;
@@ -94,14 +98,14 @@ export class Batches {
       const [pages, decisions] = batch ? await Promise.all([store.pages(key), poll()]) : [[], new Map()];
       // Cancelled before it starts, a pass would end the batch with its earlier effects unreported.
       if (batch) attempt.signal.throwIfAborted();
-      const pass = new Pass({ store, lease, config, pages, decisions, poll });
+      const pass = new Pass({ store, lease, config, request, pages, decisions, poll });
       if (batch) {
         // Taking the next page shuts out a holder that has only stood still.
         pass.journal.add({ kind: 'takeover' });
         await pass.journal.flush();
       }
       this.#passes.set(nameOf(key), pass);
-      const running = attempt.run(request, pass).finally(() => this.#passes.delete(nameOf(key)));
+      const running = attempt.run(pass).finally(() => this.#passes.delete(nameOf(key)));
       const stopListening = onAbort(attempt.handOver, () => pass.handOver(attempt.handOver?.reason));
       return await Promise.race([pass.answer, running.then(() => pass.answer)]).finally(stopListening);
     } catch (error) {

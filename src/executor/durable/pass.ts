@@ -15,11 +15,13 @@ import { type Decision, Records } from './entries.js';
 import { canRepeat } from './group-journal.js';
 import { Journal } from './journal.js';
 import type { ProgramJournal } from './program-journal.js';
+import type { StoredRequest } from './request.js';
 
 export interface PassSetup {
   store: RunStore;
   lease: Lease;
   config: Config;
+  request: StoredRequest;
   pages: readonly Uint8Array[];
   decisions: ReadonlyMap<string, Decision>;
   /** Looks for decisions in the store, denying what has expired. */

@@ -1,5 +1,6 @@
 import { messageOf } from '../../core/errors.js';
 import { canonicalJson, encodeJson } from '../../core/json/codec.js';
+import type { SandboxMode } from '../../core/runtime.js';
 import { readArguments } from '../batch.js';
 import type { ModelCall } from '../results.js';
 
@@ -9,6 +10,8 @@ export interface StoredRequest {
   nonce: string;
   /** With their arguments as text. */
   calls: ModelCall[];
+  /** The agent's standing sandbox as the batch began. No later pass, in any process, has a wider one. */
+  sandbox?: { mode: SandboxMode; network: boolean };
 }
 
 export function storableCalls(calls: readonly ModelCall[]): ModelCall[] {
