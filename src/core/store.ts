@@ -46,8 +46,8 @@ export interface RunStore extends AsyncDisposable {
   /** Resolves to false, having changed nothing, if the batch exists. */
   create(lease: Lease, request: Uint8Array, deleteInMs: number): Promise<boolean>;
   read(key: BatchKey): Promise<StoredBatch | undefined>;
-  /** The `result` of each of the agent's batches that waits and has not expired, oldest first. */
-  paused(agent: string | undefined): Promise<Uint8Array[]>;
+  /** The `result` of each batch that waits and has not expired, oldest first. Without `of`, every agent's. */
+  paused(of?: Pick<BatchKey, 'agent'>): Promise<Uint8Array[]>;
   /** Takes the lease of an unfinished batch, unless another process has it. */
   claim(lease: Lease): Promise<boolean>;
   /** Gives up a lease, so that another process need not wait for it to lapse. */

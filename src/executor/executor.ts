@@ -157,9 +157,13 @@ export class PtcExecutor implements AsyncDisposable {
     return this.#durably(request.id, request, (batches, attempt) => batches.resume(attempt, decisions));
   }
 
-  /** The agent's batches that wait for a decision, oldest first. */
-  async paused(agent?: string): Promise<PausedBatch[]> {
-    return this.#batchesOf(agent).paused(agent);
+  /**
+   * The batches that wait for a decision, oldest first: one agent's, or with no argument, every agent's.
+   * `paused(undefined)` gives only those that named no agent, so that a user's missing id shows nobody else's.
+   */
+  async paused(...given: [agent?: string]): Promise<PausedBatch[]> {
+    const [agent] = given;
+    return this.#batchesOf(agent).paused(given.length > 0 ? { agent } : undefined);
   }
 
   /** Returns what stops listening. A listener that throws changes no result. */

@@ -66,10 +66,10 @@ export function sqlStore(database: Database): RunStore {
     file: database.file,
     create,
     read,
-    async paused(agent) {
-      const waits = `status = 'paused' AND expires_at > ${now}`;
-      const sql = `SELECT result FROM polyptc_batches WHERE agent = $1 AND ${waits} ORDER BY expires_at, batch`;
-      return (await query(sql, digest(agent))).map((row) => bytesOf(row.result));
+    async paused(of) {
+      const waits = `status = 'paused' AND expires_at > ${now}${of ? ' AND agent = $1' : ''}`;
+      const sql = `SELECT result FROM polyptc_batches WHERE ${waits} ORDER BY expires_at, batch`;
+      return (await query(sql, ...(of ? [digest(of.agent)] : []))).map((row) => bytesOf(row.result));
     },
     claim: (lease) =>
       writes(

@@ -28,6 +28,7 @@ function script(bytes: string): string {
     );
     CREATE INDEX IF NOT EXISTS polyptc_batches_agent ON polyptc_batches (agent);
     CREATE INDEX IF NOT EXISTS polyptc_batches_delete_at ON polyptc_batches (delete_at);
+    CREATE INDEX IF NOT EXISTS polyptc_batches_paused ON polyptc_batches (agent) WHERE status = 'paused';
     CREATE TABLE IF NOT EXISTS polyptc_pages (
       ${ofBatch},
       page INTEGER NOT NULL,

@@ -60,11 +60,9 @@ describe.each(stores.map((store, index) => ({ ...store, backend: [pythons[0], no
       });
       const approvals = [{ id: expect.any(String), name: 'refund', arguments: { id: 1 }, reason: 'money' }];
       expect(paused).toMatchObject({ id: 'turn', status: 'paused', approvals, results: [] });
-      expect([await b.executor.paused('a'), await b.executor.paused('b'), await b.executor.paused()]).toEqual([
-        [{ id: 'turn', agent: 'a', approvals }],
-        [],
-        [],
-      ]);
+      const waiting = [{ id: 'turn', agent: 'a', approvals }];
+      const lists = await Promise.all([['a'], [], ['b'], [undefined]].map((given) => b.executor.paused(...given)));
+      expect(lists).toEqual([waiting, waiting, [], []]);
       const done = await b.resume(paused);
       expect(done).toMatchObject({ status: 'done', text: 'before\nok', additionalContexts: [{ toolName: 'look' }] });
       expect([paid, pids.length, done.run.calls.length, await a.executor.paused('a')]).toEqual([[{ id: 1 }], 1, 2, []]);

@@ -19,9 +19,9 @@ describe.each(stores)('$name', (store) => {
   test('replicas may create it at the same time', async () => {
     const location = await store.create();
     const opened = await Promise.all(Array.from({ length: 4 }, () => openStore(location)));
-    expect(await Promise.all(opened.map((each) => each.paused('a')))).toEqual([[], [], [], []]);
+    expect(await Promise.all(opened.map((each) => each.paused()))).toEqual([[], [], [], []]);
     await Promise.all(opened.map((each) => each.close()));
-    await expect(opened[0].paused('a')).rejects.toThrow('it is closed');
+    await expect(opened[0].paused()).rejects.toThrow('it is closed');
   });
 
   test('one of a newer format is refused, and left as it is', async () => {

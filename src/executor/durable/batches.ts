@@ -80,8 +80,8 @@ export class Batches {
     }
   }
 
-  async paused(agent: string | undefined): Promise<PausedBatch[]> {
-    return (await this.store.paused(agent)).map((packed) => unpackValue(packed) as PausedBatch);
+  async paused(of?: Pick<BatchKey, 'agent'>): Promise<PausedBatch[]> {
+    return (await this.store.paused(of)).map((packed) => unpackValue(packed) as PausedBatch);
   }
 
   /** Resolves to nothing if another process took the batch over meanwhile. */
