@@ -80,7 +80,7 @@ export function createRunCodeTool(options: RunCodeToolOptions, config: PtcConfig
       [output].flat().map((part): Content => (typeof part === 'string' ? { type: 'text', text: part } : part)),
     sdk: () =>
       [
-        sdkSection(toolbox.sdkOf(toolbox.visible(undefined), undefined), toolbox.config),
+        sdkSection(toolbox.currentSdk(undefined), toolbox.config),
         environmentSection(toolbox.facts.environment, toolbox.renderer),
       ]
         .join('\n\n')

@@ -4,11 +4,9 @@ import { onAbort } from '../core/async.js';
 import type { Content } from '../core/content.js';
 import type { SandboxMode } from '../core/runtime.js';
 import type { RunStore } from '../core/store.js';
-import { assemblePrompt, type Prompt } from '../prompt/assemble.js';
-import { PinnedPrompt } from '../prompt/pin.js';
+import type { Prompt } from '../prompt/assemble.js';
 import type { RenderRequest } from '../prompt/render.js';
 import type { RunCodeArguments } from '../prompt/run-code-schema.js';
-import type { Sdk } from '../prompt/sdk.js';
 import type { SchemaWarning } from '../schema/model.js';
 import { RUN_CODE, type Tool } from '../tools/define.js';
 import type { AdditionalContext, PtcEvents } from '../types.js';
@@ -16,13 +14,13 @@ import { Agents } from './agents.js';
 import { runBatch } from './batch.js';
 import type { Caller } from './calls/call.js';
 import { type Call, currentCall } from './calls/call.js';
-import { toContent } from './calls/outcome.js';
 import { type PtcConfig, resolveConfig } from './config.js';
 import { checkMode, type PtcContext } from './context.js';
 import { type Attempt, Batches } from './durable/batches.js';
 import { checkDecisions } from './durable/decisions.js';
 import { Events } from './events.js';
 import type { Approval } from './hooks.js';
+import { Prompts } from './prompts.js';
 import type { BatchResult, ModelCall, PausedBatch } from './results.js';
 import { Run } from './run.js';
 import { standingMode } from './setting.js';
@@ -65,7 +63,7 @@ export class PtcExecutor implements AsyncDisposable {
   readonly #agents: Agents;
   readonly #runCode: Tool<RunCodeArguments, Content[]>;
   readonly #events = new Events();
-  readonly #prompts = new WeakMap<Sdk, Prompt>();
+  readonly #prompts: Prompts;
   readonly #batches: Batches | undefined;
   readonly #disposed = new AbortController();
   #disposal: Promise<void> | undefined;
@@ -74,6 +72,7 @@ export class PtcExecutor implements AsyncDisposable {
     const toolbox = new Toolbox(RUN_CODE, ctx, resolveConfig(config));
     this.#toolbox = toolbox;
     this.#agents = new Agents(toolbox.config.maxIdleAgents);
+    this.#prompts = new Prompts(toolbox, this.#agents);
     this.#batches = ctx.store && new Batches(ctx.store, toolbox.config);
     this.#runCode = {
       name: RUN_CODE,
@@ -94,46 +93,22 @@ export class PtcExecutor implements AsyncDisposable {
 
   /** Renders the agent's prompt from its tools as they are now, which costs the provider's cache. */
   repin(agent?: AgentId): Prompt {
-    const { facts: runtime, config: options } = this.#toolbox;
-    const tools = this.#toolbox.visible(agent);
-    const sdk = this.#toolbox.sdkOf(tools, agent);
-    const directNames = tools.flatMap((tool) => (tool.direct ? tool.name : []));
-    const prompt = this.#prompts.get(sdk) ?? assemblePrompt({ sdk, directNames, runtime, options });
-    this.#prompts.set(sdk, prompt);
-    this.#agents.of(agent).pinned = new PinnedPrompt(prompt, sdk, options);
-    return prompt;
+    return this.#prompts.pin(agent);
   }
 
   /** What `renderPrompt` needs in order to give the agent's prompt, with its tools as they are now. */
   renderRequest(agent?: AgentId): RenderRequest & { tools: readonly Tool[] } {
-    const { ctx, facts, config } = this.#toolbox;
-    return {
-      language: ctx.ptcRuntime.language,
-      tools: this.#toolbox.visible(agent),
-      resourceSources: this.#sdkOf(agent).resourceSources,
-      ptcRuntime: ctx.ptcRuntime,
-      maxSandboxMode: facts.maxSandboxMode,
-      workingDirectory: ctx.workingDirectory,
-      sandboxPolicy: ctx.sandboxPolicy,
-      maxResultChars: config.maxResultChars,
-      sdk: config.sdk,
-      maxSdkChars: config.maxSdkChars,
-    };
+    return this.#prompts.request(agent);
   }
 
   /** The schema nodes of the agent's tools that had to be widened. */
   warnings(agent?: AgentId): readonly SchemaWarning[] {
-    return this.#sdkOf(agent).reading.warnings;
+    return this.#toolbox.currentSdk(agent).reading.warnings;
   }
 
   /** Messages that are waiting for the model. `execute` delivers them too, whichever is first. */
   takeContexts(agent?: AgentId): AdditionalContext[] {
-    const { notices, pinned } = this.#agents.of(agent);
-    const change = pinned?.catchUp(this.#sdkOf(agent));
-    return [
-      ...notices.splice(0),
-      ...(change ? [{ source: 'tools-changed', content: toContent(change) } as const] : []),
-    ];
+    return this.#prompts.takeContexts(agent);
   }
 
   /** Runs one batch of the model's calls. A failed call is a result. With a store, the batch may pause. */
@@ -269,10 +244,6 @@ export class PtcExecutor implements AsyncDisposable {
     const { store } = this.#toolbox.ctx;
     if (store === undefined || agent === undefined || typeof agent === 'string') return store;
     throw new TypeError("With a store, an agent must be a string, such as the conversation's id, or be left out.");
-  }
-
-  #sdkOf(agent: AgentId | undefined): Sdk {
-    return this.#toolbox.sdkOf(this.#toolbox.visible(agent), agent);
   }
 
   /** If `ctx.scope` throws by now, the results are still owed, and the messages wait for the next batch. */

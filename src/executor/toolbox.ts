@@ -64,6 +64,10 @@ export class Toolbox {
     return sdk;
   }
 
+  currentSdk(agent: AgentId | undefined): Sdk {
+    return this.sdkOf(this.visible(agent), agent);
+  }
+
   #scopeOf(agent: AgentId | undefined): ToolScope | undefined {
     const scope = this.ctx.scope?.(agent);
     return scope === undefined ? undefined : checkScope(scope);
