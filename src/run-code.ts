@@ -78,13 +78,12 @@ export function createRunCodeTool(options: RunCodeToolOptions, config: PtcConfig
     execute: markAsProgram(execute),
     renderContent: (output) =>
       [output].flat().map((part): Content => (typeof part === 'string' ? { type: 'text', text: part } : part)),
-    sdk: () =>
-      [
-        sdkSection(toolbox.currentSdk(undefined), toolbox.config),
-        environmentSection(toolbox.facts.environment, toolbox.renderer),
-      ]
+    sdk() {
+      const sdk = toolbox.currentSdk(undefined);
+      return [sdkSection(sdk, toolbox.config), environmentSection(toolbox.facts.environment, sdk)]
         .join('\n\n')
-        .trimEnd(),
+        .trimEnd();
+    },
     dispose,
     [Symbol.asyncDispose]: dispose,
   };

@@ -14,8 +14,8 @@ export interface Renderer {
   readonly language: string;
   /** Whether a program's returned value follows its output, or shows only when it has none. */
   readonly showsReturnValue: 'always' | 'when-silent';
-  /** Source text that declares every tool and type in the catalog. */
-  declarations(catalog: Catalog): string;
+  /** Source text that declares every tool and type in the catalog, and `attach` unless `canAttach` is false. */
+  declarations(catalog: Catalog, canAttach?: boolean): string;
   /** How to call, fail, run concurrently and show output. */
   instructions(facts: PromptFacts): string;
   /** The wording of `run_code`: the tool's description, and that of its `code` parameter. */
@@ -24,8 +24,8 @@ export interface Renderer {
   readonly environment?: {
     /** An expression that gives the scratch folder. */
     readonly scratchFolder: string;
-    /** How to show an image and hand over a file, with these packages. */
-    picturesAndFiles(packages: readonly string[]): string;
+    /** How to show an image, with these packages. */
+    pictures(packages: readonly string[]): string;
   };
   /** Further names that tools answer to, each with its tool's name. */
   aliases?(toolNames: readonly string[]): ReadonlyMap<string, string>;

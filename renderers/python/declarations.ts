@@ -6,7 +6,7 @@ import { TypeWriter } from './types.js';
 const fill = loadTemplate(new URL('./declarations.hbs', import.meta.url));
 
 /** Blocks are indented by one space, which tokenizers join to the next word at no cost. */
-export function declarations({ tools, types, toolNames }: Catalog): string {
+export function declarations({ tools, types, toolNames }: Catalog, canAttach = true): string {
   const writer = new TypeWriter();
   const named = new Map(types.map(({ name, shape }) => [name, shape]));
   for (const type of types) writer.declare(type);
@@ -32,6 +32,7 @@ export function declarations({ tools, types, toolNames }: Catalog): string {
   const any = writer.standard('Any');
   return fill({
     any,
+    canAttach,
     modules: [...writer.modules].sort().join(', '),
     typingNames: [...writer.typingNames].sort().join(', '),
     hidesImage: writer.hidesImage,

@@ -25,8 +25,8 @@ export const pythonRenderer: Renderer = {
   },
   environment: {
     scratchFolder: 'tempfile.gettempdir()',
-    picturesAndFiles: (packages) =>
-      `To see an image: \`inspect(Image(path or bytes))\`${packages.includes('matplotlib') ? ', or `plt.show()`' : ''}. To give the user a file: \`attach(path or bytes, name)\`.`,
+    pictures: (packages) =>
+      `To see an image: \`inspect(Image(path or bytes))\`${packages.includes('matplotlib') ? ', or `plt.show()`' : ''}.`,
   },
   aliases,
   signature,

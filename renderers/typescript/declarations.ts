@@ -3,13 +3,13 @@ import { commented, inert, isBareKey, key, note, trailing, typeOf } from './type
 
 const fill = loadTemplate(new URL('./declarations.hbs', import.meta.url));
 
-export function declarations({ tools, types }: Catalog): string {
+export function declarations({ tools, types }: Catalog, canAttach = true): string {
   const named = new Map(types.map(({ name, shape }) => [name, shape]));
   const aliases = types.map(({ name, shape }) =>
     commented(`type ${name} = ${typeOf(shape, '')}`, trailing(note(shape))),
   );
   const members = tools.map((tool) => member(tool, named));
-  return fill({ aliases, members });
+  return fill({ canAttach, aliases, members });
 }
 
 function member({ name, description, input, output }: ToolModel, named: ReadonlyMap<string, Shape>): string {

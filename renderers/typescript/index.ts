@@ -24,8 +24,7 @@ export const typescriptRenderer: Renderer = {
   },
   environment: {
     scratchFolder: 'os.tmpdir()',
-    picturesAndFiles: () =>
-      'To see an image: `inspect(Image(path or bytes))`. To give the user a file: `attach(path or bytes, name)`.',
+    pictures: () => 'To see an image: `inspect(Image(path or bytes))`.',
   },
   signature,
   sketch: (shape) => typeOf(shape),

@@ -37,6 +37,7 @@ export class Prompts {
       language: ctx.ptcRuntime.language,
       tools,
       resourceSources: sdk.resourceSources,
+      canAttach: sdk.canAttach,
       ptcRuntime: ctx.ptcRuntime,
       maxSandboxMode: facts.maxSandboxMode,
       workingDirectory: ctx.workingDirectory,

@@ -12,6 +12,7 @@ import { checkScope, type ToolScope } from '../tools/scope.js';
 import type { Agent } from './agent.js';
 import type { Config } from './config.js';
 import { checkContext, type PtcContext } from './context.js';
+import { ATTACH } from './file-permission.js';
 
 /** A runtime, and the tools that its programs reach. An executor has one, and so has each program tool. */
 export class Toolbox {
@@ -58,8 +59,10 @@ export class Toolbox {
 
   /** `tools` is what `visible` gave for the agent. */
   sdkOf(tools: readonly Tool[], agent: AgentId | undefined): Sdk {
-    const sdk =
-      this.#sdks.get(tools) ?? new Sdk(tools.map(schemaOf), this.renderer, originsOf(this.resourceReaders(agent)));
+    const known = this.#sdks.get(tools);
+    if (known) return known;
+    const sources = originsOf(this.resourceReaders(agent));
+    const sdk = new Sdk(tools.map(schemaOf), this.renderer, sources, this.admits(ATTACH, agent));
     this.#sdks.set(tools, sdk);
     return sdk;
   }

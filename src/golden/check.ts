@@ -8,12 +8,12 @@ import { readGolden } from './store.js';
 
 /** Why a prompt would not stay the same by itself. `again` is a second reading of a live source. */
 export function findInstability(source: PromptSource, again?: PromptSource): string | undefined {
-  const { schemas, renderer, resourceSources } = source.sdk;
+  const { schemas, renderer, resourceSources, canAttach } = source.sdk;
   const snapshot = takeSnapshot(source);
   const reread =
     again && describeDifference(snapshot, takeSnapshot(again), again.sdk, ['first reading', 'second reading']);
   if (reread) return `The tools are unstable: two readings of them gave different prompts.\n${reread}`;
-  const shuffled = { ...source, sdk: new Sdk(shuffleTools(schemas, 1), renderer, resourceSources) };
+  const shuffled = { ...source, sdk: new Sdk(shuffleTools(schemas, 1), renderer, resourceSources, canAttach) };
   const reordered = describeDifference(snapshot, takeSnapshot(shuffled), shuffled.sdk, ['as given', 'shuffled']);
   return reordered && `The prompt is unstable: a shuffled copy of the tools gave other bytes.\n${reordered}`;
 }

@@ -65,7 +65,7 @@ export function assemblePrompt({ sdk, directNames, runtime, options }: PromptSou
     { name: 'tools:ptc-only', order: 800, text: `${only} The tools below are for the programs that you give it.` },
     { name: 'tools:sdk', order: 5000, text: sdkSection(sdk, options) },
   ];
-  const environment = environmentSection(runtime.environment, renderer);
+  const environment = environmentSection(runtime.environment, sdk);
   if (environment) sections.push({ name: 'tools:environment', order: 5100, text: environment });
   const runCode = {
     name: RUN_CODE,

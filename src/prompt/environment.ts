@@ -1,6 +1,6 @@
-import type { Renderer } from '../../renderers/kit/renderer.js';
 import type { PtcRuntime, SandboxMode, SandboxPolicy } from '../core/runtime.js';
 import { compareText } from '../core/text.js';
+import type { Sdk } from './sdk.js';
 
 /** What the section `tools:environment` says. It holds no path or version, so it is the same on every machine. */
 export interface EnvironmentFacts {
@@ -32,13 +32,14 @@ export function environmentFacts(
 }
 
 /** Nothing for a renderer that has no words for it, whose prompt is all its own. */
-export function environmentSection(facts: EnvironmentFacts, { environment }: Renderer): string | undefined {
+export function environmentSection(facts: EnvironmentFacts, { renderer, canAttach }: Sdk): string | undefined {
+  const { environment } = renderer;
   if (environment === undefined) return undefined;
   const packages = [...new Set(facts.packages)].sort(compareText);
   const lines = [
     facts.sandboxMode && `${reach(facts)} Scratch files go in \`${environment.scratchFolder}\`.`,
     packages.length > 0 && `Packages to import: ${packages.join(', ')}.`,
-    environment.picturesAndFiles(packages),
+    environment.pictures(packages) + (canAttach ? ' To give the user a file: `attach(path or bytes, name)`.' : ''),
     `You see at most ${facts.maxResultChars} characters of output: its head and its tail.`,
   ];
   return `## The program's environment\n\n${lines.flatMap((line) => (line ? `- ${line}` : [])).join('\n')}`;

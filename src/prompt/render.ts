@@ -25,6 +25,11 @@ export interface RenderRequest extends Partial<PromptOptions> {
    * @default those of the registry, if `tools` is one
    */
   resourceSources?: readonly ToolOrigin[];
+  /**
+   * Whether the scope admits `attach`. If not, the prompt leaves it out.
+   * @default true
+   */
+  canAttach?: boolean;
   /** As in `RuntimeOptions`. */
   retainState?: boolean;
   /** As in `RuntimeOptions`. */
@@ -61,6 +66,7 @@ export function promptSource(request: RenderRequest): PromptSource {
   const {
     packages,
     resourceSources,
+    canAttach,
     workingDirectory: _,
     sandboxPolicy: __,
     maxResultChars = MAX_RESULT_CHARS,
@@ -69,7 +75,7 @@ export function promptSource(request: RenderRequest): PromptSource {
   const renderer = renderers.get(language);
   const list = tools instanceof ToolRegistry ? tools.visible() : tools;
   const readers = tools instanceof ToolRegistry ? tools.resourceReaders() : [];
-  const sdk = new Sdk(schemasOf(list), renderer, resourceSources ?? originsOf(readers));
+  const sdk = new Sdk(schemasOf(list), renderer, resourceSources ?? originsOf(readers), canAttach);
   const twin = sdk.schemas.find((schema) => sdk.byName.get(schema.name) !== schema);
   if (twin) throw new Error(`Two tools are named ${JSON.stringify(twin.name)}. Rename one.`);
   const builtIn = language === 'python' || language === 'typescript';

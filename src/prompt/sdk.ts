@@ -31,6 +31,8 @@ export class Sdk {
     readonly renderer: Renderer,
     /** The sources that have resources, which may have no tools. */
     readonly resourceSources: readonly ToolOrigin[] = [],
+    /** Whether the scope admits `attach`. */
+    readonly canAttach = true,
   ) {
     this.byName = new Map(schemas.map((schema) => [schema.name, schema]));
     this.aliases = renderer.aliases?.([...this.byName.keys()]) ?? new Map();
@@ -42,14 +44,17 @@ export class Sdk {
   }
 
   get declarations(): string {
-    this.#declarations ??= this.renderer.declarations(this.reading.catalog);
+    this.#declarations ??= this.renderer.declarations(this.reading.catalog, this.canAttach);
     return this.#declarations;
   }
 
   /** The declarations of some of the tools, with the types that they need. */
   declare(schemas: readonly ToolSchema[], reservedNames: Iterable<string> = []): { text: string; typeNames: string[] } {
     const { catalog, typeNames } = readCatalog(schemas, reservedNames);
-    return { text: this.renderer.declarations({ ...catalog, toolNames: [...this.byName.keys()] }), typeNames };
+    return {
+      text: this.renderer.declarations({ ...catalog, toolNames: [...this.byName.keys()] }, this.canAttach),
+      typeNames,
+    };
   }
 
   /** One wrong name among several is only mentioned, so that it does not cost the others a turn. */

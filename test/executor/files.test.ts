@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import * as z from 'zod';
 import { safeName } from '../../src/core/file-names.js';
-import { bytesSchema, ToolImage } from '../../src/index.js';
+import { bytesSchema, renderPrompt, ToolImage } from '../../src/index.js';
 import { createRunCodeTool } from '../../src/run-code.js';
 import { openStore } from '../../src/store/index.js';
 import { SMALL_PNG } from '../../src/testing/conformance/programs.js';
@@ -118,6 +118,13 @@ attach(open("a.csv", "rb"))`);
     const nested = await run(attaching(['a', '1']).map((code) => `await tools.inner(${JSON.stringify({ code })})`));
     expect([saved(direct), saved(nested)]).toEqual([files, files]);
     expect(direct.text).toContain(files.a ? 'Files for the user' : 'a (attach is not available to this agent.)');
+  });
+
+  test('the prompt offers attach only to an agent whose scope admits it', () => {
+    const { executor } = harness(runtime, [], { scope: (agent) => ({ allow: [agent] }) });
+    const mentions = ({ system }) => system.match(/attach\(/g)?.length ?? 0;
+    expect(['attach', 'other'].map((agent) => mentions(executor.prompt(agent)))).toEqual([2, 0]);
+    expect(renderPrompt(executor.renderRequest('other'))).toEqual(executor.prompt('other'));
   });
 
   test('policy, approval and guards rule on each file', async () => {
