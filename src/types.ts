@@ -101,8 +101,8 @@ export interface PtcEvents {
 
 /** A message for the model, to append after a batch's results. */
 export interface AdditionalContext {
-  /** `tool`: a tool deferred it. `tools-changed` and `reset` come from the executor. */
-  source: 'tool' | 'tools-changed' | 'reset';
+  /** `tool`: a tool deferred it. The others come from the executor. */
+  source: 'tool' | 'tools-changed' | 'environment-changed' | 'reset';
   toolName?: string;
   content: Content[];
 }

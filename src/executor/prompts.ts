@@ -1,12 +1,15 @@
 import type { AgentId } from '../core/agent-id.js';
 import { assemblePrompt, type Prompt } from '../prompt/assemble.js';
+import { environmentSection } from '../prompt/environment.js';
 import { PinnedPrompt } from '../prompt/pin.js';
 import type { RenderRequest } from '../prompt/render.js';
 import type { Sdk } from '../prompt/sdk.js';
 import type { Tool } from '../tools/define.js';
 import type { AdditionalContext } from '../types.js';
+import type { Agent } from './agent.js';
 import type { Agents } from './agents.js';
 import { toContent } from './calls/outcome.js';
+import { standingMode } from './setting.js';
 import type { Toolbox } from './toolbox.js';
 
 /** What an executor tells each agent's model: its prompt, and what has changed since. */
@@ -49,11 +52,22 @@ export class Prompts {
   }
 
   takeContexts(agent: AgentId | undefined): AdditionalContext[] {
-    const { notices, pinned } = this.agents.of(agent);
-    const change = pinned?.catchUp(this.toolbox.currentSdk(agent));
-    return [
-      ...notices.splice(0),
-      ...(change ? [{ source: 'tools-changed', content: toContent(change) } as const] : []),
-    ];
+    const record = this.agents.of(agent);
+    const changes = this.#changes(agent, record);
+    return [...record.notices.splice(0), ...changes];
+  }
+
+  /** `setSandboxMode` moves no byte of a prompt, so even a new one may need this. */
+  #changes(agent: AgentId | undefined, record: Agent): AdditionalContext[] {
+    const { pinned } = record;
+    if (pinned === undefined) return [];
+    const sdk = this.toolbox.currentSdk(agent);
+    const { environment } = this.toolbox.facts;
+    const sandboxMode = environment.sandboxMode && standingMode(record, this.toolbox);
+    const changes = [
+      ['tools-changed', pinned.catchUp(sdk)],
+      ['environment-changed', pinned.catchUpEnvironment(environmentSection({ ...environment, sandboxMode }, sdk))],
+    ] as const;
+    return changes.flatMap(([source, text]) => (text ? { source, content: toContent(text) } : []));
   }
 }

@@ -9,6 +9,7 @@ import { digestOf, type Sdk } from './sdk.js';
 /** A conversation's prompt as first rendered, and what the model has been told since. */
 export class PinnedPrompt {
   #known: Sdk;
+  #knownEnvironment: string | undefined;
   readonly #laterTypeNames: string[] = [];
 
   constructor(
@@ -17,6 +18,14 @@ export class PinnedPrompt {
     private readonly options: PromptOptions,
   ) {
     this.#known = first;
+    this.#knownEnvironment = prompt.sections.find(({ name }) => name === 'tools:environment')?.text;
+  }
+
+  /** The message that replaces the section on the environment, if that is no longer true. */
+  catchUpEnvironment(section: string | undefined): string | undefined {
+    if (section === this.#knownEnvironment) return undefined;
+    this.#knownEnvironment = section;
+    return `What programs may do has changed. This replaces the earlier section.\n\n${section}`;
   }
 
   /** The message that brings the model up to date with `current`, if anything has changed. */

@@ -113,6 +113,17 @@ describe.each(languages)('$name', async (backend) => {
     expect(await run(GET)).toMatchObject({ text: 'gone', additionalContexts: [{ source: 'reset' }] });
   });
 
+  test('a change of standing mode moves no byte of the prompt, and is told once', async () => {
+    const { executor } = harness(runtime, [], { workingDirectory: folderWith() });
+    const prompt = executor.prompt();
+    await executor.setSandboxMode('workspace-write');
+    expect(executor.repin()).toEqual(prompt);
+    expect(executor.takeContexts().map((context) => [context.source, textOf(context)])).toEqual([
+      ['environment-changed', expect.stringContaining('may read and write its working directory')],
+    ]);
+    expect(executor.takeContexts()).toEqual([]);
+  });
+
   test('a cancel says what became of retained variables', async () => {
     const caller = new AbortController();
     const { run } = harness(runtime, [readTool('wait', (_, { signal }) => untilCancelled(signal, caller.abort()))]);
