@@ -52,20 +52,30 @@ def _from_pandas(value: Any) -> Any:
         return None
     if not pandas or not isinstance(value, (pandas.DataFrame, pandas.Series)):
         return value
-    # Row numbers are no data, but the keys of a groupby are.
-    names = [name for name in value.index.names if name is not None]
-    has_labels = len(value) > 0 and bool(names or value.index.dtype.kind not in "iu")
+    has_labels = not _is_row_numbers(value.index)
     if isinstance(value, pandas.Series):
         if not has_labels:
             return value.tolist()
         if value.index.nlevels == 1 and value.index.is_unique:
             return value.to_dict()
         value = value.to_frame("value" if value.name is None else value.name)
-    if has_labels and not (names and all(name in value.columns for name in names)):
-        value = value.reset_index()
     if not value.columns.is_unique:
         raise ValueError("Two columns of a DataFrame have the same name. Rename one.")
-    return value.to_dict("records")
+    labels = [level for level in range(value.index.nlevels) if not _repeats_column(value, level)]
+    if has_labels and any(value.index.names[level] in list(value.columns) for level in labels):
+        raise ValueError("A DataFrame's index and a column have the same name. Rename one.")
+    return (value.reset_index(labels) if has_labels and labels else value).to_dict("records")
+
+
+def _is_row_numbers(index: Any) -> bool:
+    """Any other integers may be years or ids, which look just like what a filter leaves."""
+    is_plain = index.name is None and index.dtype.kind in "iu"
+    return len(index) == 0 or (is_plain and index.tolist() == list(range(len(index))))
+
+
+def _repeats_column(frame: Any, level: int) -> bool:
+    pandas, labels = sys.modules["pandas"], frame.index.get_level_values(level)
+    return labels.name in list(frame.columns) and labels.equals(pandas.Index(frame[labels.name]))
 
 
 def _from_numpy(value: Any) -> Any:

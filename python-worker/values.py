@@ -129,7 +129,8 @@ class _Survey:
                 0,
                 f"{', '.join(listed)}, which JSON cannot hold. One line mends them all: wrap the"
                 " arguments, as in `jsonable(dict(key=value))`. It needs no import, and gives"
-                " records for a DataFrame, ISO text for a date and None for NaN.",
+                " records for a DataFrame (with its index, which `.reset_index(drop=True)` leaves"
+                " out), ISO text for a date and None for NaN.",
             )
         return " ".join(sentences)
 
