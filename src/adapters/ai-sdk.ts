@@ -8,9 +8,9 @@ import {
   renderPrompt,
   ToolRegistry,
 } from '../index.js';
-import { readCall } from './ai-sdk-messages.js';
+import { type Denial, readCall, readDenials, withReasons } from './ai-sdk-messages.js';
 import { type CallOptions, type ContextOptions, describeAiTool, fromAiTools } from './ai-sdk-tools.js';
-import { ApprovalGate, DENIAL_NOTE } from './approval-gate.js';
+import { ApprovalGate } from './approval-gate.js';
 import { CodeTool, descriptionOf, type FrameworkCall, type SharedOptions } from './code-tool.js';
 
 export type CodeToolOptions = SharedOptions<ai.ToolSet, CallOptions>;
@@ -18,19 +18,26 @@ export type CodeToolOptions = SharedOptions<ai.ToolSet, CallOptions>;
 /** Text, or text and images in order. */
 export type CodeToolOutput = string | Content[];
 
-export type DenyOptions = Pick<CallOptions, 'messages'> & Partial<CallOptions> & { reason?: string };
+/** What the AI SDK passes to `prepareStep`, as far as the code tool reads it. */
+export interface StepOptions {
+  messages: ai.ModelMessage[];
+  experimental_context?: unknown;
+  toolsContext?: object;
+}
 
 export type AiCodeTool = ai.Tool<RunCodeArguments, CodeToolOutput> & {
   executor: PtcExecutor;
   /** The paused batch behind a request for approval, with the calls that it waits to make. */
   paused(toolCall: { toolCallId: string; input: unknown }, agent?: string): Promise<PausedBatch | undefined>;
   /**
-   * Gives the program a denial of the calls that it waits for, and lets it end. Send the text as the denial's `reason`.
-   * `messages` must hold the request for approval. They and the other options go to the program's tools.
+   * Pass this as the SDK's `prepareStep`. It gives each denial to its program, and has the model read what the program
+   * then gave, with its effects.
    */
-  deny(toolCall: { toolCallId: string; input: unknown }, options: DenyOptions): Promise<string>;
+  prepareStep(step: StepOptions): Promise<{ messages: ai.ModelMessage[] }>;
 };
 
+const DENIAL_NOTE =
+  'If a call of this tool is denied or not approved, its program has still run up to the first tool call that needed approval. Do not repeat its earlier effects.';
 const IS_VERSION_6 = !('isStepCount' in ai);
 
 /** One AI SDK tool whose programs call the given ones. With a `store`, a pause is a request for its approval. */
@@ -48,6 +55,39 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
     return [{ id: locals.toolCallId, input, locals, signal: locals.abortSignal, position }, isApproved];
   }
 
+  // The SDK tells a tool of no denial. Unless `prepareStep` does, the tool finds it in the messages of its next call.
+  let isPrepared = false;
+
+  async function deny({ toolCallId, input, messages, reason }: Denial, locals: object): Promise<string | undefined> {
+    const [call] = read(input, { ...locals, toolCallId, messages });
+    const reply = await gate.deny(call, reason);
+    return reply && textOf(reply.content);
+  }
+
+  async function reportDenials(locals: CallOptions): Promise<Content[]> {
+    const reports: Content[] = [];
+    for (const denial of isPrepared || !tool.store ? [] : readDenials(locals.messages)) {
+      // The call's own result matters more, and `prepareStep` is where such a failure is thrown.
+      const text = denial.isOld ? undefined : await deny(denial, locals).catch(() => undefined);
+      if (text)
+        reports.push({
+          type: 'text',
+          text: `Your earlier program, which was denied, gave this:\n${text}\n\nThis program gave:`,
+        });
+    }
+    return reports;
+  }
+
+  async function prepareStep({ messages, experimental_context, toolsContext }: StepOptions) {
+    isPrepared = true;
+    const reasons = new Map<unknown, string>();
+    for (const denial of tool.store ? readDenials(messages) : []) {
+      const text = await deny(denial, { experimental_context, context: Object(toolsContext)[denial.toolName] });
+      if (text !== undefined) reasons.set(denial.result, text);
+    }
+    return { messages: withReasons(messages, reasons) };
+  }
+
   function describe(context: ContextOptions): string {
     const request = tool.executor.renderRequest(fixedAgent);
     const described = request.tools.map((each) => ({
@@ -62,10 +102,7 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
   return {
     executor: tool.executor,
     paused: ({ toolCallId, input }, agent = fixedAgent) => gate.paused(toolCallId, Object(input).code, agent),
-    deny({ toolCallId, input }, { reason, ...locals }) {
-      const [call] = read(input as RunCodeArguments, { ...locals, toolCallId } as CallOptions);
-      return gate.deny(call, reason);
-    },
+    prepareStep,
     description: (isDynamic ? describe : withNote(tool.description)) as string,
     inputSchema: ai.jsonSchema<RunCodeArguments>(tool.parameters),
     ...(tool.store && {
@@ -73,11 +110,15 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
       async needsApproval(input, locals) {
         const [call, isApproved] = read(input, { ...announced.get(input), ...locals });
         // The SDK asks again before it executes an approved call, and version 6 denies the call on a no.
-        return isApproved || gate.needsApproval(call);
+        if (isApproved) return true;
+        await reportDenials(call.locals);
+        return gate.needsApproval(call);
       },
     }),
     async execute(input, locals) {
-      const { isError, content } = await gate.execute(...read(input, locals));
+      const reports = await reportDenials(locals);
+      const { isError, content: own } = await gate.execute(...read(input, locals));
+      const content = [...reports, ...own];
       if (isError) throw new Error(textOf(content).replace(/^Error: /, ''));
       return content.every((part) => part.type === 'text') ? textOf(content) : content;
     },

@@ -1,14 +1,9 @@
 // The AI SDK and OpenAI's Agents SDK ask whether a call needs approval once, before they execute it. So the program
 // runs while they ask, and the answer is whether it paused. A later pause needs another call, which the model makes.
-import { textOf } from '../core/content.js';
 import { type Approval, type BatchResult, type PausedBatch, UnknownBatchError } from '../index.js';
 import { batchId, batchIdStart, type CodeTool, type FrameworkCall, type Reply } from './code-tool.js';
 
 const CONTINUATION = /^\s*resume (.+:[\da-f]{24}) (\d+)\s*$/;
-
-/** A framework tells the model of a denial without calling the tool. */
-export const DENIAL_NOTE =
-  'If a call of this tool is denied or not approved, its program has still run up to the first tool call that needed approval. Do not repeat its earlier effects.';
 
 export class ApprovalGate<Locals> {
   constructor(private readonly tool: CodeTool<Locals>) {}
@@ -23,9 +18,10 @@ export class ApprovalGate<Locals> {
 
   /** `isApproved` says whether the framework holds an approval for this call. */
   async execute(call: FrameworkCall<Locals>, isApproved: boolean): Promise<Reply> {
-    const { tool } = this;
-    const batch = await (isApproved && tool.store ? this.#answer(call, true) : this.#advance(call));
-    return this.#reply(batch, call);
+    if (!isApproved || this.tool.store === undefined) return this.#reply(await this.#advance(call), call);
+    const batch = await this.#find(call);
+    if (batch) return this.#reply(await this.#answer(batch, call, true), call);
+    throw new Error('This call was approved, but the store has no program that paused for it. Nothing more was run.');
   }
 
   /** For a framework that was told to approve every call of the tool, and so never asks. */
@@ -35,10 +31,12 @@ export class ApprovalGate<Locals> {
     return this.#reply(batch, call);
   }
 
-  /** Denies the calls that wait, and gives what the model should read of the program's end. */
-  async deny(call: FrameworkCall<Locals>, reason: string | undefined): Promise<string> {
-    const { content } = await this.#reply(await this.#answer(call, { approved: false, reason }), call);
-    return textOf(content);
+  /** Denies the calls that wait, and gives what the model should read, if the call has a program. It may be repeated. */
+  async deny(call: FrameworkCall<Locals>, reason: string | undefined): Promise<Reply | undefined> {
+    const batch = await this.#find(call);
+    if (batch === undefined) return undefined;
+    if (batch.status === 'done') return this.tool.read(batch);
+    return this.#reply(await this.#answer(batch, call, { approved: false, reason }), call);
   }
 
   /** The batch that the framework's request for approval stands for. */
@@ -53,17 +51,19 @@ export class ApprovalGate<Locals> {
   }
 
   /** It never starts a program: if the batch is gone, that would repeat the effects from before the pause. */
-  async #answer(call: FrameworkCall<Locals>, answer: Approval): Promise<BatchResult> {
+  #find(call: FrameworkCall<Locals>): Promise<BatchResult | undefined> {
     const { tool } = this;
-    const [, id = batchId(call), decidedBefore = 0] = CONTINUATION.exec(call.input.code) ?? [];
-    const batch = await tool.resume(id, call).catch(async (error) => {
+    return tool.resume(CONTINUATION.exec(call.input.code)?.[1] ?? batchId(call), call).catch(async (error) => {
       if (!(error instanceof UnknownBatchError)) throw error;
       // The host may have rewritten the messages that gave the call its position.
       const agent = tool.agentOf(call.locals);
       const moved = agent === undefined ? undefined : await this.paused(call.id, call.input.code, agent);
-      if (moved) return tool.resume(moved.id, call);
-      throw new Error('This call was answered, but the store has no program that paused for it. Nothing more was run.');
+      return moved && tool.resume(moved.id, call);
     });
+  }
+
+  async #answer(batch: BatchResult, call: FrameworkCall<Locals>, answer: Approval): Promise<BatchResult> {
+    const decidedBefore = CONTINUATION.exec(call.input.code)?.[2] ?? 0;
     // An answer that is sent twice must not decide the next pause, which nobody has seen.
     const isAsked = batch.status === 'paused' && (await this.#decided(batch, call)) === Number(decidedBefore);
     return isAsked ? this.#answerAll(batch, call, answer) : batch;

@@ -93,12 +93,17 @@ export class CodeTool<Locals> {
   }
 
   /** What the model reads of a batch that is done. */
-  async reply({ results: [result], additionalContexts }: BatchResult, locals: Locals): Promise<Reply> {
+  read({ results: [result], additionalContexts }: BatchResult): Reply {
     const content = [...(result?.content ?? []), ...additionalContexts.flatMap((context) => context.content)];
-    const [files, { onFiles }] = [result?.run?.files ?? [], this.#options];
-    if (files.length > 0 && onFiles) await onFiles(files, locals);
-    else if (files.length > 0) content.push({ type: 'text', text: FILES_DROPPED });
+    if (result?.run?.files.length && !this.#options.onFiles) content.push({ type: 'text', text: FILES_DROPPED });
     return { isError: result?.isError === true, content };
+  }
+
+  /** Hands the batch's files to the host, and reads it. */
+  async reply(batch: BatchResult, locals: Locals): Promise<Reply> {
+    const files = batch.results[0]?.run?.files ?? [];
+    if (files.length > 0) await this.#options.onFiles?.(files, locals);
+    return this.read(batch);
   }
 }
 

@@ -3,8 +3,9 @@ import { type Agent, type RunContext, type RunToolApprovalItem, tool } from '@op
 import { type Content, textOf } from '../core/content.js';
 import { messageOf } from '../core/errors.js';
 import { type PausedBatch, type PtcConfig, type PtcExecutor, type RunCodeArguments, ToolRegistry } from '../index.js';
-import { ApprovalGate, DENIAL_NOTE } from './approval-gate.js';
+import { ApprovalGate } from './approval-gate.js';
 import { CodeTool, type FrameworkCall, type SharedOptions } from './code-tool.js';
+import { Rejections } from './openai-agents-rejections.js';
 import { type AgentsTool, callers, fromAgentsTool } from './openai-agents-tools.js';
 
 export type CodeToolOptions = SharedOptions<readonly AgentsTool[], RunContext>;
@@ -13,9 +14,9 @@ export type AgentsCodeTool = AgentsTool & {
   executor: PtcExecutor;
   /** The paused batch behind an interruption, with the calls that it waits to make. */
   paused(interruption: RunToolApprovalItem, agent?: string): Promise<PausedBatch | undefined>;
-  /** Gives the program a denial of the calls that it waits for, and lets it end. Pass the text to `state.reject` as its `message`. */
-  deny(interruption: RunToolApprovalItem, context: RunContext, reason?: string): Promise<string>;
 };
+
+const NOT_APPROVED = 'The call was not approved, and nothing was run.';
 
 /** One tool for OpenAI's Agents SDK, whose programs call the given ones. With a `store`, a pause is an interruption. */
 export async function createCodeTool(options: CodeToolOptions, config?: PtcConfig): Promise<AgentsCodeTool> {
@@ -30,37 +31,42 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
     locals,
   });
 
-  const made = tool({
+  const made: AgentsTool = tool({
     name,
-    description: code.store ? `${code.description}\n\n${DENIAL_NOTE}` : code.description,
+    description: code.description,
     parameters: code.parameters as never,
     // `run_code` has optional parameters.
     strict: false,
-    isEnabled: ({ runContext, agent }) => Boolean(callers.set(runContext, agent as Agent)),
+    // The SDK asks this before each turn, and when it restores a run's state.
+    isEnabled({ runContext, agent }) {
+      callers.set(runContext, agent as Agent);
+      if (code.store) rejections.takeOver(runContext);
+      return true;
+    },
     needsApproval: code.store ? (context, input, id) => gate.needsApproval(callOf(input, context, id)) : false,
     errorFunction: (_, error) => `Error: ${messageOf(error)}`,
     async execute(input, context, details) {
       const call = { ...callOf(input, context as RunContext, details?.toolCall?.callId), signal: details?.signal };
-      const approves = (callId: string): boolean => context?.isToolApproved({ toolName: name, callId }) === true;
+      const answerTo = (callId: string) => context?.isToolApproved({ toolName: name, callId });
+      if (code.store && (rejections.has(call.locals, call.id) || answerTo(call.id) === false)) {
+        const reason = call.locals.getRejectionMessage(name, call.id);
+        const denied = await gate.deny(call, reason);
+        return denied ? toOutput(denied.content) : (reason ?? NOT_APPROVED);
+      }
+      const approves = (callId: string): boolean => answerTo(callId) === true;
       // Only `alwaysApprove` covers a call that was never made.
       const reply = approves(randomUUID()) ? gate.executeAlwaysApproved(call) : gate.execute(call, approves(call.id));
       return toOutput((await reply).content);
     },
   });
+  const rejections = new Rejections(made);
 
   function paused({ rawItem }: RunToolApprovalItem, agent = fixedAgent): Promise<PausedBatch | undefined> {
     if (rawItem.type !== 'function_call' || rawItem.name !== name) return Promise.resolve(undefined);
     return gate.paused(rawItem.callId, JSON.parse(rawItem.arguments).code, agent);
   }
 
-  async function deny({ rawItem, agent }: RunToolApprovalItem, context: RunContext, reason?: string): Promise<string> {
-    if (rawItem.type !== 'function_call' || rawItem.name !== name)
-      throw new TypeError(`This interruption is not for a call of ${name}.`);
-    callers.set(context, agent as Agent);
-    return gate.deny(callOf(JSON.parse(rawItem.arguments), context, rawItem.callId), reason);
-  }
-
-  return Object.assign(made as AgentsTool, { executor, paused, deny });
+  return Object.assign(made, { executor, paused });
 }
 
 function toOutput(content: Content[]): unknown {

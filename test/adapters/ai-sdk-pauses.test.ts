@@ -25,12 +25,13 @@ async function conversation(agent, ...steps) {
   const model = createOpenAICompatible({ name: 'scripted', ...server })('scripted');
 
   // Each request makes its own code tool, as another process would.
-  async function send(messages) {
+  async function send(messages, isPrepared) {
     const run_code = await createCodeTool({ ptcRuntime, tools, store, agent });
     const { content, response, responseMessages } = await generateText({
       model,
       messages,
       tools: { run_code },
+      prepareStep: isPrepared ? run_code.prepareStep : undefined,
       stopWhen: stepCountIs(5),
     });
     const request = content.find(({ type }) => type === 'tool-approval-request');
@@ -85,11 +86,20 @@ test('a program that needs no approval runs once, and so does its twin of the sa
   }
 });
 
-test('deny ends the program, and the model reads the reason and the effects', async () => {
+test('with prepareStep, a denial ends the program, and the model reads the reason and the effects', async () => {
   const { effects, server, send, start } = await conversation(undefined, TWO_PAUSES, goOn, []);
   const { run_code, request, answer } = await send((await start('Pay, then stop')).answer(true));
-  const reason = await run_code.deny(request.toolCall, { reason: 'too dear', messages: answer(false) });
-  await send(answer(false, reason));
-  expect([effects, await run_code.paused(request.toolCall)]).toEqual([['start', 1], undefined]);
-  expect(server.results().at(-1)).toMatch(/too dear.*pay\(\{"eur":1\}\)/s);
+  for (const _ of ['now', 'in a later turn']) {
+    await send(answer(false, 'too dear'), true);
+    expect([effects, await run_code.paused(request.toolCall)]).toEqual([['start', 1], undefined]);
+    expect(server.results().at(-1)).toMatch(/too dear.*pay\(\{"eur":1\}\)/s);
+  }
+});
+
+test('without prepareStep, the next call ends a denied program and reports it, once', async () => {
+  const { effects, server, send, start } = await conversation('cy', TWO_PAUSES, 'return 7', 'return 8');
+  const { run_code, answer } = await start('Pay');
+  await send(answer(false, 'too dear'));
+  expect([effects, await run_code.executor.paused('cy')]).toEqual([['start'], []]);
+  expect(server.results().slice(1)).toEqual([expect.stringMatching(/too dear.*log\(\{"text":"start"\}\).*7$/s), '8']);
 });

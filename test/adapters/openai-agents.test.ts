@@ -102,12 +102,9 @@ test('each pause is an interruption, and an approval that is sent twice answers 
   expect([effects, server.results().at(-1)]).toEqual([['start', 1, 2], '{"paid":2}']);
 });
 
-test('a rejection makes no call, and alwaysApprove answers every later pause', async () => {
-  const { effects, server, send } = await conversation('bo', TWO_PAUSES, [], 'return await tools.pay(eur=9)');
-  const first = await send();
-  await send(first, (state, item) => state.reject(item));
-  expect(effects).toEqual(['start']);
-  await send(first, (state, item) => state.approve(item, { alwaysApprove: true }));
+test('alwaysApprove answers every later pause', async () => {
+  const { effects, server, send } = await conversation('bo', TWO_PAUSES, 'return await tools.pay(eur=9)');
+  await send(await send(), (state, item) => state.approve(item, { alwaysApprove: true }));
   expect([effects, server.results()]).toEqual([
     ['start', 1, 2, 9],
     ['{"paid":2}', '{"paid":9}'],
@@ -124,13 +121,37 @@ test("a registry's tools serve too, and images and files come out", async () => 
   expect(files).toMatchObject([{ name: 'a.png' }]);
 });
 
-test('deny reaches the program, which goes on to its end', async () => {
+test('a rejection reaches the program, which goes on to its end', async () => {
   const program =
     'try: await tools.pay(eur=1)\nexcept ToolCallError as error: print(error, await tools.log(text="no"))';
   const { effects, server, send } = await conversation('cy', program, []);
-  await send(await send(), async (state, item, code) => {
-    state.reject(item, { message: await code.deny(item, new RunContext(), 'too dear') });
-    expect(await code.paused(item)).toBeUndefined();
-  });
+  const first = await send();
+  await send(first, (state, item) => state.reject(item, { message: 'too dear' }));
   expect([effects, server.results()]).toEqual([['no'], [expect.stringMatching(/too dear.* 1/)]]);
+  await send(first, (state, item) => state.approve(item));
+  expect(effects).toEqual(['no']);
+});
+
+test('after alwaysReject the model reads the effects so far, and no later program starts', async () => {
+  const { effects, server, send } = await conversation('di', TWO_PAUSES, 'await tools.log(text="again")');
+  await send(await send(), (state, item) => state.reject(item, { alwaysReject: true }));
+  expect([effects, server.results()]).toEqual([
+    ['start'],
+    [expect.stringContaining('log({"text":"start"})'), 'The call was not approved, and nothing was run.'],
+  ]);
+});
+
+test("another agent's tool of the same name stays rejected", async () => {
+  const ran = [];
+  const code = await createCodeTool({ ptcRuntime, tools: [], store });
+  const parameters = z.object({ code: z.string() });
+  const agent = agentOf(
+    await scriptedModel('1'),
+    simple('run_code', () => ran.push(1), { parameters, needsApproval: true }),
+  );
+  const context = new RunContext();
+  await code.isEnabled(context, agent);
+  const { state, interruptions } = await runner.run(agent, 'Go', { context });
+  state.reject(interruptions[0]);
+  expect([(await runner.run(agent, state)).finalOutput, ran]).toEqual(['Done', []]);
 });
