@@ -1,5 +1,5 @@
 import { findPython, NoPythonError } from '../launch/find-python.js';
-import { forkLauncher } from '../launch/fork-server.js';
+import { forkLauncher } from '../launch/fork-launcher.js';
 import type { Launcher } from '../launch/types.js';
 import { DEFAULT_PYTHON, type Settings } from '../options.js';
 import { cpythonBackend } from './cpython.js';

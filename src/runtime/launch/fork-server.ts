@@ -2,29 +2,36 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { atMost, type Deferred, deferred, ignore } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
 import { describeExit } from '../../core/process/group.js';
 import { onLines } from '../../core/process/lines.js';
 import { Kind, packFrame } from '../../core/protocol/frames.js';
 import { BASE_ENVIRONMENT } from './environment.js';
-import { openRendezvous, type Rendezvous } from './rendezvous.js';
-import { Shortage } from './shortage.js';
-import type { Launcher, LaunchPlan, WorkerProcess } from './types.js';
+import type { Launcher } from './types.js';
 import { pythonWorker } from './worker-files.js';
 
 const START_LIMIT_MS = 120_000;
-// Counted in turns of the event loop, so that a host that was busy is not taken for one that is full.
-const ACCEPT_TURNS = 200;
-const ACCEPT_TURN_MS = 5;
-const DROPPED = new Shortage("a worker's connection could not be accepted");
 
-interface ForkSettings {
+export interface ForkSettings {
   python: string;
   root: string;
   preload: readonly string[];
   packages: readonly string[];
+}
+
+/** All that the parent learns of a worker: which system calls it needs, and the tokens that its sockets open with. */
+interface ForkRequest {
+  network: boolean;
+  executes: boolean;
+  tokens: string[];
+}
+
+interface Child {
+  pid: Promise<number>;
+  /** Resolves to words that follow "The worker". */
+  exited: Promise<string>;
+  signal(name: NodeJS.Signals): void;
 }
 
 interface Answer {
@@ -34,49 +41,18 @@ interface Answer {
   ended?: string;
 }
 
-interface ForkServer extends Launcher {
+/** The CPython process that forks workers, which is `python-worker/sandbox/fork_server.py`. */
+export interface ForkServer extends Pick<Launcher, 'sandbox' | 'dispose'> {
   version: string;
   isAlive(): boolean;
+  fork(request: ForkRequest): Child;
 }
 
-/** Launches workers through one CPython parent, which is replaced if it dies. */
-export async function forkLauncher(settings: ForkSettings): Promise<Launcher & { version: string }> {
-  const rendezvous = await openRendezvous(settings.root);
-  let server = await startServer(settings, rendezvous).catch((error) => {
-    rendezvous.close();
-    throw error;
-  });
-  let restarting: Promise<void> | undefined;
-  async function restart(): Promise<void> {
-    server = await startServer(settings, rendezvous).finally(() => {
-      restarting = undefined;
-    });
-  }
-  return {
-    version: server.version,
-    sandbox: server.sandbox,
-    async launch(plan) {
-      if (!server.isAlive()) {
-        restarting ??= restart();
-        await restarting;
-      }
-      return server.launch(plan);
-    },
-    async dispose() {
-      await restarting?.catch(ignore);
-      await server.dispose();
-      rendezvous.close();
-    },
-  };
-}
-
-async function startServer(
-  { python, root, preload, packages }: ForkSettings,
-  rendezvous: Rendezvous,
-): Promise<ForkServer> {
-  const settings = JSON.stringify({ root, preload, packages, address: rendezvous.address });
+/** Its workers connect to `address`. */
+export async function startForkServer({ python, ...rest }: ForkSettings, address: string): Promise<ForkServer> {
+  const settings = JSON.stringify({ ...rest, address });
   // It ends its workers and itself when its standard input closes, however the host died.
-  const child = spawn(python, ['-s', '-X', 'utf8', pythonWorker(root), settings], {
+  const child = spawn(python, ['-s', '-X', 'utf8', pythonWorker(rest.root), settings], {
     env: BASE_ENVIRONMENT,
     cwd: '/',
     detached: true,
@@ -124,49 +100,23 @@ async function startServer(
   const limit = setTimeout(() => child.kill('SIGKILL'), START_LIMIT_MS);
   const { version, ...sandbox } = await hello.promise.finally(() => clearTimeout(limit));
 
-  async function launch(plan: LaunchPlan): Promise<WorkerProcess> {
+  function fork(request: ForkRequest): Child {
     const id = ++lastId;
     const worker = { pid: deferred<number>(), exited: deferred<string>() };
-    const ends = [rendezvous.expect(), rendezvous.expect()] as const;
     workers.set(id, worker);
-    const request = { network: plan.network, executes: 'command' in plan, tokens: ends.map((end) => end.token) };
     child.stdin.write(packFrame(Kind.fork, id, 0, JSON.stringify(request)));
-    // The plan goes to the child alone: what the parent has read, all its later children could.
-    ends[0].socket.then((control) => control.write(packFrame(Kind.fork, id, 0, JSON.stringify(plan))));
-    const exited = worker.exited.promise;
-    const connected = Promise.all([worker.pid.promise, ends[0].socket, ends[1].socket]);
-    // The parent sends the signals: only it knows that the process id has not been reused.
-    const signal = (name: NodeJS.Signals): void =>
-      void (workers.has(id) && child.stdin.write(packFrame(Kind.kill, id, constants.signals[name])));
-    const lost = exited.then(async (how) => {
-      // A worker that failed at once has still connected, and says why there.
-      if (how.startsWith('exited')) await atMost(1000, connected);
-      return how.startsWith('exited') ? DROPPED : new Error(`it ${how}`);
-    });
-    let isSettled = false;
-    // The parent connects before it forks, and a Node with no descriptor left closes a connection in silence.
-    const dropped = worker.pid.promise.then(async () => {
-      for (let turn = 0; turn < ACCEPT_TURNS && !isSettled; turn++) await sleep(ACCEPT_TURN_MS, 0, { ref: false });
-      return DROPPED;
-    });
-    const started = await Promise.race([connected, lost, dropped]);
-    isSettled = true;
-    if (!Array.isArray(started)) {
-      signal('SIGKILL');
-      for (const end of ends) end.forget();
-      for (const end of ends) end.socket.then((socket) => socket.destroy());
-      throw started;
-    }
-    const [pid, control, output] = started;
-    const kill = (): void => signal('SIGKILL');
-    const setPaused = (paused: boolean): void => signal(paused ? 'SIGSTOP' : 'SIGCONT');
-    return { pid, toWorker: control, fromWorker: control, outputs: [output], exited, kill, setPaused };
+    return {
+      pid: worker.pid.promise,
+      exited: worker.exited.promise,
+      // The parent sends the signals: only it knows that the process id has not been reused.
+      signal: (name) => void (workers.has(id) && child.stdin.write(packFrame(Kind.kill, id, constants.signals[name]))),
+    };
   }
 
   return {
     version,
     sandbox,
-    launch,
+    fork,
     isAlive: () => alive,
     async dispose() {
       child.stdin.end();
