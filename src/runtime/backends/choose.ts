@@ -1,44 +1,43 @@
+// Backends for Node and the portable launcher are imported only when chosen, so that CPython does not wait for them.
 import { findPython, NoPythonError } from '../launch/find-python.js';
-import { forkLauncher } from '../launch/fork-launcher.js';
+import { type ForkLauncher, forkLauncher } from '../launch/fork-launcher.js';
+import type { ForkSettings } from '../launch/fork-server.js';
 import type { Launcher } from '../launch/types.js';
 import { DEFAULT_PYTHON, type Settings } from '../options.js';
 import { cpythonBackend } from './cpython.js';
 import type { Backend } from './types.js';
 
+type Parent = Omit<ForkSettings, 'python'>;
+
 const warned = new Set<string>();
 
 export async function chooseBackend(settings: Settings, root: string): Promise<Backend> {
-  const { language, backend, pythonBin, preload, packages, packageSource } = settings;
-  if (backend === 'cpython') {
-    return cpythonBackend(await forkLauncher({ python: await findPython(pythonBin), root, preload, packages }));
-  }
+  const { language, backend, pythonBin, preload, packages } = settings;
   if (language === 'typescript') {
     const [launcher, { nodeBackend }] = await Promise.all([launcherForNode(pythonBin, root), import('./node.js')]);
     return nodeBackend(launcher, root);
   }
-  const cpython = backend === 'auto' ? await launcherForAuto(settings, root) : undefined;
+  const parent = { root, preload, packages };
+  if (backend === 'cpython')
+    return cpythonBackend(await forkLauncher({ ...parent, python: await findPython(pythonBin) }));
+  const cpython = backend === 'auto' ? await launcherForAuto(settings, parent) : undefined;
   if (cpython) return cpythonBackend(cpython);
-  const { pyodideBackend } = await import('./pyodide.js');
-  const { findSnapshot } = await import('./pyodide-snapshot.js');
-  const wheels =
-    packages.length === 0
-      ? []
-      : await (await import('../packages/wheels.js')).findWheels(packages, packageSource, root);
-  // A snapshot holds no files, so it cannot hold a module that comes from a wheel.
-  const fromWheels = wheels.flatMap(({ name, imports }) => [name.replaceAll('-', '_'), ...imports]);
-  const snapshot = await findSnapshot(
-    preload.filter((name) => !fromWheels.includes(name.replace(/\..*/, ''))),
-    root,
-  );
-  return pyodideBackend(await launcherForNode(pythonBin, root), root, snapshot, wheels);
+
+  const { preparePyodide, pyodideBackend } = await import('./pyodide.js');
+  // First, so that a failure here leaves no launcher running.
+  const prepared = await preparePyodide(settings, root);
+  return pyodideBackend(await launcherForNode(pythonBin, root), root, prepared);
 }
 
 /** Whoever names a CPython counts on its packages, which Pyodide lacks. */
-async function launcherForAuto({ pythonBin, preload, packages, sandboxMode }: Settings, root: string) {
-  if (pythonBin === DEFAULT_PYTHON) return kernelLauncher(pythonBin, root, { preload, packages });
+async function launcherForAuto(
+  { pythonBin, sandboxMode }: Settings,
+  parent: Parent,
+): Promise<ForkLauncher | undefined> {
+  if (pythonBin === DEFAULT_PYTHON) return kernelLauncher(pythonBin, parent);
   const python = await findOrWarn(pythonBin);
   if (python === undefined) return undefined;
-  const launcher = await forkLauncher({ python, root, preload, packages });
+  const launcher = await forkLauncher({ ...parent, python });
   if ('enforcement' in launcher.sandbox || sandboxMode === 'danger-full-access') return launcher;
   await launcher.dispose();
   throw new Error(
@@ -48,21 +47,17 @@ async function launcherForAuto({ pythonBin, preload, packages, sandboxMode }: Se
 
 async function launcherForNode(pythonBin: string, root: string): Promise<Launcher> {
   return (
-    (await kernelLauncher(pythonBin, root, { preload: [], packages: [] })) ??
+    (await kernelLauncher(pythonBin, { root, preload: [], packages: [] })) ??
     (await import('../launch/portable.js')).portableLauncher(root)
   );
 }
 
 /** Undefined where there is no CPython to set up the kernel's sandbox, or the kernel has none. */
-async function kernelLauncher(
-  pythonBin: string,
-  root: string,
-  { preload, packages }: Pick<Settings, 'preload' | 'packages'>,
-) {
+async function kernelLauncher(pythonBin: string, parent: Parent): Promise<ForkLauncher | undefined> {
   if (process.platform !== 'linux') return undefined;
   const python = await findOrWarn(pythonBin);
   if (python === undefined) return undefined;
-  const launcher = await forkLauncher({ python, root, preload, packages });
+  const launcher = await forkLauncher({ ...parent, python });
   if ('enforcement' in launcher.sandbox) return launcher;
   await launcher.dispose();
   return undefined;

@@ -2,19 +2,35 @@ import { existsSync, realpathSync } from 'node:fs';
 import { type PyodideOptions, TIME_ZONES, type Wheel } from '../../core/protocol/pyodide.js';
 import type { Launcher, LaunchPlan } from '../launch/types.js';
 import { workerScript } from '../launch/worker-files.js';
+import type { Settings } from '../options.js';
 import { PYTHON_WARM_UP } from './cpython.js';
 import { runInNode } from './node-command.js';
-import type { Snapshot } from './pyodide-snapshot.js';
+import { findSnapshot, type Snapshot } from './pyodide-snapshot.js';
 import type { Backend } from './types.js';
 
 // Python's recursion through C runs on V8's stack, and overflowing that is fatal. The thread has 8 MB.
 const STACK_FLAGS = process.platform === 'win32' ? [] : ['--stack-size=7000'];
 
+/** What every worker starts from. */
+interface Prepared extends Snapshot {
+  wheels: readonly Wheel[];
+}
+
+export async function preparePyodide({ preload, packages, packageSource }: Settings, root: string): Promise<Prepared> {
+  const wheels =
+    packages.length === 0
+      ? []
+      : await (await import('../packages/wheels.js')).findWheels(packages, packageSource, root);
+  // A snapshot holds no files, so it cannot hold a module that comes from a wheel.
+  const fromWheels = wheels.flatMap(({ name, imports }) => [name.replaceAll('-', '_'), ...imports]);
+  const builtIn = preload.filter((name) => !fromWheels.includes(name.replace(/\..*/, '')));
+  return { ...(await findSnapshot(builtIn, root)), wheels };
+}
+
 export function pyodideBackend(
   launcher: Launcher,
   root: string,
-  { version, image, ...snapshot }: Snapshot,
-  wheels: readonly Wheel[],
+  { version, image, wheels, ...snapshot }: Prepared,
 ): Backend {
   const zones = systemZones();
 
