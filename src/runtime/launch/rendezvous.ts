@@ -19,7 +19,9 @@ export async function openRendezvous(root: string): Promise<Rendezvous> {
   const expected = new Map<string, (socket: Socket) => void>();
   // With no buffer of its own, a socket that is paused stops reading at once.
   const server = createServer({ highWaterMark: 0 }, (socket) => {
-    const timer = setTimeout(() => socket.destroy(), SILENCE_MS).unref();
+    const dropIfSilent = (): void => void (socket.bytesRead === 0 && socket.destroy());
+    // After a host was busy, timers fire before sockets are read, so the token gets one more turn to arrive.
+    const timer = setTimeout(() => setImmediate(dropIfSilent), SILENCE_MS).unref();
     socket.unref().on('error', ignore);
     socket.once('data', (chunk) => {
       clearTimeout(timer);
