@@ -122,8 +122,13 @@ describe.each(backends.filter(({ portable }) => !portable))('$name', (backend) =
       for (const path of [cwd, join(cwd, 'file')]) chownSync(path, 12345, 12345);
       const { run } = await ownRuntime(backend);
       await copiesOnlyInWorkspace(run, cwd);
+      // As when the mounted folder is only a part of the workspace.
+      const workspaceRoot = folderWith();
+      renameSync(cwd, join(workspaceRoot, 'part'));
+      const part = { cwd: join(workspaceRoot, 'part'), sandboxPolicy: { ...WRITE, workspaceRoot } };
       const append = ['open("file", "a")', 'require("fs").appendFileSync("file", "")'];
-      expect((await run(append, { cwd })).sandbox.denied).toBe(true);
+      expect((await run(append, part)).error).toBeUndefined();
+      expect((await run(append, { cwd: part.cwd })).sandbox.denied).toBe(true);
     },
   );
 });

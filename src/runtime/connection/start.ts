@@ -89,7 +89,7 @@ function planFor(
   };
 }
 
-/** As with a folder that is mounted into a container. Never where it would let other workers' folders be listed. */
+/** Any file in a root host's workspace may be another user's. Never where other workers' folders could then be listed. */
 function needsRootToUse(workspace: string, workerFolder: string): boolean {
-  return process.geteuid?.() === 0 && statSync(workspace).uid !== 0 && !isInside(workspace, workerFolder);
+  return process.geteuid?.() === 0 && !isInside(workspace, workerFolder);
 }
