@@ -10,6 +10,8 @@ import type { Backend } from './types.js';
 
 // Python's recursion through C runs on V8's stack, and overflowing that is fatal. The thread has 8 MB.
 const STACK_FLAGS = process.platform === 'win32' ? [] : ['--stack-size=7000'];
+const WASM_PAGE_BYTES = 2 ** 16;
+const MOST_WASM_PAGES = 2 ** 16;
 
 /** What every worker starts from. */
 interface Prepared extends Snapshot {
@@ -50,7 +52,7 @@ export function pyodideBackend(
       ...Object.values(zones),
     ];
     return runInNode(plan, workerScript(root, 'pyodide'), {
-      flags: STACK_FLAGS,
+      flags: [...STACK_FLAGS, ...memoryFlags(plan)],
       args: ['serve', JSON.stringify(options)],
       read,
     });
@@ -65,6 +67,12 @@ export function pyodideBackend(
     warmUpProgram: PYTHON_WARM_UP,
     complete,
   };
+}
+
+/** Only on Linux does the host watch a worker's memory, and Python's is outside the JavaScript heap. */
+function memoryFlags({ dataBytes }: LaunchPlan): string[] {
+  const pages = Math.min(dataBytes / WASM_PAGE_BYTES, MOST_WASM_PAGES);
+  return process.platform === 'linux' ? [] : [`--wasm-max-mem-pages=${pages}`];
 }
 
 /** The mount for the system's time zones. Without one, a worker uses the copy that it carries. */
