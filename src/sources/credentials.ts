@@ -1,4 +1,6 @@
 // Which parts of a config's values are credentials.
+import { unescape as decodePercents } from 'node:querystring';
+
 export type Named = readonly [name: string, value: string];
 
 const SECRET_WORD =
@@ -15,6 +17,7 @@ const PATH_OR_FLAG = /^(?:(?:\.{0,2}\/|~|[A-Z]:\\)[\w./\\ -]*|true|false)$/;
 const BASE64_KEY = /^(?=(?:[^A-Z]*[A-Z]){6})[A-Za-z\d+/]{32,}$/;
 // A connection string or a cookie has `name=value;`, and JSON text has `"name": "value"`.
 const FIELD = /(?:^|;)\s*([\w .-]+)=([^;]+)|"([\w .-]+)"\s*:\s*"([^"]+)"/g;
+const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
 const MIN_CHARS = 4;
 
 /** The value, if it is a credential, and those that it holds. */
@@ -41,16 +44,29 @@ function looksRandom(value: string): boolean {
   return value.length >= 12 && /\d[a-z]|[a-z]\d|\d{6}/i.test(value) && !/\s/.test(value);
 }
 
+/** Unlike a slug, a date or a version, it holds no words. */
+function isOpaque(step: string): boolean {
+  const changes = step.match(/\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])/g) ?? [];
+  const hasLongRun = step.split(/[^a-z\d]/i).some((run) => run.length >= 16 && /\d/.test(run));
+  return UUID.test(step) || hasLongRun || (step.length >= 16 && changes.length >= 5);
+}
+
 function partsOfUrl(name: string, text: string): Named[] {
   if (!URL.canParse(text)) return [];
   const { username, password, pathname, searchParams } = new URL(text);
   // A webhook has no key but the end of its address.
   const isHook = /webhook/i.test(name);
+  // Some servers have their key as one step of their path. In other addresses, such a step is an id that programs need.
+  const isServer = name === '' || /mcp/i.test(name);
   return [
     ['password', password],
     ['password', new URLSearchParams(`p=${password}`).get('p') ?? ''],
     ['key', password === '' ? username : ''],
     ['key', isHook ? (pathname.split('/').findLast(Boolean) ?? '') : ''],
+    ...(isServer ? pathname.split('/').filter(isOpaque) : []).flatMap((step): Named[] => [
+      ['secret', step],
+      ['secret', decodePercents(step)],
+    ]),
     ...searchParams,
   ];
 }
