@@ -2,10 +2,11 @@ import { type AgentId, AgentMap } from '../core/agent-id.js';
 import { RecentCache } from '../core/recent-cache.js';
 import { compareText } from '../core/text.js';
 import { checkTool, type Tool } from './define.js';
-import type { ToolOrigin } from './origin.js';
+import { hideSecrets, type ToolOrigin } from './origin.js';
 import { checkScope, scopeAdmits, scopeKey, type ToolScope } from './scope.js';
 
 const MOST_CACHED_LISTS = 256;
+const MOST_RECALLED_SECRETS = 1000;
 
 /** A set of tools that can change, with a scope for each agent. */
 export class ToolRegistry {
@@ -13,6 +14,7 @@ export class ToolRegistry {
   readonly #readers = new Map<string, Tool>();
   /** By source. One stays when its tools go, since a program may still hold what they gave. */
   readonly #masks = new Map<string, ToolOrigin>();
+  #recalled: string[] = [];
   readonly #scopes = new AgentMap<ToolScope>();
   readonly #lists = new RecentCache<string, readonly Tool[]>(MOST_CACHED_LISTS);
 
@@ -73,15 +75,20 @@ export class ToolRegistry {
     if (origin.mask) this.#masks.set(origin.name, origin);
   }
 
+  /** Has `mask` hide credentials that a recorded result holds, which this process may never have seen. */
+  recallSecrets(secrets: readonly string[]): void {
+    this.#recalled = [...new Set([...secrets, ...this.#recalled])].slice(0, MOST_RECALLED_SECRETS);
+  }
+
   get hasMasks(): boolean {
-    return this.#masks.size > 0;
+    return this.#masks.size > 0 || this.#recalled.length > 0;
   }
 
   /** Hides the credentials of every source that has registered a tool here. */
   mask(text: string): string {
     let rest = text;
     for (const origin of this.#masks.values()) rest = origin.mask?.(rest) ?? rest;
-    return rest;
+    return hideSecrets(this.#recalled, rest);
   }
 
   #inForce(agent: AgentId | undefined, narrower: ToolScope | undefined): ToolScope[] {

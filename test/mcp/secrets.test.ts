@@ -1,5 +1,6 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { Secrets } from '../../src/sources/mcp/secrets.js';
+import { openStore } from '../../src/store/index.js';
 import { pythons, sharedRuntime } from '../support/backends.js';
 import { connected, httpServer, listed, text } from '../support/mcp.js';
 
@@ -76,4 +77,26 @@ test('a token in use outlasts the tokens of many other users', () => {
   for (let user = 0; user < 1100; user++)
     secrets.addNamed([TOKEN, `user-${user}-abcdefgh`].map((each) => ['token', each]));
   expect(secrets.mask(`${TOKEN} fixed-0123456789 user-1099-abcdefgh`)).toBe('[secret] [secret] [secret]');
+});
+
+test('a token in a recorded result is masked by a process that never used it', async () => {
+  const server = await httpServer({
+    'tools/list': () => ({ tools: [listed('read'), listed('write')] }),
+    'tools/call': (_, { request }) => ({ content: [text(request.headers.authorization)] }),
+  });
+  const store = await openStore(':memory:');
+  onTestFinished(() => store.close());
+  const ctx = { store, policy: ({ name }) => (name === 'web__write' ? 'ask' : 'allow'), approve: () => 'pause' };
+  const headers = ({ locals }) => ({ Authorization: `Bearer ${locals}` });
+  const [first, second] = await Promise.all(
+    [1, 2].map(() => connected(runtime, { web: { ...server, headers } }, { ctx })),
+  );
+  const calls = [first.call('print(await tools.web__read())\nprint(await tools.web__write())')];
+  const { id, approvals } = await first.executor.execute({ calls, locals: TOKEN });
+  const { results } = await second.executor.resume({
+    id,
+    decisions: { [approvals[0].id]: true },
+    locals: 'tok-of-the-next-day',
+  });
+  expect(results[0].content[0].text.trim()).toBe('Bearer [secret]\nBearer [secret]');
 });

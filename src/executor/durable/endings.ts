@@ -29,12 +29,22 @@ export function toEnded(call: Call, outcome: Outcome, keepsValue: boolean): Ende
     const message = `${call.tool.name} ran, but its result cannot reach the program: ${messageOf(fault)}`;
     ended.error = { code: 'INVALID_TOOL_OUTPUT', message };
   }
+  const secrets = secretsIn(ended, call);
+  if (secrets.length > 0) ended.secrets = secrets;
   return ended;
+}
+
+function secretsIn({ value, error, errorData }: Ended, { tool, startedAt = Infinity }: Call): string[] {
+  const used = tool.origin?.secretsSince?.(startedAt) ?? [];
+  if (used.length === 0) return used;
+  const held = Buffer.concat([value ?? [], errorData ?? [], Buffer.from(JSON.stringify(error ?? ''))].flat());
+  return used.filter((secret) => held.includes(JSON.stringify(secret).slice(1, -1)));
 }
 
 /** Gives a call all that its recorded twin ended with. */
 export function restoreEnded(call: Call, { status, value, error, errorData, ...rest }: Ended): Outcome {
   call.status = status;
+  if (rest.secrets) for (const registry of call.group.caller.registries) registry.recallSecrets(rest.secrets);
   call.concluded = rest.concluded ?? false;
   call.contexts.push(...(rest.contexts ?? []));
   call.recordedLog = rest.nested && (unpackValue(rest.nested) as LoggedCall[]);

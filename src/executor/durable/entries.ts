@@ -26,6 +26,8 @@ export interface Ended {
   value?: Uint8Array;
   error?: CallError;
   errorData?: Uint8Array;
+  /** Its source's credentials that the value or the error holds. */
+  secrets?: string[];
   /** The `CallResult`, for one of the model's own calls. */
   result?: Uint8Array;
   /** The logs of the programs that it ran. */

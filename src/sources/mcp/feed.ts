@@ -171,8 +171,9 @@ export class ServerFeed {
       hasResources && this.#filter.admits('resources') ? resources : '',
     ];
     const notes = parts.flatMap((part) => part?.trim() || []).join('\n\n');
-    const { headers, authProvider } = this.server;
-    const mayHaveSecrets = !secrets.isEmpty || typeof headers === 'function' || authProvider !== undefined;
-    return { name: this.name, notes: secrets.mask(notes), mask: mayHaveSecrets ? secrets.mask : undefined };
+    const { mask, secretsSince } = secrets;
+    // A server with an address may be given a token at any time.
+    const mayHaveSecrets = !secrets.isEmpty || this.server.url !== undefined;
+    return { name: this.name, notes: mask(notes), ...(mayHaveSecrets && { mask, secretsSince }) };
   }
 }

@@ -1,15 +1,15 @@
+import { hideSecrets } from '../../tools/origin.js';
 import { credentialsIn, type Named } from '../credentials.js';
 import type { McpServerConfig } from './server-config.js';
 
-const MASK = '[secret]';
 // Each one costs a search of all that is shown.
 const MOST_RECENT = 1000;
 
 /** A server's credentials, and how to hide them. */
 export class Secrets {
   readonly #fixed: string[];
-  /** Those that came with calls, least recently used first. */
-  readonly #recent = new Set<string>();
+  /** Those that came with calls, and when each last did. The oldest is first. */
+  readonly #recent = new Map<string, number>();
   /** Longest first, in case one holds another. */
   #all: string[] = [];
   #distinctive: string[] = [];
@@ -37,23 +37,27 @@ export class Secrets {
     const [recent, before] = [this.#recent, this.#recent.size];
     for (const form of formsOf(entries)) {
       recent.delete(form);
-      recent.add(form);
+      recent.set(form, performance.now());
     }
     if (recent.size === before) return;
-    for (const form of recent) if (recent.size > MOST_RECENT) recent.delete(form);
+    for (const form of recent.keys()) if (recent.size > MOST_RECENT) recent.delete(form);
     this.#sort();
   }
 
   /** For a program's output, and whatever else is shown. */
-  readonly mask = (text: string): string => hide(this.#distinctive, text);
+  readonly mask = (text: string): string => hideSecrets(this.#distinctive, text);
+
+  readonly secretsSince = (time: number): string[] => {
+    const used = Array.from(this.#recent).flatMap(([form, usedAt]) => (usedAt >= time ? form : []));
+    return [...this.#fixed, ...used].filter(isDistinctive);
+  };
 
   /** For our own messages about the server, and its standard error. */
-  readonly maskMessage = (text: string): string => hide(this.#all, text);
+  readonly maskMessage = (text: string): string => hideSecrets(this.#all, text);
 
   #sort(): void {
-    this.#all = [...new Set([...this.#fixed, ...this.#recent])].sort((a, b) => b.length - a.length);
-    // A short password may well be a plain word or a number, and masking that in all output would falsify it.
-    this.#distinctive = this.#all.filter((form) => form.length >= 12 || (form.length >= 6 && isMixed(form)));
+    this.#all = [...new Set([...this.#fixed, ...this.#recent.keys()])].sort((a, b) => b.length - a.length);
+    this.#distinctive = this.#all.filter(isDistinctive);
   }
 }
 
@@ -68,10 +72,7 @@ function formsOf(entries: readonly Named[]): string[] {
     ]);
 }
 
-function hide(forms: readonly string[], text: string): string {
-  return forms.reduce((masked, form) => masked.replaceAll(form, MASK), text);
-}
-
-function isMixed(value: string): boolean {
-  return /[a-z]/i.test(value) && /[^a-z_ -]/i.test(value);
+/** A short password may well be a plain word or a number, and masking that in all output would falsify it. */
+function isDistinctive(form: string): boolean {
+  return form.length >= 12 || (form.length >= 6 && /[a-z]/i.test(form) && /[^a-z_ -]/i.test(form));
 }

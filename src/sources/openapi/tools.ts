@@ -28,7 +28,8 @@ export function toTools(document: ApiDocument, operations: readonly Operation[],
   const secrets = new Secrets({ url: home?.href });
   secrets.addNamed(sent(fixed));
   const mayHaveSecrets = !secrets.isEmpty || typeof headers === 'function';
-  const origin: ToolOrigin = { name: options.name, ...(mayHaveSecrets && { mask: secrets.mask }) };
+  const { mask, secretsSince } = secrets;
+  const origin: ToolOrigin = { name: options.name, ...(mayHaveSecrets && { mask, secretsSince }) };
   const signatures = new Signatures(document);
   const ownHeaders = new Set([...Object.keys(fixed), ...keys.header].map((name) => name.toLowerCase()));
   const isSupplied = (place: Place, name: string): boolean =>
@@ -47,7 +48,7 @@ export function toTools(document: ApiDocument, operations: readonly Operation[],
         throw new Error(`The document of ${origin.name} names no server. The host must give a base URL.`);
       const isHome = server.origin === home?.origin;
       const own = !isHome ? {} : typeof headers === 'function' ? await headers(callOf(name, args, context)) : headers;
-      if (typeof headers === 'function') secrets.addNamed(sent(own ?? {}));
+      secrets.addNamed(sent(own ?? {}));
       const request = buildRequest({ document, operation, accept, ...inputs }, server, args, own ?? {});
       const response = await send(request, context.signal);
       if (isFailure(response)) {
