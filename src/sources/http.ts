@@ -1,10 +1,11 @@
 import type { Dispatcher } from 'undici';
-import { codeOf } from '../core/errors.js';
+import { codeOf, messageOf } from '../core/errors.js';
 
 const NEVER_OPENED: unknown[] = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'EHOSTUNREACH', 'UND_ERR_CONNECT_TIMEOUT'];
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
-let dispatchers: { direct: Dispatcher; proxied: Dispatcher } | undefined;
+let direct: Dispatcher | undefined;
+let proxied: Dispatcher | undefined;
 
 const asGet: Dispatcher.DispatcherComposeInterceptor = (dispatch) => (request, handler) =>
   dispatch({ ...request, method: 'GET' }, handler);
@@ -13,8 +14,15 @@ const asGet: Dispatcher.DispatcherComposeInterceptor = (dispatch) => (request, h
 export async function patientFetch(url: string | URL, init?: RequestInit): Promise<Response> {
   const { Agent, EnvHttpProxyAgent, fetch } = await import('undici');
   const limits = { headersTimeout: 0, bodyTimeout: 0 };
-  dispatchers ??= { direct: new Agent(limits), proxied: new EnvHttpProxyAgent(limits) };
-  const dispatcher = LOOPBACK.test(new URL(url).hostname) ? dispatchers.direct : dispatchers.proxied;
+  const isLoopback = LOOPBACK.test(new URL(url).hostname);
+  if (isLoopback) direct ??= new Agent(limits);
+  else
+    proxied ??= new EnvHttpProxyAgent({
+      ...limits,
+      httpProxy: proxyIn('HTTP_PROXY'),
+      httpsProxy: proxyIn('HTTPS_PROXY'),
+    });
+  const dispatcher = (isLoopback ? direct : proxied) as Dispatcher;
   // Some APIs want a body with a GET. `fetch` refuses that, and the layer below it does not.
   const isGetWithBody = init?.method === 'GET' && Boolean(init.body);
   const route = isGetWithBody ? { method: 'POST', dispatcher: dispatcher.compose(asGet) } : { dispatcher };
@@ -23,10 +31,23 @@ export async function patientFetch(url: string | URL, init?: RequestInit): Promi
   return new Response(response.body as ReadableStream | null, response as ResponseInit);
 }
 
+/** As in curl, a proxy's address needs no scheme. */
+function proxyIn(variable: string): string {
+  const address = process.env[variable.toLowerCase()] || process.env[variable] || '';
+  return address === '' || address.includes('://') ? address : `http://${address}`;
+}
+
 /** Whether a request failed before any of it was sent. */
 export function neverOpened(error: unknown): boolean {
   const { cause } = (error ?? {}) as { cause?: unknown };
   const code = codeOf(error);
   const isUntrusted = typeof code === 'string' && /CERT|SELF_SIGNED|LEAF_SIGNATURE/.test(code);
-  return NEVER_OPENED.includes(code) || isUntrusted || (cause !== undefined && neverOpened(cause));
+  const isRefusedByProxy = code === 'UND_ERR_ABORTED' && messageOf(error).startsWith('Proxy response');
+  return NEVER_OPENED.includes(code) || isUntrusted || isRefusedByProxy || (cause !== undefined && neverOpened(cause));
+}
+
+/** `fetch` says only that it failed, and wraps the reason. */
+export function rootCause(error: unknown): string {
+  const { cause } = (error ?? {}) as { cause?: unknown };
+  return cause ? rootCause(cause) : messageOf(error);
 }

@@ -1,8 +1,7 @@
 import { fileURLToPath } from 'node:url';
-import { messageOf } from '../../core/errors.js';
 import { decodeText, InputError, readText } from '../../core/files.js';
 import { formatPath, type JsonPath } from '../../core/json/value.js';
-import { patientFetch } from '../http.js';
+import { patientFetch, rootCause } from '../http.js';
 import { ApiDocument } from './document.js';
 import { Files } from './files.js';
 import { parse } from './parse.js';
@@ -31,6 +30,6 @@ async function download(url: string, name: string): Promise<string> {
     if (!response.ok) throw new Error(`its status is ${response.status}`);
     return decodeText(bytes, 'it');
   } catch (error) {
-    throw new InputError(`Cannot read ${name}: ${messageOf((error as Error).cause ?? error)}`);
+    throw new InputError(`Cannot read ${name}: ${rootCause(error)}`);
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, OutcomeUnknownError, UnreadableResultError } from '../../core/errors.js';
-import { neverOpened, patientFetch } from '../http.js';
+import { neverOpened, patientFetch, rootCause } from '../http.js';
 import { isRead } from './operations.js';
 import type { ApiRequest } from './request.js';
 
@@ -71,7 +71,7 @@ async function exchange(request: ApiRequest, signal: AbortSignal): Promise<ApiRe
     return { status, headers, data: Buffer.concat(chunks) };
   } catch (error) {
     if (signal.aborted || error instanceof UnreadableResultError) throw error;
-    const cause = messageOf((error as Error).cause ?? error);
+    const cause = rootCause(error);
     if (neverOpened(error)) throw new Error(`${url.origin} cannot be reached (${cause}). Nothing was sent.`);
     const message = `The connection to ${url.origin} broke before the whole response came (${cause}).`;
     throw isRead(request) ? new Error(message) : new OutcomeUnknownError(message);
