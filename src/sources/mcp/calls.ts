@@ -5,11 +5,9 @@ import {
   type ElicitResult,
   isInputRequiredResult,
   type Progress,
-  ProtocolError,
   type RequestOptions,
 } from '@modelcontextprotocol/client';
-import { ignore, onAbort } from '../../core/async.js';
-import { messageOf, UnreadableResultError } from '../../core/errors.js';
+import { UnreadableResultError } from '../../core/errors.js';
 import { tagNumber, untagValue } from '../../core/json/big-numbers.js';
 import { isRecord, mapLeaves } from '../../core/json/value.js';
 import { traceMeta } from '../../core/tracing.js';
@@ -19,6 +17,8 @@ import type { Result } from './client.js';
 import type { Connection } from './connection.js';
 import type { Link } from './link.js';
 import { UNREADABLE } from './messages.js';
+import { answerAll, type Elicit } from './questions.js';
+import { awaitOlderTask, awaitTask } from './tasks.js';
 
 /** What a server may say or ask during a call. Both are called in the async context of that call. */
 export interface McpCallHooks {
@@ -31,7 +31,6 @@ export interface McpCallHooks {
 /** A tool as its server listed it. */
 export type Listed = Result & { name: string };
 
-type Elicit = (request: ElicitRequestParams) => Promise<ElicitResult>;
 type Send = (link: Link, answers: Result, options: RequestOptions, elicit: Elicit | undefined) => Promise<Result>;
 
 // The SDK always sets a timer. A call's real deadline is its program's.
@@ -95,54 +94,4 @@ export class Caller {
     );
     return { ...answer, content: { ...Object.fromEntries(defaults), ...answer.content } };
   }
-}
-
-async function answerAll(requests: unknown, elicit: Elicit | undefined): Promise<Record<string, ElicitResult>> {
-  const answers = Object.entries(isRecord(requests) ? requests : {}).map(async ([key, request]) => {
-    const { method, params } = request as { method: string; params: ElicitRequestParams };
-    if (method !== 'elicitation/create' || !elicit)
-      throw new Error(`The server needs ${method}, which is not offered.`);
-    return [key, await elicit(params)];
-  });
-  return Object.fromEntries(await Promise.all(answers));
-}
-
-/** Since 2026, a task is polled. */
-async function awaitTask(
-  { tasks }: Link,
-  id: string,
-  signal: AbortSignal,
-  elicit: Elicit | undefined,
-): Promise<Result> {
-  const answered = new Set<string>();
-  const task = await tasks
-    ?.waitFor(id, {
-      signal,
-      async onUpdate(update) {
-        const open = Object.entries(update.status === 'input_required' ? update.inputRequests : {});
-        const fresh = open.filter(([key]) => !answered.has(key) && answered.add(key));
-        if (fresh.length > 0) await tasks.update(id, await answerAll(Object.fromEntries(fresh), elicit));
-      },
-    })
-    .catch((error) => {
-      tasks.cancel(id).catch(ignore);
-      return lostTrack(error);
-    });
-  if (task?.status === 'completed') return task.result;
-  const why = task?.status === 'failed' ? messageOf(task.error) : task?.statusMessage;
-  return { isError: true, content: [{ type: 'text', text: `Its task ended as ${task?.status}. ${why ?? ''}`.trim() }] };
-}
-
-/** In 2025, a task's result is one more request, which is answered when the task ends. */
-async function awaitOlderTask({ client }: Link, taskId: unknown, options: RequestOptions): Promise<Result> {
-  const stopListening = onAbort(options.signal, () => void client.ask('tasks/cancel', { taskId }).catch(ignore));
-  return client
-    .ask('tasks/result', { taskId }, options)
-    .catch((error) => (error instanceof ProtocolError ? Promise.reject(error) : lostTrack(error)))
-    .finally(stopListening);
-}
-
-/** The task exists, so nothing in this error may suggest that the call can be sent again. */
-function lostTrack(error: unknown): never {
-  throw new Error(`its task could not be followed: ${messageOf(error)}`);
 }

@@ -11,7 +11,7 @@ import { untagValue } from '../../core/json/big-numbers.js';
 import { encodeJson } from '../../core/json/codec.js';
 import { isRecord } from '../../core/json/value.js';
 import { shorten } from '../../core/text.js';
-import { neverOpened } from '../http.js';
+import { neverOpened, rootCause } from '../http.js';
 
 /** A message did not leave this process. */
 export class NotSentError extends Error {}
@@ -46,18 +46,18 @@ export function mayHaveRun(error: unknown): boolean {
   return (statusOf(error) ?? 500) >= 500;
 }
 
+/** Whether a request that only reads is worth sending again. */
+export function mayPass(error: unknown): boolean {
+  return mayHaveRun(error) || neverOpened(error) || statusOf(error) === 429;
+}
+
 export function explain(error: unknown): string {
   const { data, cause } = error as { data?: unknown; cause?: unknown };
   const status = statusOf(error);
   const message = messageOf(error).replace(/^Error POSTing to endpoint[^:]*: /, '');
-  const details = [cause && rootOf(cause), error instanceof ProtocolError && isRecord(data) && detailsOf(data)];
+  const details = [cause && rootCause(cause), error instanceof ProtocolError && isRecord(data) && detailsOf(data)];
   const text = [message, ...details].filter(Boolean).join('; ');
   return status === undefined ? text : `HTTP ${status}: ${shorten(text, 2000)}`;
-}
-
-function rootOf(cause: unknown): string {
-  const deeper = (cause as { cause?: unknown }).cause;
-  return deeper ? rootOf(deeper) : messageOf(cause);
 }
 
 function detailsOf(data: unknown): string | undefined {
