@@ -11,7 +11,7 @@ import type { Run } from './run.js';
 /** Under these, what one argument may be depends on another. */
 const LINKING_KEYWORDS = ['$ref', 'allOf', 'anyOf', 'oneOf', 'not', 'if', 'dependencies', 'dependentSchemas'];
 
-/** What tells the runtime why a call that a program is sure to make would be refused. */
+/** What tells the runtime why a call that a program does not guard would be refused. */
 export function checkCalls({ toolbox, caller }: Run): RunOptions['check'] {
   return async (call) => {
     const tools = toolbox.visible(caller.agentId);
@@ -34,16 +34,18 @@ async function certainViolations(tool: Tool, { arguments: literal, computed }: S
   const args = mendArguments(tool, isRecord(literal) ? { ...literal, ...standIns } : literal);
   const isOpen =
     isRecord(schema.additionalProperties) || 'patternProperties' in schema || 'unevaluatedProperties' in schema;
-  const isCertain = ({ path: [key] }: Violation): boolean => {
-    if (key === undefined) return computed.length === 0;
-    return !computed.includes(key as string) || !(isOpen || Object.hasOwn(Object(schema.properties), key));
-  };
+  const isUndeclared = (key: string | number): boolean => !isOpen && !Object.hasOwn(Object(schema.properties), key);
+  const isCertain = ({ path: [key] }: Violation): boolean =>
+    key === undefined ? computed.length === 0 : !computed.includes(key as string) || isUndeclared(key);
   const violationsUnder = async (parameters: Tool['parameters']): Promise<Violation[]> =>
-    argumentViolations(tool, args, await validate(parameters, args)).filter(isCertain);
+    argumentViolations(tool, args, await validate(parameters, args));
 
-  const suspected = await violationsUnder(schema);
+  const suspected = (await violationsUnder(schema)).filter(isCertain);
   if (suspected.length === 0 || tool.parameters === schema) return suspected;
   // A library's schema may coerce what its JSON Schema refuses, and its refinements may pass later. Both must agree.
   const confirmed = await violationsUnder(tool.parameters).catch(() => []);
-  return confirmed.filter(({ path }) => suspected.some((other) => other.path[0] === path[0]));
+  const keys = suspected.map(({ path }) => path[0]);
+  // A strict zod object puts the fault of an unknown key on the object itself.
+  if (keys.some((key) => key !== undefined && isUndeclared(key))) keys.push(undefined);
+  return confirmed.filter(({ path }) => keys.includes(path[0]));
 }
