@@ -1,123 +1,184 @@
-"""Finds what a program is sure to come to, unless it fails first.
+"""Walks the paths that a program does not guard.
 
-A branch, a loop that may not turn, a `try` and all that follows a possible `return` are left out.
+A condition guards its branches, and all that follows a `return`, `break` or `continue` in them.
+A `try` or `with` guards what it may catch. A loop is no guard: it is taken to turn.
 """
 
 import ast
 from typing import Any
 
-from .syntax import FUNCTIONS, statements
+from . import flow
+from .callables import Callables
+from .syntax import SCOPES
 
 _MOST_DEPTH = 20
-# Of these, only the field named here is sure to be evaluated.
-_FIRST_PART = {ast.IfExp: "test", ast.If: "test", ast.While: "test", ast.Assert: "test"}
-_FIRST_PART.update({ast.Match: "subject", ast.AnnAssign: "value"})
-_PLAIN = (ast.Expr, ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Assert)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+# These call the function that they are given, as their first argument or as `key`.
+_APPLIERS = frozenset(("map", "filter", "sorted", "sort", "min", "max"))
+# These fail when a coroutine that they are given fails.
+_JOINERS = frozenset(("gather", "wait_for", "create_task", "ensure_future"))
 
 
 class Certain:
     def __init__(self, namespaces: Any, has_generators: bool) -> None:
         # Each name that is read, with its line.
         self.names: list[tuple[str, int]] = []
-        # The node that asks a namespace for a function, and the call if its failure is fatal.
-        self.members: list[tuple[Any, ast.Call | None]] = []
-        # How often each of these names has to be bound for all this to hold.
-        self.assumed: dict[str, int] = {}
-        self._namespaces, self._has_generators = namespaces, has_generators
-        self._functions: dict[str, Any] = {}
+        # Each node that asks a namespace for a function, with the call if its failure is fatal.
+        self.members: dict[Any, ast.Call | None] = {}
+        self.callables = Callables(has_generators)
+        self._namespaces = namespaces
+        self._visits: set[tuple[Any, bool]] = set()
+        # What each variable was assigned, then what was appended to it.
+        self._values: dict[str, list[Any]] = {}
+        # The variables that began empty, and that only guarded code may have filled.
+        self._empty: set[str] = set()
+        # The errors that the enclosing `try` statements catch.
+        self._caught: frozenset[str] = frozenset()
         self._depth = 0
 
-    def block(self, body: list[Any], in_loop: bool = False) -> bool:
-        """Returns whether its end is sure to be reached."""
-        return all(self._statement(node, in_loop) for node in body)
+    def block(self, body: list[Any], in_loop: bool = False) -> None:
+        for node in body:
+            if not self._statement(node, in_loop):
+                return
 
     def _statement(self, node: Any, in_loop: bool) -> bool:
+        """Returns whether the next statement is unguarded too."""
         kind = type(node)
-        if kind in _PLAIN:
+        if kind is ast.Expr or kind is ast.AugAssign:
             self._expression(node)
             return True
-        if kind in FUNCTIONS:
-            if not node.decorator_list and self._depth == 0:
-                self._functions[node.name] = node
+        if kind is ast.Assign or kind is ast.AnnAssign:
+            self._assign(node.targets if kind is ast.Assign else [node.target], node.value)
+            return True
+        if kind in SCOPES:
+            self.callables.define(node)
             return True
         if kind is ast.Return or kind is ast.Raise:
             self._expression(node)
             return False
-        if kind is ast.For:
-            self._expression(node.iter)
-            if self._is_filled(node.iter):
+        if kind is ast.For or kind is ast.AsyncFor:
+            if self._turns(node.iter, node.body):
                 self.block(node.body, in_loop=True)
-        elif kind is ast.If or kind is ast.While or kind is ast.Match:
-            self._expression(node)
-            if kind is not ast.Match and _is_true(node.test):
-                self.block(node.body, in_loop or kind is ast.While)
+        elif kind is ast.While:
+            if self._turns(node.test):
+                self.block(node.body, in_loop=True)
+        elif kind is ast.If:
+            self._expression(node.test)
+            if flow.truth(node.test):
+                self.block(node.body, in_loop)
+        elif kind is ast.Assert or kind is ast.Match:
+            self._expression(node.test if kind is ast.Assert else node.subject)
         elif kind is ast.With or kind is ast.AsyncWith:
             self._expression(node.items[0].context_expr)
-            # Any other manager may swallow the error.
-            if all(self._calls_builtin(item.context_expr, "open") for item in node.items):
+            if all(flow.is_plain_manager(self._value(item.context_expr)) for item in node.items):
                 self.block(node.body, in_loop)
-        elif kind is ast.Try and not node.handlers and not _may_leave(node.finalbody, True):
-            self.block(node.body, in_loop)
-        return not _may_leave([node], in_loop)
+        elif kind is ast.Try:
+            self._try(node, in_loop)
+        return not flow.may_leave([node], in_loop, bool(self._caught))
+
+    def _assign(self, targets: list[Any], value: Any) -> None:
+        # Nothing may ever ask a generator that is stored for an item.
+        self._expression(value.generators[0].iter if type(value) is ast.GeneratorExp else value)
+        for target in targets if value else ():
+            if type(target) is not ast.Name:
+                self._expression(target)
+                continue
+            self._values[target.id] = [value]
+            (self._empty.add if flow.is_empty(value) else self._empty.discard)(target.id)
+
+    def _value(self, node: Any) -> Any:
+        return self._values.get(getattr(node, "id", ""), [node])[0]
+
+    def _turns(self, node: Any, body: list[Any] | None = None) -> bool:
+        """Takes a loop's condition, or what it goes through and its body."""
+        if flow.is_empty(node) or getattr(node, "id", "") in self._empty:
+            return False
+        self._expression(node)
+        if type(node) is ast.Call and body is not None and not flow.may_leave(body, True, True):
+            self._follow(node.func, awaited=False, exhausted=True)
+        return True
+
+    def _try(self, node: ast.Try, in_loop: bool) -> None:
+        caught = flow.caught_errors(node)
+        if caught is None or flow.may_leave(node.finalbody, True, False):
+            return
+        outer, self._caught = self._caught, self._caught | caught
+        # Calls are taken to succeed. Any other error that is caught may be meant to skip the rest.
+        self.block(node.body if caught <= {"ToolCallError"} else node.body[:1], in_loop)
+        self._caught = outer
 
     def _expression(self, node: Any, awaited: bool = False) -> None:
+        """`awaited`: the program fails if this coroutine does, or one in this collection."""
         kind = type(node)
         if kind is ast.Name:
+            self._empty.discard(node.id)
             if type(node.ctx) is ast.Load:
                 self.names.append((node.id, node.lineno))
+                for value in self._values.pop(node.id, ()) if awaited else ():
+                    self._expression(value, awaited)
         elif kind is ast.Constant or kind is ast.Lambda or node is None:
             return
         elif kind is ast.Call:
             self._call(node, awaited)
         elif kind is ast.Await:
             self._expression(node.value, awaited=True)
-        elif kind is ast.Starred:
-            self._expression(_as_list(node.value), awaited)
         elif self._is_member(node):
-            self.members.append((node, None))
-        elif kind in _FIRST_PART:
-            self._expression(getattr(node, _FIRST_PART[kind]))
-        elif kind is ast.BoolOp:
-            self._expression(node.values[0])
+            self.members.setdefault(node)
+        elif kind is ast.Attribute or kind is ast.Starred:
+            self._expression(node.value, awaited and kind is ast.Starred)
+        elif kind is ast.IfExp or kind is ast.BoolOp:
+            self._expression(node.test if kind is ast.IfExp else node.values[0])
         elif kind is ast.Compare:
             self._expression(node.left)
             self._expression(node.comparators[0])
         elif kind in _COMPREHENSIONS:
-            first, *others = node.generators
-            self._expression(first.iter)
-            if kind is ast.ListComp and not (others or first.ifs) and self._is_filled(first.iter):
-                self._expression(node.elt, awaited)
+            self._comprehension(node, awaited)
         else:
             for field in node._fields:
                 child = getattr(node, field)
                 for each in child if type(child) is list else (child,):
                     if field != "ctx" and isinstance(each, ast.AST):
-                        self._expression(each)
+                        self._expression(each, awaited and field == "elts")
+
+    def _comprehension(self, node: Any, awaited: bool) -> None:
+        for clause in node.generators:
+            if not self._turns(clause.iter, None if type(node) is ast.GeneratorExp else []):
+                return
+            if clause.ifs:
+                return self._expression(clause.ifs[0])
+        for part in (node.key, node.value) if type(node) is ast.DictComp else (node.elt,):
+            self._expression(part, awaited)
 
     def _call(self, node: ast.Call, awaited: bool) -> None:
         callee: Any = node.func
-        if self._is_member(callee):
-            self.members.append((callee, node if awaited else None))
-        else:
-            self._expression(callee)
-        is_asyncio = type(callee) is ast.Attribute and getattr(callee.value, "id", "") == "asyncio"
-        gathers = is_asyncio and awaited and callee.attr == "gather" and not node.keywords
+        name = flow.last_name(callee)
+        member = callee.value if name == "raw" and self._is_member(callee.value) else callee
+        if self._is_member(member) and awaited and "ToolCallError" not in self._caught:
+            self.members[member] = node
+        self._expression(member)
+        owner = getattr(getattr(callee, "value", None), "id", "")
+        keywords = {keyword.arg: keyword.value for keyword in node.keywords}
+        joins = awaited and name in _JOINERS and "return_exceptions" not in keywords
         for argument in node.args:
-            self._expression(argument, gathers or (is_asyncio and callee.attr == "run"))
+            self._expression(argument, joins or (owner, name) == ("asyncio", "run"))
         for keyword in node.keywords:
             self._expression(keyword.value)
-        if type(callee) is ast.Name and callee.id in self._functions:
-            self._follow(self._functions[callee.id], awaited)
+        if name == "append" and owner in self._values:
+            self._values[owner] += node.args
+        elif name in _APPLIERS and not any(map(flow.is_empty, node.args)):
+            is_first = name in ("map", "filter") and node.args
+            self._follow(node.args[0] if is_first else keywords.get("key"), awaited)
+        else:
+            self._follow(callee, awaited)
 
-    def _follow(self, function: Any, awaited: bool) -> None:
-        if self._depth == _MOST_DEPTH or (type(function) is ast.AsyncFunctionDef and not awaited):
+    def _follow(self, callee: Any, awaited: bool, exhausted: bool = False) -> None:
+        if type(callee) is ast.Lambda:
+            return self._expression(callee.body, awaited)
+        function = self.callables.run_by(callee, awaited, exhausted)
+        visit = function, bool(self._caught)
+        if function is None or visit in self._visits or self._depth == _MOST_DEPTH:
             return
-        yields = (ast.Yield, ast.YieldFrom)
-        if self._has_generators and any(isinstance(node, yields) for node in ast.walk(function)):
-            return
-        del self._functions[function.name]
-        self.assumed[function.name] = 1
+        self._visits.add(visit)
         self._depth += 1
         self.block(function.body)
         self._depth -= 1
@@ -130,34 +191,3 @@ class Certain:
         elif kind is not ast.Attribute or node.attr.startswith("__"):
             return False
         return getattr(node.value, "id", "") in self._namespaces and type(node.ctx) is ast.Load
-
-    def _is_filled(self, node: Any) -> bool:
-        if type(node) is ast.List or type(node) is ast.Tuple:
-            return any(type(item) is not ast.Starred for item in node.elts)
-        if not self._calls_builtin(node, "range") or len(node.args) not in (1, 2):
-            return False
-        bounds = [0, *(getattr(bound, "value", None) for bound in node.args)][-2:]
-        return all(type(bound) is int for bound in bounds) and bounds[0] < bounds[1]  # pyright: ignore
-
-    def _calls_builtin(self, node: Any, name: str) -> bool:
-        if type(node) is not ast.Call or getattr(node.func, "id", "") != name:
-            return False
-        self.assumed[name] = 0
-        return True
-
-
-def _as_list(node: Any) -> Any:
-    """A generator that is unpacked is run at once, as a list's comprehension is."""
-    return ast.ListComp(node.elt, node.generators) if type(node) is ast.GeneratorExp else node
-
-
-def _is_true(test: Any) -> bool:
-    if type(test) is ast.Compare and getattr(test.left, "id", "") == "__name__":
-        is_equal = len(test.ops) == 1 and type(test.ops[0]) is ast.Eq
-        return is_equal and getattr(test.comparators[0], "value", None) == "__main__"
-    return type(test) is ast.Constant and bool(test.value)
-
-
-def _may_leave(body: list[Any], in_loop: bool) -> bool:
-    jumps = (ast.Return, ast.Break, ast.Continue) if in_loop else ast.Return
-    return any(isinstance(node, jumps) for node in statements(body))

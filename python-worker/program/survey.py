@@ -23,6 +23,8 @@ _REFLECTIVE = re.compile(
 _EXIT = re.compile(
     r"\b(?:_?exit|quit|SystemExit)\b(?!\([1-9]\))|\b(?:unittest|pytest|argparse|exec[lv]\w*)\b"
 )
+# With one of these, a program can ask whether a tool exists.
+_PROBES = re.compile(r"\b(?:(?:hasattr|getattr|dir|list|set|sorted)\(|in )(?:tools|sdk)\b(?![.\[])")
 _STORES = frozenset((opcode.opmap["STORE_NAME"], opcode.opmap["STORE_GLOBAL"]))
 _COMPUTED = object()
 
@@ -50,22 +52,27 @@ def report(certain: Certain, code: types.CodeType, scope: dict[str, Any], run: R
     bound = _bindings(code)
     if bound is None or _REFLECTIVE.search(source):
         return None
-    for name, count in certain.assumed.items():
-        if bound.count(name) != count or (count == 0 and name in scope):
-            return None
+    if any(bound.count(name) != 1 for name in certain.callables.used):
+        return None
     taken = {*bound, *scope}
     calls = [
         _describe(member, call)
-        for member, call in certain.members[:_MOST_ENTRIES]
+        for member, call in list(certain.members.items())[:_MOST_ENTRIES]
         if member.value.id not in taken
     ]
+    if _PROBES.search(source):
+        calls = [call for call in calls if not _is_quoted(call["name"], source)]
     names = [
         {"line": line, "name": name, "isModule": name in sys.stdlib_module_names}
-        for name, line in certain.names
+        for name, line in dict.fromkeys(certain.names)
         if name not in taken and name not in vars(builtins) and not _may_be_bound_later(name)
     ]
     is_alone = len(calls) == sum(map(source.count, run.targets)) == 1
     return {"calls": calls, "names": names[:_MOST_ENTRIES]} if names or calls[is_alone:] else None
+
+
+def _is_quoted(name: str, source: str) -> bool:
+    return f'"{name}"' in source or f"'{name}'" in source
 
 
 def _may_be_bound_later(name: str) -> bool:

@@ -3,7 +3,7 @@ import type { JsonValue } from '../json/value.js';
 /** A longer program is not checked. python-worker/program/survey.py has the same numbers. */
 export const SURVEY_LIMITS = { programChars: 100_000, entries: 200 } as const;
 
-/** A function of a namespace that the program is sure to ask for. */
+/** A function of a namespace that the program asks for, outside any guard. */
 export interface SurveyedCall {
   line: number;
   namespace: string;
@@ -14,7 +14,7 @@ export interface SurveyedCall {
   computed: string[];
 }
 
-/** The payload of a `survey` frame: what every run of the program that does not fail first comes to, outside any guard. */
+/** The payload of a `survey` frame: what lies on the paths that a program does not guard. */
 export interface Survey {
   calls: SurveyedCall[];
   /** The names that it reads, and that nothing binds. */

@@ -43,6 +43,6 @@ export async function judgeSurvey(
     );
   return new Refusal(
     'exception',
-    ['The program is certain to fail, so none of it ran.', ...new Set(entries)].join('\n'),
+    ['These lines are certain to fail, so none of the program ran.', ...new Set(entries)].join('\n'),
   );
 }
