@@ -42,6 +42,11 @@ export function locate(root: unknown, ref: string, from: unknown): Located | und
   return resource && (find(resource, fragment) ?? (address === '' ? find(top, fragment) : undefined));
 }
 
+/** Up to draft 7, what stands beside a `$ref` is ignored. A schema that names no draft is read as a later one. */
+export function isOnlyReference(root: Keywords, schema: Keywords): boolean {
+  return typeof schema.$ref === 'string' && /draft-0[3-7]/.test(String(root.$schema));
+}
+
 export function resourceOf(root: Keywords, schema: unknown): Resource {
   const { top, owners } = indexOf(root);
   return owners.get(schema) ?? top;
@@ -107,7 +112,7 @@ function indexOf(root: Keywords): Index {
     if (Array.isArray(schema)) for (const [at, each] of schema.entries()) queue.push([each, `${pointer}/${at}`, outer]);
     if (!isRecord(schema) || owners.has(schema)) continue;
     const place = { pointer, schema };
-    const id = schema[idKey] ?? schema.$id;
+    const id = schema !== root && isOnlyReference(root, schema) ? undefined : (schema[idKey] ?? schema.$id);
     const [address, fragment] = splitReference(typeof id === 'string' ? id : '');
     const resource = address === '' ? outer : open(resolveUri(address, outer.uri), place);
     owners.set(schema, resource);

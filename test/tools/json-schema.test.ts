@@ -9,13 +9,21 @@ import { listViolations } from '../../src/tools/violations.js';
 import { corpusFiles, corpusTest } from '../support/shared.js';
 
 const faults = (schema, value) => listViolations(validate(schema, value).violations);
-const suite = ['draft7', 'draft2020-12'].flatMap((draft) => corpusFiles(`json-schema-suite/tests/${draft}`));
+const DRAFTS = {
+  draft7: 'http://json-schema.org/draft-07/schema#',
+  'draft2020-12': 'https://json-schema.org/draft/2020-12/schema',
+};
+const suite = Object.entries(DRAFTS).flatMap(([draft, $schema]) =>
+  corpusFiles(`json-schema-suite/tests/${draft}`).map((file) => ({ ...file, $schema })),
+);
 
-corpusTest('the JSON Schema test suite passes, but for remote documents and keywords beside a $ref', suite, () => {
+corpusTest('the JSON Schema test suite passes, but for remote documents', suite, () => {
   const wrong = [];
   let count = 0;
-  for (const { name, data } of suite.filter(({ name }) => !['refRemote', 'vocabulary'].includes(name))) {
-    for (const { description, schema, tests } of data) {
+  for (const { name, data, $schema } of suite.filter(({ name }) => !['refRemote', 'vocabulary'].includes(name))) {
+    for (const { description, schema: bare, tests } of data) {
+      // The suite tells a schema's draft by its folder alone.
+      const schema = typeof bare === 'object' ? { $schema, ...bare } : bare;
       const text = JSON.stringify(schema);
       const usesRemote =
         text.includes('"$ref":"http://json-schema.org') ||
@@ -29,12 +37,13 @@ corpusTest('the JSON Schema test suite passes, but for remote documents and keyw
     }
   }
   expect(count).toBeGreaterThan(2000);
-  // Draft 7 ignores what stands beside a $ref. Later drafts do not, and the schemas that tools have mean it.
-  expect(wrong).toEqual([
-    'refused: ref overrides any sibling keywords',
-    'accepted: $ref prevents a sibling $id from changing the base uri',
-    'refused: $ref prevents a sibling $id from changing the base uri',
-  ]);
+  expect(wrong).toEqual([]);
+});
+
+test('the keywords beside a $ref hold, unless the schema names a draft that ignores them', () => {
+  const schema = { definitions: { list: { type: 'array' } }, items: { $ref: '#/definitions/list', maxItems: 1 } };
+  expect(faults(schema, [[1, 2]])).toBe('- $[0]: must NOT have more than 1 items');
+  expect(faults({ ...schema, $schema: DRAFTS.draft7 }, [[1, 2], 3])).toBe('- $[1]: must be array, not number');
 });
 
 test('uniqueItems agrees with Ajv', () => {

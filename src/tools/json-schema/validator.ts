@@ -1,6 +1,6 @@
 import { isRecord } from '../../core/json/value.js';
 import type { Keywords } from '../../schema/keywords.js';
-import { type Located, locate, resourceOf, splitReference } from '../../schema/references.js';
+import { isOnlyReference, type Located, locate, resourceOf, splitReference } from '../../schema/references.js';
 import type { Violation } from '../violations.js';
 import { arrayChecks } from './arrays.js';
 import { ANYTHING, allOf, type Check, fail, holds, isNumeric, newPass, type Pass } from './check.js';
@@ -75,6 +75,15 @@ export class JsonValidator {
   }
 
   #build(schema: Keywords, scope: Scope): Check {
+    const check = isOnlyReference(this.root, schema)
+      ? allOf(this.#references(schema, scope))
+      : this.#rules(schema, scope);
+    return schema.nullable === true
+      ? (value, pass, evaluated) => value === null || check(value, pass, evaluated)
+      : check;
+  }
+
+  #rules(schema: Keywords, scope: Scope): Check {
     const compile = (part: unknown): Check => this.#compile(part, scope);
     const checks = [
       ...literalChecks(schema),
@@ -86,10 +95,7 @@ export class JsonValidator {
       ...combinationChecks(schema, compile, (part, value) => this.resembles(part, value)),
     ];
     const type = typeCheck(schema);
-    const check = withUnevaluated(allOf(type ? [type, ...checks] : checks), schema, compile);
-    return schema.nullable === true
-      ? (value, pass, evaluated) => value === null || check(value, pass, evaluated)
-      : check;
+    return withUnevaluated(allOf(type ? [type, ...checks] : checks), schema, compile);
   }
 
   #references(schema: Keywords, scope: Scope): Check[] {
