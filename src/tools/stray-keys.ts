@@ -105,12 +105,15 @@ function branchTaken(choices: Keywords[], part: object, kept: unknown): Keywords
   if (!isPlainObject(kept)) return undefined;
   const [keys, keptKeys] = [Object.keys(part), Object.keys(kept)];
   return choices.find(({ properties, required }) => {
+    if (!isRecord(properties)) return false;
+    for (const key of keys) {
+      const tag = (properties[key] as Keywords | undefined)?.const;
+      if (tag !== undefined && tag !== (part as Keywords)[key]) return false;
+    }
     if (Array.isArray(required) && !required.every((key) => Object.hasOwn(part, key))) return false;
-    if (!isRecord(properties) || !keptKeys.every((key) => Object.hasOwn(properties, key))) return false;
-    return keys.every((key) => {
-      const field = properties[key];
-      const otherTag = isRecord(field) && field.const !== undefined && field.const !== Reflect.get(part, key);
-      return !otherTag && Object.hasOwn(properties, key) === Object.hasOwn(kept, key);
-    });
+    return (
+      keptKeys.every((key) => Object.hasOwn(properties, key)) &&
+      keys.every((key) => Object.hasOwn(properties, key) === Object.hasOwn(kept, key))
+    );
   });
 }

@@ -8,6 +8,8 @@ import { keysOf } from './equality.js';
 
 type Fields = Record<string, unknown>;
 
+const LEADING_DEEPER = ['$ref', '$dynamicRef', 'items', 'properties', 'anyOf', 'oneOf', 'allOf'];
+
 export function entriesOf(given: unknown): [string, unknown][] {
   return isRecord(given) ? Object.entries(given) : [];
 }
@@ -40,9 +42,8 @@ function declaredFields(properties: Fields, compile: Compile): Check<Fields> {
   const fields = Object.entries(properties).map(([key, schema]) => ({ key, check: compile(schema) }));
   const byKey = new Map(fields.map(({ key, check }) => [key, check]));
   const isWide = fields.length > 16;
-  // A tag tells at once that a branch of a union is the wrong one.
-  const isTag = ({ key }: { key: string }): number => Number(Object(properties[key]).const !== undefined);
-  fields.sort((a, b) => isTag(b) - isTag(a));
+  // A tag, or any other plain field, tells at once that a branch of a union is the wrong one.
+  fields.sort((a, b) => costOf(properties[a.key]) - costOf(properties[b.key]));
   if (!isWide) {
     return allOf(
       fields.map(({ key, check }) => (object, pass, evaluated) => {
@@ -57,6 +58,11 @@ function declaredFields(properties: Fields, compile: Compile): Check<Fields> {
     if (check) evaluated?.add(key);
     return !check || checkChild(check, object[key], key, pass);
   });
+}
+
+function costOf(schema: unknown): number {
+  if (!isRecord(schema) || schema.const !== undefined) return 0;
+  return LEADING_DEEPER.some((keyword) => keyword in schema) ? 2 : 1;
 }
 
 function otherFields(
