@@ -36,10 +36,12 @@ const CASES = [
   ['wrong_items', list({ type: 'string' }), ZEROS, false],
   ['wrong_items_zod', z.array(z.string()), ZEROS, false],
   ['wrong_items_zod3', z3.array(z3.string()), ZEROS, false],
+  ['wrong_items_opaque', z.array(z.string()), ZEROS, false],
   ['wrong_items_in_union_zod', z.union([z.array(z.string()), z.array(z.boolean())]), ZEROS, false],
   ['wrong_record_zod', z.record(z.string(), z.string()), KEYS, false],
   ['rows_zod', z.array(z.object({ id: z.int(), name: z.string() })), ROWS, true],
   ['short_text', text(WORDS), '"a" * 30 + "!"', false],
+  ['short_text_opaque', z.string().regex(WORDS), '"a" * 40 + "!"', false],
   ['long_text', text(WORDS), NEAR_WORDS, false],
   ['long_text_zod', z.string().regex(WORDS), NEAR_WORDS, false],
   ['long_text_zod3', z3.string().regex(WORDS), NEAR_WORDS, false],
@@ -73,10 +75,14 @@ function holding(schema) {
   return schema instanceof z.ZodType ? z.object({ value: schema }) : { type: 'object', properties: { value: schema } };
 }
 
+/** Only the Standard Schema interface, which is all that polyptc knows of a library other than zod. */
+const opaque = (schema) => ({ '~standard': schema['~standard'] });
+
 /** Each case has a tool, and a Python program of a given size that returns `expected`. */
 export const hostileValues = CASES.flatMap(([name, schema, value, isValid]) => {
   const shared = { description: '', isConcurrencySafe: true };
-  const sides = [[{ ...shared, name, parameters: holding(schema), execute: () => null }, 'INVALID_ARGS']];
+  const parameters = name.endsWith('_opaque') ? opaque(holding(schema)) : holding(schema);
+  const sides = [[{ ...shared, name, parameters, execute: () => null }, 'INVALID_ARGS']];
   if (['wrong_items', 'wrong_items_zod', 'long_text', 'unique_rows'].includes(name)) {
     const echo = {
       ...shared,

@@ -35,7 +35,8 @@ export function toJsonSchema(schema: Schema | undefined, side: 'input' | 'output
 
 function convert(schema: Zod3Schema | StandardJSONSchemaV1, side: 'input' | 'output'): unknown {
   if (isZod3(schema)) return zod3JsonSchema(schema, side);
-  const libraryOptions = { unrepresentable: 'any', override: describeNative };
+  // zod and Valibot would throw on a rule that JSON Schema cannot state, such as `trim`.
+  const libraryOptions = { unrepresentable: 'any', override: describeNative, errorMode: 'ignore' };
   return schema['~standard'].jsonSchema[side]({ target: 'draft-2020-12', libraryOptions });
 }
 

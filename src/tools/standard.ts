@@ -1,12 +1,10 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
-import { isPlainObject, type JsonPath, mapLeaves } from '../core/json/value.js';
+import { mapLeaves } from '../core/json/value.js';
 import { shorten } from '../core/text.js';
-import { MOST_LISTED, type Validated } from './violations.js';
+import { MOST_LISTED, refusal, type Validated, type Violation } from './violations.js';
 
 type Result = StandardSchemaV1.Result<unknown>;
 export type Parse = (value: unknown) => Result | Promise<Result>;
-
-const SAMPLED_MEMBERS = 100;
 
 /** Validates with a library's own schema, which also applies its defaults and transforms. */
 export function validateWith(parse: Parse, value: unknown): Validated | Promise<Validated> {
@@ -14,38 +12,10 @@ export function validateWith(parse: Parse, value: unknown): Validated | Promise<
     if (!result.issues) return { value: result.value, violations: [] };
     const widened = withBigInts(value, result.issues);
     if (widened) return validateWith(parse, widened.value);
-    const violations = result.issues
-      .slice(0, MOST_LISTED + 1)
-      .map((issue) => ({ path: pathOf(issue), message: shorten(issue.message, 400) }));
-    return { value: undefined, violations };
+    return refusal(result.issues.slice(0, MOST_LISTED + 1).map(toViolation));
   };
   const result = parse(value);
   return result instanceof Promise ? result.then(settle) : settle(result);
-}
-
-/**
- * Whether a library finds a fault at `path` in a small sample of the value. One that cannot be told to stop
- * would build an issue for each of a million bad items, and its JSON Schema alone may be stricter than it is.
- */
-export async function confirmsFault(parse: Parse, value: unknown, path: JsonPath): Promise<boolean> {
-  const moved = path.map((step) => (typeof step === 'number' ? Math.min(step, SAMPLED_MEMBERS - 1) : step));
-  try {
-    const { issues = [] } = await parse(sample(value, path));
-    return issues.map(pathOf).some((found) => moved.every((step, index) => found[index] === step));
-  } catch {
-    return false;
-  }
-}
-
-function sample(value: unknown, [step, ...rest]: JsonPath): unknown {
-  if (Array.isArray(value)) {
-    const items = value.slice(0, SAMPLED_MEMBERS).map((item) => sample(item, []));
-    if (typeof step === 'number') items[Math.min(step, SAMPLED_MEMBERS - 1)] = sample(value[step], rest);
-    return items;
-  }
-  if (!isPlainObject(value)) return value;
-  const keys = Object.keys(value).filter((key, index) => index < SAMPLED_MEMBERS || key === step);
-  return Object.fromEntries(keys.map((key) => [key, sample(value[key], key === step ? rest : [])]));
 }
 
 /** A small integer always arrives as a number, so a schema that wants a bigint there is given one. */
@@ -60,6 +30,10 @@ function withBigInts(original: unknown, issues: readonly StandardSchemaV1.Issue[
     return Number.isSafeInteger(Reflect.get(holder, key)) && Reflect.set(holder, key, BigInt(Reflect.get(holder, key)));
   });
   return changed.length > 0 ? copy : undefined;
+}
+
+export function toViolation(issue: StandardSchemaV1.Issue): Violation {
+  return { path: pathOf(issue), message: shorten(issue.message, 400) };
 }
 
 function pathOf({ path = [] }: StandardSchemaV1.Issue): (string | number)[] {

@@ -16,6 +16,10 @@ export interface Validated {
 /** Validation stops looking once it has found more than this. */
 export const MOST_LISTED = 50;
 
+export function refusal(violations: Violation[]): Validated {
+  return { value: undefined, violations };
+}
+
 export function listViolations(violations: readonly Violation[]): string {
   const lines = violations.slice(0, MOST_LISTED).map(({ path, message }) => `- ${showPath(path)}: ${message}`);
   return [...new Set(lines), ...(violations.length > MOST_LISTED ? ['- and more'] : [])].join('\n');

@@ -3,9 +3,9 @@ import * as z4 from 'zod';
 import * as z3 from 'zod/v3';
 import { validate } from '../../src/tools/validate.js';
 
-async function expectSame(schema, values) {
+async function expectSame(schema, values, minBytes = 0) {
   for (const given of values) {
-    const [ours, theirs] = [await validate(schema, given), await schema.safeParseAsync(given)];
+    const [ours, theirs] = [await validate(schema, given, minBytes), await schema.safeParseAsync(given)];
     const issues = theirs.error?.issues.map(({ path, message }) => ({ path, message })) ?? [];
     expect(ours).toEqual({ value: theirs.data, violations: issues });
   }
@@ -74,6 +74,43 @@ describe.each([
   test('a refinement never sees items that were passed over', async () => {
     const schema = z.array(z.string().min(2)).refine((items) => items.every((item) => item.trim()));
     expect((await validate(schema, [...Array(60).fill('a'), 5])).violations).toHaveLength(51);
+  });
+
+  test('a large value, which is parsed in steps, gives what the schema itself does', async () => {
+    const row = z.object({ id: z.number().transform(String), tags: z.array(z.string()).default([]) });
+    const rows = z.array(row);
+    const schemas = [
+      z.object({ rows: rows.optional() }),
+      z.object({ rows: rows.max(5000).refine((all) => all.at(-1).id === '1', 'the last') }),
+      z.object({ rows: rows.min(5000) }),
+      z.object({ rows: z.array(row.refine(async ({ id }) => id !== '0', 'zero')) }),
+      z.object({ rows: z.preprocess((all) => all.slice(1), rows) }),
+      z.record(z.string(), z.union([z.array(z.string()), rows.transform((all) => all.reverse())])),
+      z.intersection(z.object({ rows }), z.object({ rows })),
+    ];
+    const good = Array.from({ length: 2100 }, (_, id) => ({ id }));
+    const tags = Array(4100).fill('t');
+    const values = [good, good.with(2099, { id: 'x' }), [{ id: 1, tags }], [{ id: 1, tags: [...tags, 5] }]];
+    for (const schema of schemas)
+      await expectSame(
+        schema,
+        values.map((rows) => ({ rows })),
+        1e6,
+      );
+  });
+
+  test('other work goes on while a long list is parsed, and each refinement runs once', async () => {
+    const seen = [];
+    const slow = z.number().refine((n) => {
+      if (n === 0) setImmediate(() => seen.push('other work'));
+      // This uses up the time of a step.
+      if (n === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+      return seen.push(n);
+    });
+    const numbers = Array.from({ length: 5000 }, (_, n) => n);
+    expect((await validate(z.array(slow).max(5000), numbers, 1e6)).value).toEqual(numbers);
+    expect(seen).toEqual(numbers.toSpliced(4000, 0, 'other work'));
+    expect((await validate(z.array(z.number()).max(2), numbers, 1e6)).violations).toMatchObject([{ path: [] }]);
   });
 
   test('a large value that the schema coerces is accepted, though its JSON Schema would refuse it', async () => {

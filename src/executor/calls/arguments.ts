@@ -1,8 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
 import { declaresDates, fitToSchema } from '../../tools/fit.js';
 import { mendArguments } from '../../tools/mend.js';
 import { schemaOf } from '../../tools/schemas.js';
-import { argumentViolations, LARGE_BYTES, validate } from '../../tools/validate.js';
+import { LARGE_BYTES, letOthersRun } from '../../tools/steps.js';
+import { argumentViolations, validate } from '../../tools/validate.js';
 import { listViolations, type Validated, type Violation } from '../../tools/violations.js';
 import type { Call } from './call.js';
 import { CallFailure } from './outcome.js';
@@ -25,12 +25,6 @@ async function acceptInSteps(call: Call): Promise<void> {
   await letOthersRun();
   accept(call, args, checked);
   await letOthersRun();
-}
-
-/** One immediate alone can come before any timer or input has had a turn. */
-export async function letOthersRun(): Promise<void> {
-  await setImmediate();
-  await setImmediate();
 }
 
 /** The arguments in the form that the tool's schema takes. */

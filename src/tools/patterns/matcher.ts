@@ -1,8 +1,8 @@
 import { lazyRequire } from '../../core/package.js';
 import { RecentCache } from '../../core/recent-cache.js';
+import { runAtMost } from '../time-limit.js';
 import { barelyBacktracks } from './backtracking.js';
 import { linearMatcher, type Matcher } from './linear.js';
-import { runAtMost } from './time-limit.js';
 
 /** What the patterns that RE2 cannot run may take, in one value: this much, and more for each character. */
 const BASE_MS = 30;

@@ -3,10 +3,13 @@ import { isRecord } from '../../core/json/value.js';
 import { lazyRequire } from '../../core/package.js';
 import { DATE_KEYWORD } from '../../schema/keywords.js';
 import { MOST_LISTED } from '../violations.js';
+import { allowAhead, parsedAhead } from './ahead.js';
 import { copyDefinition } from './copy.js';
-import { branchFinder, type Tags } from './tags.js';
+import { branchFinder, type Outline } from './outline.js';
 
-type Parsed = { success: true; data: unknown } | { success: false; error: { issues: StandardSchemaV1.Issue[] } };
+type Issue = { message: string; path: PropertyKey[] };
+type Parsed = { success: true; data: unknown } | { success: false; error: { issues: Issue[] } };
+type Length = { value: number } | null;
 
 /** A schema of zod 3, or of `zod/v3`. */
 export interface Zod3Schema {
@@ -18,6 +21,7 @@ export interface Zod3Schema {
 
 interface Input {
   data: unknown;
+  path: PropertyKey[];
   parent: { common: { issues: unknown[]; async: boolean } };
 }
 interface Node {
@@ -29,7 +33,9 @@ interface Node {
     options?: Node[];
     value?: unknown;
     shape?(): Record<string, Node>;
-  };
+    getter?(): Node;
+  } & Partial<Record<'type' | 'innerType' | 'schema' | 'in' | 'valueType', Node>> &
+    Partial<Record<'exactLength' | 'minLength' | 'maxLength', Length>>;
   _parse(input: Input): unknown;
   safeParse(value: unknown): Parsed;
   safeParseAsync(value: unknown): Promise<Parsed>;
@@ -49,15 +55,21 @@ export function validateZod3(
   schema: Zod3Schema,
   value: unknown,
 ): StandardSchemaV1.Result<unknown> | Promise<StandardSchemaV1.Result<unknown>> {
-  const node = bounded(schema) as Node;
+  const node = boundedZod3(schema) as Node;
   const settle = (parsed: Parsed): StandardSchemaV1.Result<unknown> =>
     parsed.success ? { value: parsed.data } : { issues: parsed.error.issues };
-  answers = new Map();
   try {
-    return settle(node.safeParse(value));
+    return settle(parseNow(node, value));
   } catch {
     // Throwing is how zod 3 says that a schema has an async refinement.
     return node.safeParseAsync(value).then(settle);
+  }
+}
+
+function parseNow(node: Node, value: unknown): Parsed {
+  answers = new Map();
+  try {
+    return node.safeParse(value);
   } finally {
     answers = undefined;
   }
@@ -80,23 +92,17 @@ export function zod3JsonSchema(schema: Zod3Schema, side: 'input' | 'output'): un
 }
 
 /** A copy that accepts the same values, with safe patterns, few issues, and no repeated work in recursive unions. */
-function bounded(part: unknown): unknown {
+export function boundedZod3(part: unknown): unknown {
   // A check is a plain object, which may hold a pattern.
-  if (!isZod3(part)) return isRecord(part) && 'kind' in part ? copyDefinition(part, bounded) : part;
+  if (!isZod3(part)) return isRecord(part) && 'kind' in part ? copyDefinition(part, boundedZod3) : part;
   const node = part as unknown as Node;
   let copy = copies.get(node);
   if (copy) return copy;
-  const definition = copyDefinition(node._def, bounded);
+  const definition = copyDefinition(node._def, boundedZod3);
   if (definition.optionsMap)
-    definition.optionsMap = new Map(Array.from(definition.optionsMap, ([tag, option]) => [tag, bounded(option)]));
-  copy = new (node.constructor as new (definition: object) => Node)(definition);
-  const own = copy._parse.bind(copy);
-  const parse =
-    definition.typeName === 'ZodLazy'
-      ? remembering(copy, own)
-      : definition.typeName === 'ZodUnion'
-        ? byTags(own, definition.options ?? [])
-        : own;
+    definition.optionsMap = new Map(Array.from(definition.optionsMap, ([tag, option]) => [tag, boundedZod3(option)]));
+  copy = rebuild(node, definition);
+  const parse = boundedParse(copy);
   copy._parse = (input) => {
     if (input.parent.common.issues.length > MOST_LISTED) return ABORTED;
     // A small integer always arrives as a number.
@@ -110,15 +116,51 @@ function bounded(part: unknown): unknown {
 
 const ABORTED = Object.freeze({ status: 'aborted' });
 
-function byTags(parse: Node['_parse'], options: Node[]): Node['_parse'] {
-  const find = branchFinder(
-    options,
-    ({ _def }): Tags =>
-      Object.entries(_def.shape?.() ?? {}).flatMap(([key, { _def: field }]) =>
-        field.typeName === 'ZodLiteral' ? [[key, [field.value]]] : [],
-      ),
-  );
-  return (input) => find(input.data)?._parse(input) ?? parse(input);
+export function outlineZod3(schema: object): Outline {
+  const { typeName, type, shape, valueType, value, options, getter, effect, ...rest } = (schema as Node)._def;
+  if (typeName === 'ZodArray') return { items: type };
+  if (typeName === 'ZodObject') return { fields: shape?.() };
+  if (typeName === 'ZodRecord') return { otherFields: valueType };
+  if (typeName === 'ZodLiteral') return { literals: [value] };
+  const inner =
+    getter?.() ?? rest.innerType ?? rest.schema ?? rest.in ?? (typeName === 'ZodBranded' ? type : undefined);
+  return { choices: inner && effect?.type !== 'preprocess' ? [inner] : options };
+}
+
+function rebuild(node: Node, definition: object): Node {
+  return new (node.constructor as new (definition: object) => Node)(definition);
+}
+
+function boundedParse(node: Node): Node['_parse'] {
+  const { typeName, options = [] } = node._def;
+  const parse = node._parse.bind(node);
+  if (typeName === 'ZodArray') return takingItemsAhead(node, parse);
+  if (typeName !== 'ZodUnion') return parse;
+  const [find, tryEach] = [branchFinder(options, outlineZod3), remembering(node, parse)];
+  return (input) => find(input.data)?._parse(input) ?? tryEach(input);
+}
+
+function takingItemsAhead(list: Node, parse: Node['_parse']): Node['_parse'] {
+  const { exactLength, minLength, maxLength } = list._def;
+  const [least, most] = [(exactLength ?? minLength)?.value ?? 0, (exactLength ?? maxLength)?.value ?? Infinity];
+  const item = list._def.type as Node;
+  allowAhead(item, (items) => {
+    const bare = rebuild(list, { ...list._def, exactLength: null, minLength: null, maxLength: null });
+    const parsed = parseNow(bare, items);
+    return parsed.success
+      ? { values: parsed.data as unknown[], issues: [] }
+      : { values: [], issues: parsed.error.issues };
+  });
+  return (input) => {
+    const { data, parent } = input;
+    const parsed = parsedAhead(item, data);
+    if (parsed === undefined || !Array.isArray(data) || data.length < least) return parse(input);
+    // One item too many is refused in the same words as a million.
+    if (data.length > most) return parse({ data: data.slice(0, most + 1), path: input.path, parent });
+    for (const issue of parsed.issues)
+      parent.common.issues.push({ ...issue, path: [...input.path, ...(issue.path ?? [])] });
+    return parsed.issues.length > 0 ? ABORTED : { status: 'valid', value: parsed.values };
+  };
 }
 
 function remembering(node: Node, parse: Node['_parse']): Node['_parse'] {

@@ -1,10 +1,11 @@
 import { MOST_LISTED } from '../violations.js';
+import { allowAhead, parsedAhead } from './ahead.js';
 import { copyDefinition, safeRegExp } from './copy.js';
-import { branchFinder, type Tags } from './tags.js';
+import { branchFinder, type Outline } from './outline.js';
 
 interface Payload {
   value: unknown;
-  issues: { path?: unknown[]; continue?: boolean }[];
+  issues: { path?: PropertyKey[]; continue?: boolean }[];
   aborted?: boolean;
 }
 type Run = (payload: Payload, context: object) => Payload | Promise<Payload>;
@@ -12,10 +13,15 @@ interface Node {
   _zod: {
     def: { type?: string; pattern?: unknown; [key: string]: unknown };
     constr: new (definition: object) => Node;
+    /** `parse`, and then the schema's checks. */
     run: Run;
+    parse: Run;
     pattern?: RegExp;
   };
 }
+
+/** The issues that a container's members have given so far. */
+type Counter = { issues: number };
 
 /** The key of the schema that each kind of container applies to any number of members. */
 const MEMBERS: Record<string, string[]> = {
@@ -64,13 +70,49 @@ function bound(node: Node): Node {
   for (const key of members) definition[key] = counted(definition[key] as Node, counter);
   const copy = new constr(definition);
   const internals = copy._zod;
+  if (type === 'array') takeItemsAhead(copy, counter);
   const { run } = internals;
   if (members.length > 0) internals.run = counting(run, counter);
   else if (type === 'union')
-    internals.run = remembering(isPlainUnion(def) ? byTags(run, definition.options as Node[]) : run);
+    internals.run = isPlainUnion(def) ? byTags(remembering(run), definition.options as Node[]) : remembering(run);
   else if (type === 'bigint') internals.run = (payload, context) => run(widen(payload), context);
   else if (type === 'template_literal' && internals.pattern) internals.pattern = safeRegExp(internals.pattern);
   return copy;
+}
+
+export function outlineZod4(schema: object): Outline {
+  const { type, innerType, getter, options, element, shape, catchall, valueType, values, ...rest } = (schema as Node)
+    ._zod.def;
+  if (type === 'array') return { items: uncounted(element as Node) };
+  if (type === 'object') return { fields: shape as Record<string, Node>, otherFields: catchall as Node };
+  if (type === 'record') return { otherFields: valueType as Node };
+  if (type === 'literal') return { literals: values as unknown[] };
+  if (type === 'union') return { choices: options as Node[] };
+  const inner = type === 'lazy' ? (getter as () => Node)() : (innerType ?? rest.in);
+  return inner && WRAPPERS.has(type ?? '') ? { choices: [inner] } : {};
+}
+
+function takeItemsAhead(list: Node, counter: Counter): void {
+  const { def, constr, parse, run } = list._zod;
+  const item = uncounted(def.element as Node);
+  allowAhead(item, (items) => {
+    const bare = new constr({ type: 'array', element: def.element });
+    const { value, issues } = counting(bare._zod.run, counter)(
+      { value: items, issues: [] },
+      { async: false },
+    ) as Payload;
+    return { values: value as unknown[], issues };
+  });
+  list._zod.parse = (payload, context) => {
+    const parsed = parsedAhead(item, payload.value);
+    if (parsed === undefined) return parse(payload, context);
+    payload.value = parsed.values;
+    payload.issues.push(...parsed.issues);
+    // The list's own refinements must not see it cut short.
+    if (parsed.issues.length > MOST_LISTED) for (const issue of payload.issues) issue.continue = false;
+    return payload;
+  };
+  if (run === parse) list._zod.run = list._zod.parse;
 }
 
 function isText({ _zod: { def } }: Node): boolean {
@@ -83,7 +125,7 @@ function widen(payload: Payload): Payload {
   return payload;
 }
 
-function counting(run: Run, counter: { issues: number }): Run {
+function counting(run: Run, counter: Counter): Run {
   return (payload, context) => {
     const outer = counter.issues;
     counter.issues = 0;
@@ -96,7 +138,7 @@ function counting(run: Run, counter: { issues: number }): Run {
 }
 
 /** Passes over a container's remaining members once it has more issues than can be listed. */
-function counted(member: Node, counter: { issues: number }): Node {
+function counted(member: Node, counter: Counter): Node {
   const run: Run = (payload, context) => {
     if (counter.issues > MOST_LISTED) return payload;
     const result = member._zod.run(payload, context);
@@ -109,18 +151,17 @@ function counted(member: Node, counter: { issues: number }): Node {
   return Object.create(member, { _zod: { value: Object.create(member._zod, { run: { value: run } }) } });
 }
 
+function uncounted(member: Node): Node {
+  return Object.getPrototypeOf(member);
+}
+
 /** A union with checks or a message of its own must be run whole. */
 function isPlainUnion({ checks, error, discriminator }: Node['_zod']['def']): boolean {
   return !Object(checks).length && error === undefined && discriminator === undefined;
 }
 
 function byTags(run: Run, options: Node[]): Run {
-  const find = branchFinder(options, ({ _zod: { def } }): Tags => {
-    const fields = def.type === 'object' ? Object.entries(def.shape as Record<string, Node>) : [];
-    return fields.flatMap(([key, { _zod: field }]) =>
-      field.def.type === 'literal' ? [[key, field.def.values as unknown[]]] : [],
-    );
-  });
+  const find = branchFinder(options, outlineZod4);
   return (payload, context) => {
     const branch = find(payload.value);
     return branch ? branch._zod.run(payload, context) : run(payload, context);

@@ -1,5 +1,5 @@
 import { type Context, createContext, Script } from 'node:vm';
-import { canTimeScript } from '../../core/process/headroom.js';
+import { canTimeScript } from '../core/process/headroom.js';
 
 let sandbox: { context: Context; script: Script } | undefined;
 
@@ -8,7 +8,7 @@ let sandbox: { context: Context; script: Script } | undefined;
  * expression. Gives the time that it took, or Infinity if it was stopped. `work` may be started again.
  */
 export function runAtMost(limitMs: number, work: () => void): number {
-  if (!canTimeScript()) throw new Error('A pattern could not be checked: the host is out of descriptors or threads.');
+  if (!canTimeScript()) throw new Error('A value could not be checked: the host is out of descriptors or threads.');
   sandbox ??= { context: createContext(), script: new Script('work()') };
   const { context, script } = sandbox;
   let tookMs = Infinity;
