@@ -16,12 +16,7 @@ from .socket_link import socket_link
 _CONTROL, _OUTPUT_COPY = 3, 4
 
 
-def become_worker(
-    sockets: list[int],
-    sandbox: Sandbox,
-    parent: int,
-) -> NoReturn:
-    control, output = sockets
+def become_worker(control: int, output: int, sandbox: Sandbox, parent: int) -> NoReturn:
     kind = "worker-exit"
     try:
         os.setsid()

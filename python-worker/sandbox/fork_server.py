@@ -36,6 +36,7 @@ class ForkServer:
         self._sandbox = Sandbox(child_end)
         self._workers: dict[int, int] = {}  # The host's id for each pid.
         self._brokers: set[int] = set()
+        # A brief is a socket from which a broker reads what its worker may write.
         self._briefs: dict[int, int] = {}  # By the listener of each worker that has no broker yet.
         self._poll = select.poll()
         self._exits, wakeup = os.pipe()
@@ -86,6 +87,7 @@ class ForkServer:
                 os.kill(pid, number)
 
     def _fork(self, ident: int, request: dict[str, Any]) -> None:
+        # Built here, a filter is cached for every later child.
         self._sandbox.filter_for(request["network"], request["executes"])
         try:
             with socket.socket(socket.AF_UNIX) as control, socket.socket(socket.AF_UNIX) as output:
@@ -97,8 +99,7 @@ class ForkServer:
                 if pid == 0:
                     self._workers.clear()
                     self._brokers.clear()
-                    sockets = [control.fileno(), output.fileno()]
-                    become_worker(sockets, self._sandbox, parent)
+                    become_worker(control.fileno(), output.fileno(), self._sandbox, parent)
         except OSError as error:
             self._tell({"id": ident, "ended": f"could not be forked ({error})"})
         else:
@@ -117,6 +118,7 @@ class ForkServer:
                 self._tell({"id": ident, "code": os.waitstatus_to_exitcode(status)})
 
     def _take_handoff(self) -> None:
+        """A new worker hands over its brief, and its seccomp listener if it could get one."""
         _, descriptors, flags, _ = socket.recv_fds(self._handoff, 1, 2)
         if len(descriptors) == 2:
             brief, listener = descriptors
@@ -124,11 +126,13 @@ class ForkServer:
             self._poll.register(listener, select.POLLIN)
             return
         for brief in descriptors:
+            # A message is cut short when this process has no descriptor left for the listener.
             if not flags & socket.MSG_CTRUNC:
                 self._fork_broker(brief, None)
             os.close(brief)
 
     def _hear_listener(self, listener: int, is_called: bool) -> None:
+        """The worker has made its first call that needs a broker, or has ended without one."""
         if is_called and not self._fork_broker(self._briefs[listener], listener):
             broker.refuse(listener)
             return

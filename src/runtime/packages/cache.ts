@@ -8,7 +8,7 @@ export function cacheFolder(): string {
 }
 
 /** Writes a private file whole or not at all, since other processes share the cache. */
-export async function store(path: string, bytes: Uint8Array | string): Promise<string> {
+export async function writeWhole(path: string, bytes: Uint8Array | string): Promise<string> {
   const draft = join(dirname(path), `pyodide-draft-${randomUUID()}`);
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   try {

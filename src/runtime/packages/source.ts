@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { ignore } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
 import { digestOf } from '../../core/protocol/pyodide.js';
-import { cacheFolder, store } from './cache.js';
+import { cacheFolder, writeWhole } from './cache.js';
 import { pyodideFile } from './pyodide-files.js';
 
 const LOCK_FILE = 'pyodide-lock.json';
@@ -110,7 +110,7 @@ function fromUrl(given: string): Location {
         const files = Array.from(listing.matchAll(/href="(?:\.\/)?([\w.+!%-]+\.whl)[#"]/g), ([, file]) =>
           decodeURIComponent(file as string),
         );
-        await store(path, JSON.stringify({ lock, files })).catch(ignore);
+        await writeWhole(path, JSON.stringify({ lock, files })).catch(ignore);
         return { lock, files };
       } catch (error) {
         const earlier = await readFile(path, 'utf8').then(JSON.parse).catch(ignore);

@@ -5,7 +5,7 @@ import { unzipSync } from 'fflate';
 import { ignore } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
 import { digestOf, type Wheel } from '../../core/protocol/pyodide.js';
-import { cacheFolder, store } from './cache.js';
+import { cacheFolder, writeWhole } from './cache.js';
 import { pyodideFile } from './pyodide-files.js';
 import { causeOf, type LockEntry, openSource, type Source } from './source.js';
 
@@ -108,7 +108,7 @@ async function fetchWheel(
   }
   if (bytes[0] !== 0x50 || bytes[1] !== 0x4b)
     throw new Error(`${file} from ${source.label} is not a wheel. Replace the file.`);
-  const save = (folder: string): Promise<string> => store(pathIn(folder, key ?? digest), bytes);
+  const save = (folder: string): Promise<string> => writeWhole(pathIn(folder, key ?? digest), bytes);
   return { path: await save(cacheFolder()).catch(() => save(root)), bytes };
 }
 
