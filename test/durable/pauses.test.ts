@@ -39,6 +39,20 @@ describe.each(stores.map((store, index) => ({ ...store, backend: [pythons[0], no
       expect(paid).toEqual([{ eur: 999, at: new Date('2030-01-31') }]);
     });
 
+    test('the tool gets the defaults that were shown, though they now come out otherwise', async () => {
+      let count = 0;
+      const parameters = z.object({
+        eur: z.number().default(() => ++count),
+        at: z.date().default(() => new Date(count)),
+      });
+      const { paid, refund } = refunds({ parameters });
+      const [a, b] = await pair([refund]);
+      const paused = await a.run(many(2).map((code) => code.replace(/id=n|\{ id \}/, '{}')));
+      await b.resume(paused);
+      expect(paid).toEqual(paused.approvals.map(({ arguments: { eur, at } }) => ({ eur, at: new Date(at) })));
+      expect(paid).toHaveLength(2);
+    });
+
     test("a tool's note from before the pause is in the result", async () => {
       const [a, b] = await pair([refunds().refund, readTool('look', (_, { note }) => note('Only page 1.'))]);
       expect((await b.resume(await a.run(`await tools.look()\n${ONE}`))).text).toBe('ok\nOnly page 1.');

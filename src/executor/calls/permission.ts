@@ -22,7 +22,8 @@ function wasAsked(call: Call): boolean {
 
 /** Policy, approval, then guards. Throws a CallFailure unless the call may go ahead. */
 export async function seekPermission(call: Call, context: ToolContext): Promise<void> {
-  const { hooks } = call.group.caller;
+  const { hooks, pass } = call.group.caller;
+  pass?.approvals.restoreArguments(call);
   const request = call.forHooks();
   const question = await askPolicy(call, request, context);
   if (question) await seekApproval(call, { ...request, ...question }, hooks);
@@ -34,6 +35,7 @@ export async function seekPermission(call: Call, context: ToolContext): Promise<
 
 /** Puts a queued call to `approve` ahead of its turn, if policy asks for that. The answer is kept for when its turn comes. */
 export async function previewPermission(call: Call): Promise<void> {
+  call.group.caller.pass?.approvals.restoreArguments(call);
   const request = call.forHooks();
   const question = await askPolicy(call, request, call.forTool());
   if (question) await putQuestion(call, { ...request, ...question }, call.group.caller.hooks);

@@ -1,11 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Deferred, deferred } from '../../core/async.js';
+import { packValue, unpackValue } from '../../core/json/pack.js';
 import type { Call } from '../calls/call.js';
 import type { CallGroup } from '../calls/group.js';
-import { snapshot, withoutAttachments } from '../calls/snapshot.js';
 import type { ApprovalRequest } from '../hooks.js';
 import type { PendingApproval } from '../results.js';
-import type { Decision } from './entries.js';
+import type { Decision, Records } from './entries.js';
 import type { Journal } from './journal.js';
+import { asShown, shownArguments } from './shown-arguments.js';
 
 /** A batch's approvals: what was answered in any pass, and which calls wait for a decision now. */
 export class Approvals {
@@ -13,7 +15,7 @@ export class Approvals {
   readonly #waiting = new Map<Call, { id: string; decision: Deferred<Decision> }>();
 
   constructor(
-    private readonly answers: Map<string, Decision | 'pause'>,
+    private readonly records: Records,
     private readonly journal: Journal,
     private readonly onWait: () => void,
   ) {}
@@ -24,30 +26,41 @@ export class Approvals {
 
   /** What to put to a person. */
   get pending(): PendingApproval[] {
-    const open = [...this.#open].filter(([id, { call }]) => !call.isSettled && this.answers.get(id) === 'pause');
+    const open = [...this.#open].filter(
+      ([id, { call }]) => !call.isSettled && this.records.answers.get(id) === 'pause',
+    );
     return open.map(([, { approval }]) => approval);
   }
 
   /** `approve` is asked about a call once, however many passes there are. */
   answerTo(call: Call, escalation?: string): Decision | 'pause' | undefined {
-    return this.answers.get(idOf(call, escalation));
+    return this.records.answers.get(idOf(call, escalation));
   }
 
   record(call: Call, { name, reason, escalation }: ApprovalRequest, answer: Decision | 'pause'): void {
     const id = idOf(call, escalation);
-    if (!this.answers.has(id)) {
-      this.answers.set(id, answer);
-      this.journal.add({ kind: 'asked', approvalId: id, answer });
+    if (!this.records.answers.has(id)) {
+      const args = shownArguments(call);
+      const shown = isDeepStrictEqual(args, call.args) ? undefined : packValue(args);
+      this.records.answers.set(id, answer);
+      if (shown) this.records.shownArguments.set(id, shown);
+      this.journal.add({ kind: 'asked', approvalId: id, answer, shown }, shown?.length);
     }
     const optional = { ...(reason !== undefined && { reason }), ...(escalation && { escalation }) };
     if (answer === 'pause')
       this.#open.set(id, { call, approval: { id, name, arguments: shownArguments(call), ...optional } });
   }
 
+  /** An answer holds for the arguments that were asked about, so those are what the tool gets. */
+  restoreArguments(call: Call): void {
+    const shown = this.records.shownArguments.get(call.key);
+    if (shown) call.accept(asShown(call.parsed, unpackValue(shown)));
+  }
+
   /** Mostly the batch pauses first, and the call is aborted. */
   wait(call: Call, escalation?: string): Promise<Decision> {
     const [id, decision] = [idOf(call, escalation), deferred<Decision>()];
-    const known = this.answers.get(id);
+    const known = this.records.answers.get(id);
     if (typeof known === 'object') return Promise.resolve(known);
     this.#waiting.set(call, { id, decision });
     this.onWait();
@@ -60,8 +73,8 @@ export class Approvals {
 
   /** Takes the decisions that are in the store, and says whether any was new. */
   decide(decisions: ReadonlyMap<string, Decision>): boolean {
-    const fresh = [...decisions].filter(([id]) => this.answers.get(id) === 'pause');
-    for (const [id, decision] of fresh) this.answers.set(id, decision);
+    const fresh = [...decisions].filter(([id]) => this.records.answers.get(id) === 'pause');
+    for (const [id, decision] of fresh) this.records.answers.set(id, decision);
     for (const [call, { id, decision }] of this.#waiting) {
       const made = decisions.get(id);
       if (made && this.#waiting.delete(call)) decision.resolve(made);
@@ -81,15 +94,6 @@ export class Approvals {
       }
     }
     return groups;
-  }
-}
-
-/** A person decides on what the tool will get, with its defaults filled in, and not on what the program wrote. */
-function shownArguments(call: Call): unknown {
-  try {
-    return withoutAttachments(snapshot(call.parsed).value);
-  } catch {
-    return call.args; // The schema turned them into something that JSON cannot hold.
   }
 }
 

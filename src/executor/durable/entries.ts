@@ -71,7 +71,8 @@ export type Entry =
   | Made
   | { kind: 'started'; path: string }
   | Ended
-  | { kind: 'asked'; approvalId: string; answer: Decision | 'pause' }
+  // `shown` holds the arguments that were asked about, if the schema made them differ from the program's.
+  | { kind: 'asked'; approvalId: string; answer: Decision | 'pause'; shown?: Uint8Array }
   | ProgramStarted
   | { kind: 'recording'; path: string; chunk: string }
   | { kind: 'progress'; path: string; spentMs: number; printedChars: number }
@@ -104,6 +105,7 @@ export interface GroupRecord {
 export class Records {
   /** What `approve` answered, by approval id. */
   readonly answers = new Map<string, Decision | 'pause'>();
+  readonly shownArguments = new Map<string, Uint8Array>();
   hasOverflowed = false;
   readonly #groups = new Map<string, GroupRecord>();
 
@@ -126,8 +128,10 @@ export class Records {
   }
 
   #read(entry: Entry): void {
-    if (entry.kind === 'asked') this.answers.set(entry.approvalId, entry.answer);
-    else if (entry.kind === 'overflow') this.hasOverflowed = true;
+    if (entry.kind === 'asked') {
+      this.answers.set(entry.approvalId, entry.answer);
+      if (entry.shown) this.shownArguments.set(entry.approvalId, entry.shown);
+    } else if (entry.kind === 'overflow') this.hasOverflowed = true;
     else if (entry.kind === 'program') this.group(entry.path).program = entry;
     else if (entry.kind === 'recording') this.group(entry.path).chunks.push(entry.chunk);
     else if (entry.kind === 'finished') this.group(entry.path).digest = entry.digest;

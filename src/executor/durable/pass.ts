@@ -60,7 +60,7 @@ export class Pass {
       this.#abandon(() => Promise.reject(error)),
     );
     this.journal.progress = () => [...this.programs].flatMap((program) => program.progress());
-    this.approvals = new Approvals(this.records.answers, this.journal, () => this.changed());
+    this.approvals = new Approvals(this.records, this.journal, () => this.changed());
     this.approvals.decide(decisions);
   }
 
