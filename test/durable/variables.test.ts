@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { languages, pythons, sharedRuntime } from '../support/backends.js';
 import { deferred, effectTool } from '../support/executor.js';
-import { refunds, replica, sqlite, stores } from '../support/stores.js';
+import { refunds, replica, sql, sqlite, stores } from '../support/stores.js';
 import { folderWith } from '../support/system.js';
 
 const SET = [
@@ -23,6 +23,7 @@ describe.each([...new Set([...languages, ...pythons])])('$name', async (backend)
     return {
       a: await replica(location, runtime, tools, ctx),
       b: await replica(location, runtime, tools, ctx),
+      location,
       made,
       paid,
     };
@@ -105,6 +106,16 @@ describe.each([...new Set([...languages, ...pythons])])('$name', async (backend)
       expect((await b.run(GET)).run).toMatchObject({ value: 'a', notes: [] });
       writeFileSync(join(workingDirectory, 'file'), 'longer');
       expect((await a.run(GET)).run).toMatchObject(gone);
+    });
+
+    test('if a batch was deleted, and its id used again', async () => {
+      const { a, b, location } = await pair();
+      await a.run(['x = 1', 'globalThis.x = 1'], { id: 'same' });
+      await sql(location, 'DELETE FROM polyptc_batches');
+      await a.run(['x = globals().get("x", 1) * 5', 'globalThis.x = (globalThis.x ?? 1) * 5; return 0'], {
+        id: 'same',
+      });
+      expect((await b.run(GET)).run).toMatchObject(gone);
     });
 
     test('if a program could write, and so is never run twice', async () => {

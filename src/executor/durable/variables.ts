@@ -102,15 +102,20 @@ function clear({ toolbox }: Run, owner: object): Promise<void> {
 async function rebuild(
   run: Run,
   { pass }: ProgramJournal,
-  { programs }: History,
+  { programs, version }: History,
   setting: RunSetting,
 ): Promise<boolean> {
   if (programs === undefined || !isRepeatable(setting)) return false;
+  let last: string | undefined;
   for (const { batchId: id, path } of programs) {
     const records = new Records(await pass.setup.store.pages({ agent: run.agent.name, id }));
+    const { program } = records.group(path);
+    // Once a batch is deleted, its id may be that of another.
+    if (last !== undefined && program?.history?.version !== last) return false;
     if (!(await repeat(run, records, path, setting))) return false;
+    last = program?.runId;
   }
-  return true;
+  return last === version;
 }
 
 /** Runs a finished program again, with no tool called, and says whether it gave the same calls and output. */
