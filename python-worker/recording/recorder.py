@@ -9,6 +9,7 @@ from ..loops import waiting
 from .clocks import Clocks
 from .files import Files
 from .randomness import Randomness
+from .tasks import number_tasks
 from .turns import Turns
 
 
@@ -28,6 +29,7 @@ class Recorder:
             self._follow_timers()
         else:
             self._parts[1].start(recording["seed"])
+        number_tasks()
         clocks = self._parts[0]
         chunks = [codec.decode(chunk.encode()) for chunk in recording["chunks"]]
 
