@@ -63,6 +63,9 @@ export function replaceClocks(): { wall: Clock; steady: Clock } {
   Date.now = () => wall.read();
   Date.prototype.constructor = globalThis.Date = recordedDate;
   performance.now = () => steady.read();
+  let origin: number | undefined;
+  Object.defineProperty(performance, 'timeOrigin', { get: () => (origin ??= wall.read() - steady.read()) });
+  followFormats(wall);
   process.uptime = () => steady.read() / 1000;
   const bigint = (): bigint => BigInt(Math.round(steady.read() * 1e6));
   function hrtime([seconds, nanoseconds] = [0, 0]): [number, number] {
@@ -71,4 +74,20 @@ export function replaceClocks(): { wall: Clock; steady: Clock } {
   }
   process.hrtime = Object.assign(hrtime, { bigint });
   return { wall, steady };
+}
+
+/** Without a date, these read the system's clock by themselves. */
+function followFormats(wall: Clock): void {
+  const { prototype } = Intl.DateTimeFormat;
+  const { formatToParts } = prototype;
+  const plainFormat = Object.getOwnPropertyDescriptor(prototype, 'format')?.get as () => (date: unknown) => string;
+  prototype.formatToParts = function (date = wall.read()) {
+    return formatToParts.call(this, date);
+  };
+  Object.defineProperty(prototype, 'format', {
+    get() {
+      const format = plainFormat.call(this);
+      return (date: unknown = wall.read()) => format(date);
+    },
+  });
 }
