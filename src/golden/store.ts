@@ -14,7 +14,11 @@ const MANIFEST = 'manifest.json';
 
 const manifestSchema = z.object({
   format: z.literal(FORMAT),
-  options: z.object({ sdk: z.enum(['auto', 'full', 'index']), retainState: z.boolean().optional() }),
+  options: z.object({
+    sdk: z.enum(['auto', 'full', 'index']),
+    retainState: z.boolean().optional(),
+    packages: z.array(z.string()).optional(),
+  }),
   tools: z.array(z.tuple([z.string(), z.string()])),
 });
 

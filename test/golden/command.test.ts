@@ -23,6 +23,12 @@ test('a check passes after an update, with the options of that update, and after
   });
 });
 
+test('the packages that an update names are pinned, and a check remembers them', async () => {
+  const { cwd, golden } = await pinned('--packages', 'polars');
+  expect(readFileSync(join(cwd, 'golden/python/prompt.txt'), 'utf8')).toContain('polars');
+  expect((await golden('check')).exitCode).toBe(0);
+});
+
 test('a tools module may register a renderer, though it is read twice', async () => {
   const module = `import { renderers } from '${library}';
 renderers.register({ ...renderers.get('python'), language: 'snake' });

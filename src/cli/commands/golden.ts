@@ -19,7 +19,8 @@ export async function golden(action: 'update' | 'check', flags: GoldenFlags): Pr
   let status = 0;
   for (const language of flags.language ? [flags.language] : stored.length > 0 ? stored : ['python']) {
     const last = readOptions(dir, language);
-    const options = { sdk: flags.sdk ?? last?.sdk ?? 'auto', retainState: flags.retainState ?? last?.retainState };
+    const { sdk = last?.sdk ?? 'auto', retainState = last?.retainState, packages = last?.packages } = flags;
+    const options = { sdk, retainState, packages };
     const source = sourceFor(offered, language, options);
     const fault =
       findInstability(source, again && sourceFor(again, language, options)) ??
