@@ -81,7 +81,14 @@ export async function serveHttp(flags: HttpFlags): Promise<void> {
 
 /** Services with other tools get other files, or one could answer a request with the other's stored result. */
 function defaultStore({ tools = [], mcp = [], openapi = [], openapiUrl = [] }: HttpFlags): string {
-  const sources = [[...tools, ...mcp, ...openapi].map((source) => resolve(source)).sort(), openapiUrl];
+  const apis = openapi.map((flag) => flag.replace(/(?<==)(?!https?:).*/s, (file) => resolve(file)));
+  const sources = [
+    [...tools, ...mcp]
+      .map((file) => resolve(file))
+      .concat(apis)
+      .sort(),
+    openapiUrl,
+  ];
   return join(
     stateFolder(),
     `runs-${createHash('sha256').update(JSON.stringify(sources)).digest('hex').slice(0, 16)}.db`,
