@@ -115,13 +115,16 @@ test.each([
   ['text/csv', 'text/csv', [0xff, 0xfe, 0xe9, 0], 'é', 0],
   ['text/csv; charset=Shift_JIS', 'text/csv', [0x93, 0xfa], '日', 0],
   ['text/csv', 'text/csv', [0x80, 0xe9, 0x81], '€é\x81', 1],
-])('a body that is declared as %s, and comes as %s, is text', async (declared, type, bytes, text, guesses) => {
+  ['text/html', 'application/zip', [0x50, 0, 0xe9], Buffer.of(0x50, 0, 0xe9), 0],
+])('a body that is declared as %s, and comes as %s, is read whole', async (declared, type, bytes, text, guesses) => {
   const get = { responses: { 200: { content: { [declared]: {} } } } };
   const { call } = await api(
     documentOf({ '/x': { get } }),
     inTurn([200, { 'content-type': type }, Buffer.from(bytes)]),
   );
   const notes = [];
-  expect(await call('get_x', {}, { note: (note) => notes.push(note) })).toBe(text);
-  expect(notes).toEqual(Array(guesses).fill(expect.stringContaining('read as Windows-1252')));
+  expect(await call('get_x', {}, { note: (note) => notes.push(note) })).toEqual(text);
+  expect(notes.filter((note) => note.includes('encoding'))).toEqual(
+    Array(guesses).fill(expect.stringContaining('read as Windows-1252')),
+  );
 });

@@ -27,7 +27,8 @@ export function readBody({ headers, data }: ApiResponse, media?: Media, onGuess?
   if (declared === undefined && type !== '' && (kind === 'bytes' || kind === 'multipart')) return data;
   const text = decode(data, charsetOf(data, `${type};${media?.type}`));
   if (text === undefined) {
-    if (declared !== 'text') return data;
+    // A NUL shows a file that its document calls text by mistake.
+    if (declared !== 'text' || data.includes(0)) return data;
     // The program was promised text. Every byte has a character of its own in this one, so none is lost.
     onGuess?.();
     return decode(data, 'windows-1252');
