@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { Secrets } from '../../src/sources/mcp/secrets.js';
+import { secretsOf } from '../../src/sources/mcp/server-secrets.js';
 import { openStore } from '../../src/store/index.js';
 import { pythons, sharedRuntime } from '../support/backends.js';
 import { connected, httpServer, listed, text } from '../support/mcp.js';
@@ -39,7 +39,7 @@ test.each([
   [{ env: { AUTH_HOST: 'login1.example.com' } }, 'login1.example.com', false],
   [{ env: { GOOGLE_CREDENTIALS: '/etc/app/key1.json' } }, '/etc/app/key1.json', false],
 ])('with %j, whether %s is masked: %s', (server, value, isMasked) => {
-  expect(new Secrets(server).mask(`a ${value} b`)).toBe(`a ${isMasked ? '[secret]' : value} b`);
+  expect(secretsOf(server).mask(`a ${value} b`)).toBe(`a ${isMasked ? '[secret]' : value} b`);
 });
 
 test("a secret stays in a program's data and in schemas, and is masked wherever it is shown", async () => {
@@ -73,7 +73,7 @@ test.each([
 });
 
 test('a token in use outlasts the tokens of many other users', () => {
-  const secrets = new Secrets({ env: { API_KEY: 'fixed-0123456789' } });
+  const secrets = secretsOf({ env: { API_KEY: 'fixed-0123456789' } });
   for (let user = 0; user < 1100; user++)
     secrets.addNamed([TOKEN, `user-${user}-abcdefgh`].map((each) => ['token', each]));
   expect(secrets.mask(`${TOKEN} fixed-0123456789 user-1099-abcdefgh`)).toBe('[secret] [secret] [secret]');

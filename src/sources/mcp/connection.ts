@@ -3,13 +3,14 @@ import { atMost, ignore, untilAborted } from '../../core/async.js';
 import { detached } from '../../core/async-context.js';
 import { OutcomeUnknownError } from '../../core/errors.js';
 import { canonicalJson } from '../../core/json/codec.js';
+import { Secrets } from '../secrets.js';
 import type { SourceCall } from '../source.js';
 import { explain, mayHaveRun, needsNewLink, needsSignIn } from './failures.js';
 import { type Asker, Link, type LinkOptions } from './link.js';
 import { refreshesOf } from './oauth/refreshes.js';
 import { savedAuth, wantScope } from './oauth/saved-auth.js';
-import { Secrets } from './secrets.js';
 import type { McpServerConfig } from './server-config.js';
+import { secretsOf } from './server-secrets.js';
 
 export interface Request<T> extends Partial<Asker> {
   /** The call that it is for. Without one, it is a part of listing the tools. */
@@ -39,7 +40,7 @@ export class Connection {
     private readonly server: McpServerConfig,
     private readonly options: ConnectionOptions,
   ) {
-    this.secrets = new Secrets(server);
+    this.secrets = secretsOf(server);
     const { url, headers = {}, authProvider } = server;
     // The host's own sign-in must never stand in for a caller's.
     const hasOwnToken =
@@ -139,6 +140,6 @@ export class Connection {
       ? `\nIf it uses OAuth, sign in with: polyptc login ${JSON.stringify(this.name)} --mcp FILE`
       : '';
     const message = `The MCP server ${JSON.stringify(this.name)} ${what}: ${link.exitReason || explain(error)}${fix}`;
-    return this.secrets.maskMessage(new Secrets({ headers }).maskMessage(message));
+    return this.secrets.maskMessage(new Secrets(Object.entries(headers ?? {})).maskMessage(message));
   }
 }

@@ -4,7 +4,7 @@ import { decodeJson } from '../../core/json/codec.js';
 import { mapText } from '../../core/json/map-text.js';
 import { needsVerbatim, withVerbatim } from '../../core/json/verbatim.js';
 import { shorten } from '../../core/text.js';
-import type { Secrets } from '../mcp/secrets.js';
+import type { Secrets } from '../secrets.js';
 import { kindOf, type Media } from './media.js';
 import { isRead, type Operation } from './operations.js';
 import { type ApiResponse, REDIRECTS } from './send.js';

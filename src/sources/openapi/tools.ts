@@ -2,8 +2,8 @@ import { isRecord } from '../../core/json/value.js';
 import type { Tool, ToolContext } from '../../tools/define.js';
 import type { ToolOrigin } from '../../tools/origin.js';
 import type { Named } from '../credentials.js';
-import { Secrets } from '../mcp/secrets.js';
 import { noteIfStray } from '../results.js';
+import { Secrets } from '../secrets.js';
 import { callOf, toolName } from '../source.js';
 import type { ApiDocument } from './document.js';
 import { type Place, readInputs } from './inputs.js';
@@ -25,8 +25,7 @@ export function toTools(document: ApiDocument, operations: readonly Operation[],
     ...Object.entries(values).map(([name, value]) => labelled(keys.header, name, value)),
     ...Array.from(home?.searchParams ?? [], ([name, value]) => labelled(keys.query, name, value)),
   ];
-  const secrets = new Secrets({ url: home?.href });
-  secrets.addNamed(sent(fixed));
+  const secrets = new Secrets([['', home?.href ?? ''], ...sent(fixed)]);
   const mayHaveSecrets = !secrets.isEmpty || typeof headers === 'function';
   const { mask, secretsSince } = secrets;
   const origin: ToolOrigin = { name: options.name, ...(mayHaveSecrets && { mask, secretsSince }) };
@@ -48,14 +47,12 @@ export function toTools(document: ApiDocument, operations: readonly Operation[],
         throw new Error(`The document of ${origin.name} names no server. The host must give a base URL.`);
       const isHome = server.origin === home?.origin;
       const own = !isHome ? {} : typeof headers === 'function' ? await headers(callOf(name, args, context)) : headers;
-      secrets.addNamed(sent(own ?? {}));
+      if (typeof headers === 'function') secrets.addNamed(sent(own ?? {}));
       const request = buildRequest({ document, operation, accept, ...inputs }, server, args, own ?? {});
       const response = await send(request, context.signal);
       if (isFailure(response)) {
         // Another user's short password is no reason to change this message.
-        const echoed = new Secrets({ url: server.href });
-        echoed.addNamed(sent(own ?? {}));
-        throw failureOf(operation, response, echoed);
+        throw failureOf(operation, response, new Secrets([['', server.href], ...sent(own ?? {})]));
       }
       if (operation.method === 'HEAD' || [204, 205, 304].includes(response.status)) return [null, response];
       const media = successes.get(String(response.status)) ?? successes.get('2XX') ?? successes.get('DEFAULT');

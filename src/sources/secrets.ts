@@ -1,11 +1,10 @@
-import { hideSecrets } from '../../tools/origin.js';
-import { credentialsIn, type Named } from '../credentials.js';
-import type { McpServerConfig } from './server-config.js';
+import { hideSecrets } from '../tools/origin.js';
+import { credentialsIn, type Named } from './credentials.js';
 
 // Each one costs a search of all that is shown.
 const MOST_RECENT = 1000;
 
-/** A server's credentials, and how to hide them. */
+/** A source's credentials, and how to hide them. */
 export class Secrets {
   readonly #fixed: string[];
   /** Those that came with calls, and when each last did. The oldest is first. */
@@ -14,17 +13,8 @@ export class Secrets {
   #all: string[] = [];
   #distinctive: string[] = [];
 
-  constructor(server: McpServerConfig) {
-    const { args = [], headers, oauth, url = '' } = server;
-    const flags = args.flatMap((arg, index): Named[] => {
-      const [, flag, value = args[index + 1] ?? ''] = /^(-{0,2}[\w-]+)(?:(?:=|: ?)(.*))?$/s.exec(arg) ?? [];
-      return flag && (flag.startsWith('-') || flag !== arg) ? [[flag, value]] : [];
-    });
-    const named = [server.variables, server.env, typeof headers === 'function' ? {} : headers].flatMap((table) =>
-      Object.entries(table ?? {}),
-    );
-    const nameless = [url, ...args].map((text): Named => ['', text]);
-    this.#fixed = formsOf([...named, ...flags, ...nameless, ['secret', oauth?.clientSecret ?? '']]);
+  constructor(fixed: readonly Named[]) {
+    this.#fixed = formsOf(fixed);
     this.#sort();
   }
 
