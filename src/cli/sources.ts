@@ -18,7 +18,7 @@ export interface SourceFlags extends ApiFlags {
   connectsLater?: boolean;
 }
 
-export interface Gathered {
+interface Gathered {
   tools: ToolRegistry;
   rules: Rules;
   /** Unless `mcpOptions` is strict, they are not waited for. */

@@ -2,7 +2,7 @@ import { shorten } from '../core/text.js';
 import { type PtcExecutor, quote } from '../index.js';
 import { paint } from './terminal.js';
 
-export interface TracedCall {
+interface TracedCall {
   name: string;
   startMs: number;
   endMs?: number;
@@ -30,7 +30,7 @@ export function traceCalls(executor: PtcExecutor): TracedCall[] {
   return calls;
 }
 
-export function printable(name: string): string {
+function printable(name: string): string {
   return shorten(quote(name).slice(1, -1), 36);
 }
 

@@ -19,7 +19,7 @@ import { type ServeFlags, withServing } from '../serving.js';
 import { requireSource } from '../sources.js';
 import { interruption } from '../terminal.js';
 
-export interface HttpFlags extends ServeFlags, JwtFlags {
+interface HttpFlags extends ServeFlags, JwtFlags {
   http: { host: string; port: number };
   store?: string;
   url?: string;

@@ -20,7 +20,7 @@ export interface Request<T> extends Partial<Asker> {
   send(link: Link): Promise<T>;
 }
 
-export type ConnectionOptions = Pick<LinkOptions, 'elicits' | 'onLog' | 'onToolsChanged'>;
+type ConnectionOptions = Pick<LinkOptions, 'elicits' | 'onLog' | 'onToolsChanged'>;
 
 const MOST_LINKS = 100;
 const LAST_REFRESH_MS = 5000;

@@ -23,7 +23,7 @@ export interface McpServerStatus {
   error?: Error;
 }
 
-export interface FeedHooks extends McpCallHooks {
+interface FeedHooks extends McpCallHooks {
   onChange(): void;
   onError(error: Error): void;
   onLog(line: string, server: string): void;

@@ -4,7 +4,7 @@ import type { ApiDocument } from './document.js';
 
 /** How a body is written, from the one that suits a program best. */
 const KINDS = ['json', 'multipart', 'form', 'text', 'bytes'] as const;
-export type MediaKind = (typeof KINDS)[number];
+type MediaKind = (typeof KINDS)[number];
 
 export interface Media {
   type: string;

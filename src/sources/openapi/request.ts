@@ -11,7 +11,7 @@ export interface ApiRequest {
   body?: Payload['data'];
 }
 
-export interface Endpoint extends Inputs {
+interface Endpoint extends Inputs {
   document: ApiDocument;
   operation: Operation;
   accept: string;

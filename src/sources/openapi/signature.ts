@@ -7,7 +7,7 @@ import type { Operation } from './operations.js';
 import { BYTES, BYTES_OR_TEXT, type Converted, SchemaConverter } from './schemas.js';
 
 /** What each successful status comes with, by its key in `responses`. Nothing, if the document names no content. */
-export type Successes = ReadonlyMap<string, Media | undefined>;
+type Successes = ReadonlyMap<string, Media | undefined>;
 
 export function readSuccesses(document: ApiDocument, { node }: Operation): Successes {
   const responses = document.object(node, 'responses', '"responses"');
