@@ -11,7 +11,7 @@ import {
 import { type Denial, readCall, readDenials, withReasons } from './ai-sdk-messages.js';
 import { type CallOptions, type ContextOptions, describeAiTool, fromAiTools } from './ai-sdk-tools.js';
 import { ApprovalGate } from './approval-gate.js';
-import { CodeTool, descriptionOf, type FrameworkCall, type SharedOptions } from './code-tool.js';
+import { CodeTool, descriptionOf, type FrameworkCall, keepDescribing, type SharedOptions } from './code-tool.js';
 
 export type CodeToolOptions = SharedOptions<ai.ToolSet, CallOptions>;
 
@@ -99,11 +99,10 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
 
   const withNote = (text: string): string => (tool.store ? `${text}\n\n${DENIAL_NOTE}` : text);
   const isDynamic = !IS_VERSION_6 && Object.values(given).some(({ description }) => typeof description === 'function');
-  return {
+  const made: AiCodeTool = {
     executor: tool.executor,
     paused: ({ toolCallId, input }, agent = fixedAgent) => gate.paused(toolCallId, Object(input).code, agent),
     prepareStep,
-    description: (isDynamic ? describe : withNote(tool.description)) as string,
     inputSchema: ai.jsonSchema<RunCodeArguments>(tool.parameters),
     ...(tool.store && {
       onInputAvailable: ({ input, ...locals }) => void announced.set(Object(input), locals),
@@ -127,6 +126,7 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
       return { type: 'content', value: output.map((part) => (part.type === 'text' ? part : imagePart(part))) };
     },
   };
+  return keepDescribing(made, () => (isDynamic ? describe : withNote(tool.description)));
 }
 
 /** Version 6 lacks the `file` part, and version 7 warns of `image-data`. */

@@ -53,7 +53,6 @@ export class CodeTool<Locals> {
   readonly store: RunStore | undefined;
   readonly name: string;
   readonly parameters: ModelTool['parameters'];
-  readonly description: string;
   readonly #options: SharedOptions<Tool[], Locals>;
 
   constructor(options: SharedOptions<Tool[], Locals>, config?: PtcConfig) {
@@ -66,7 +65,12 @@ export class CodeTool<Locals> {
     const { name, parameters } = prompt.tools[0] as ModelTool;
     this.name = name;
     this.parameters = structuredClone(parameters);
-    this.description = descriptionOf(prompt);
+  }
+
+  /** One conversation keeps its prompt, and is told of changes in a result. Many share this, so it follows the tools. */
+  get description(): string {
+    const { agent } = this.#options;
+    return descriptionOf(typeof agent === 'string' ? this.executor.prompt(agent) : this.executor.repin());
   }
 
   agentOf(locals: Locals): string | undefined {
@@ -110,6 +114,12 @@ export class CodeTool<Locals> {
 /** A framework's tool has no system prompt, so its description holds the SDK. */
 export function descriptionOf(prompt: Prompt): string {
   return `${prompt.tools[0]?.description}\n\n${programGuide(prompt)}`;
+}
+
+/** A registry's tools may change, as when a slow server answers, and a framework reads the description at each step. */
+export function keepDescribing<T extends object>(tool: T, get: () => unknown): T {
+  const set = (value: unknown): void => void Object.defineProperty(tool, 'description', { value, writable: true });
+  return Object.defineProperty(tool, 'description', { get, set, enumerable: true, configurable: true });
 }
 
 export function batchId({ id, input, position = '' }: FrameworkCall<unknown>): string {

@@ -7,7 +7,7 @@ import {
 } from '@langchain/core/tools';
 import { textOf } from '../core/content.js';
 import { type PtcConfig, type PtcExecutor, type RunCodeArguments, ToolRegistry } from '../index.js';
-import { CodeTool, type SharedOptions } from './code-tool.js';
+import { CodeTool, keepDescribing, type SharedOptions } from './code-tool.js';
 import { fromLangChainTool } from './langchain-tools.js';
 
 export type CodeToolOptions = SharedOptions<readonly StructuredToolInterface[], ToolRunnableConfig>;
@@ -22,7 +22,7 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
   const tools = options.tools instanceof ToolRegistry ? options.tools : options.tools.map(fromLangChainTool);
   const { agent = ({ configurable }: ToolRunnableConfig) => configurable?.thread_id?.toString() } = options;
   const code = new CodeTool({ ...options, tools, agent }, config);
-  const { name, description, parameters: schema, executor } = code;
+  const { name, parameters: schema, executor } = code;
   // Only a pause needs LangGraph.
   const pausing = code.store && (await import('./langchain-pauses.js'));
 
@@ -35,5 +35,6 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
     return id ? new ToolMessage({ name, content, tool_call_id: id, status: isError ? 'error' : 'success' }) : content;
   }
 
-  return Object.assign(tool(execute, { name, description, schema }) as DynamicStructuredTool, { executor });
+  const made = tool(execute, { name, schema }) as DynamicStructuredTool;
+  return keepDescribing(Object.assign(made, { executor }), () => code.description);
 }

@@ -4,7 +4,7 @@ import { type Content, textOf } from '../core/content.js';
 import { messageOf } from '../core/errors.js';
 import { type PausedBatch, type PtcConfig, type PtcExecutor, type RunCodeArguments, ToolRegistry } from '../index.js';
 import { ApprovalGate } from './approval-gate.js';
-import { CodeTool, type FrameworkCall, type SharedOptions } from './code-tool.js';
+import { CodeTool, type FrameworkCall, keepDescribing, type SharedOptions } from './code-tool.js';
 import { Rejections } from './openai-agents-rejections.js';
 import { type AgentsTool, callers, fromAgentsTool } from './openai-agents-tools.js';
 
@@ -66,7 +66,7 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
     return gate.paused(rawItem.callId, JSON.parse(rawItem.arguments).code, agent);
   }
 
-  return Object.assign(made, { executor, paused });
+  return keepDescribing(Object.assign(made, { executor, paused }), () => code.description);
 }
 
 function toOutput(content: Content[]): unknown {

@@ -3,8 +3,10 @@ import { generateText, stepCountIs, tool } from 'ai';
 import { afterAll, expect, test } from 'vitest';
 import * as z from 'zod';
 import { createCodeTool } from '../../src/adapters/ai-sdk.js';
+import { ToolRegistry } from '../../src/index.js';
 import { openStore } from '../../src/store/index.js';
 import { pythons, sharedRuntime } from '../support/backends.js';
+import { tool as ownTool } from '../support/executor.js';
 import { goOn, scriptedModel, TWO_PAUSES } from '../support/scripted-model.js';
 
 const { runtime: ptcRuntime } = await sharedRuntime(pythons[0]);
@@ -102,4 +104,14 @@ test('without prepareStep, the next call ends a denied program and reports it, o
   await send(answer(false, 'too dear'));
   expect([effects, await run_code.executor.paused('cy')]).toEqual([['start'], []]);
   expect(server.results().slice(1)).toEqual([expect.stringMatching(/too dear.*log\(\{"text":"start"\}\).*7$/s), '8']);
+});
+
+test('a tool that joins the registry later is described to the model', async () => {
+  const tools = new ToolRegistry();
+  const code = await createCodeTool({ ptcRuntime, tools });
+  tools.register(ownTool('latecomer', () => 1));
+  const server = await scriptedModel();
+  const model = createOpenAICompatible({ name: 'scripted', ...server })('scripted');
+  await generateText({ model, prompt: 'Go', tools: { run_code: code } });
+  expect(server.offered().description).toContain('def latecomer(');
 });

@@ -7,10 +7,11 @@ import { afterAll, expect, test, vi } from 'vitest';
 import * as z from 'zod';
 import * as z3 from 'zod/v3';
 import { createCodeTool } from '../../src/adapters/langchain.js';
-import { PtcExecutor } from '../../src/index.js';
+import { PtcExecutor, ToolRegistry } from '../../src/index.js';
 import { openStore } from '../../src/store/index.js';
 import { SMALL_PNG } from '../../src/testing/conformance/programs.js';
 import { pythons, sharedRuntime } from '../support/backends.js';
+import { tool as ownTool } from '../support/executor.js';
 import { scriptedModel, TWO_PAUSES } from '../support/scripted-model.js';
 
 for (const name of ['LANGSMITH_TRACING', 'LANGSMITH_TRACING_V2', 'LANGCHAIN_TRACING_V2']) vi.stubEnv(name, 'false');
@@ -120,4 +121,13 @@ test("LangChain takes the prompt's own run_code schema, and cannot change the pi
   expect(await tool(({ code }) => code, { name, schema }).invoke({ code: '1' })).toBe('1');
   schema.required.push('other');
   expect(executor.prompt().tools[0].parameters.required).toEqual(['code']);
+});
+
+test('a tool that joins the registry later is described to the model', async () => {
+  const tools = new ToolRegistry();
+  const code = await createCodeTool({ ptcRuntime, tools });
+  tools.register(ownTool('latecomer', () => 1));
+  const server = await scriptedModel();
+  await createAgent({ model: modelOf(server), tools: [code] }).invoke(go);
+  expect(server.offered().description).toContain('def latecomer(');
 });

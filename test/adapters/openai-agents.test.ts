@@ -155,3 +155,12 @@ test("another agent's tool of the same name stays rejected", async () => {
   state.reject(interruptions[0]);
   expect([(await runner.run(agent, state)).finalOutput, ran]).toEqual(['Done', []]);
 });
+
+test('a tool that joins the registry later is described to the model', async () => {
+  const tools = new ToolRegistry();
+  const code = await createCodeTool({ ptcRuntime, tools });
+  tools.register(ownTool('latecomer', () => 1));
+  const server = await scriptedModel();
+  await runner.run(agentOf(server, code), 'Go');
+  expect(server.offered().description).toContain('def latecomer(');
+});
