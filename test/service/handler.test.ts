@@ -268,3 +268,13 @@ test("with no OpenTelemetry SDK, a client's traceparent still reaches the server
   for (const options of [{ headers: { traceparent } }, { params: { _meta: { traceparent } } }])
     expect((await run('print(await tools.web__reply())', options)).text).toBe(traceparent);
 });
+
+test.each(['server/discover', 'tools/list'])('%s logs what a scope threw, and does not show it', async (method) => {
+  const scope = () => JSON.parse('private');
+  const { post, logs } = await service(':memory:', runtime, [], { scope });
+  expect(await post(method, {})).toMatchObject({
+    status: 500,
+    error: { message: expect.not.stringContaining('private') },
+  });
+  await expect.poll(() => logs).toMatchObject([{ level: 'error', error: expect.stringContaining('private') }]);
+});

@@ -24,6 +24,6 @@ export interface Exchange {
   session?: Session;
   /** Set for a tool call. */
   plan?: Plan;
-  /** Set once that call has begun. It resolves, to why the call was refused if it was, when this request's part is over. */
+  /** Set once that call has begun, or any request has failed. It resolves, to why the call was refused if it was, when this request's part is over. */
   call?: Promise<{ outcome: string; refusal?: Refusal }>;
 }

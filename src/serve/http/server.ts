@@ -18,9 +18,9 @@ const CONVERSATION = {
 export async function serverFor(exchange: Exchange): Promise<Server> {
   const { service, identity, message, session } = exchange;
   const { executor, sources } = service;
-  const tools = () => executor.renderRequest(agentOf(identity.tenant));
+  const tools = () => guarded(exchange, () => executor.renderRequest(agentOf(identity.tenant)));
   const isGreeting = message.method === 'initialize' || message.method === 'server/discover';
-  const instructions = isGreeting ? programGuide(renderPrompt(tools())) : undefined;
+  const instructions = isGreeting ? programGuide(renderPrompt(await tools())) : undefined;
   const server = new Server(
     { name: 'polyptc', version: packageVersion() },
     { capabilities: { tools: {}, resources: {} }, instructions },
@@ -28,7 +28,7 @@ export async function serverFor(exchange: Exchange): Promise<Server> {
 
   server.setRequestHandler('tools/list', async () => {
     await sources?.briefly();
-    const listed = listTools(tools(), service.sealed, sources?.starting() ?? []);
+    const listed = listTools(await tools(), service.sealed, sources?.starting() ?? []);
     return { tools: service.retainsState && !session ? listed.map(withHandle) : listed };
   });
   server.setRequestHandler('tools/call', ({ params }, { mcpReq }) => serveCall(exchange, server, params, mcpReq));
@@ -36,11 +36,21 @@ export async function serverFor(exchange: Exchange): Promise<Server> {
   server.setRequestHandler('resources/list', () => ({ resources: [] }));
   server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
   server.setRequestHandler('resources/read', ({ params }) =>
-    readResource(exchange, params.uri).catch((error) =>
-      Promise.reject(error instanceof ProtocolError ? error : toRefusal(error, service.traffic.leaving)),
-    ),
+    guarded(exchange, () => readResource(exchange, params.uri)),
   );
   return server;
+}
+
+/** The SDK would send the client whatever a hook or the store threw, and the log would not hear of it. */
+async function guarded<T>(exchange: Exchange, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof ProtocolError) throw error;
+    const refusal = toRefusal(error, exchange.service.traffic.leaving);
+    exchange.call = Promise.resolve({ outcome: 'refused', refusal });
+    throw refusal;
+  }
 }
 
 function withHandle(tool: ListedTool): ListedTool {
