@@ -6,7 +6,8 @@ import type { RunStore } from '../core/store.js';
 import type { PinnedPrompt } from '../prompt/pin.js';
 import type { AdditionalContext } from '../types.js';
 import { toContent } from './calls/outcome.js';
-import type { Run, StopReason } from './run.js';
+import type { Run } from './run.js';
+import type { StopReason } from './stop-reasons.js';
 import type { Toolbox } from './toolbox.js';
 
 /** A reset could not clean up. The agent's programs fail until a later reset succeeds. */

@@ -4,7 +4,6 @@
 import { randomUUID } from 'node:crypto';
 import { deferred, onAbort } from '../core/async.js';
 import type { Content } from '../core/content.js';
-import { messageOf } from '../core/errors.js';
 import type { PtcRunResult, RunControl, RunOptions } from '../core/runtime.js';
 import type { RunCodeArguments } from '../prompt/run-code-schema.js';
 import { RUN_CODE, type ToolContext } from '../tools/define.js';
@@ -17,7 +16,7 @@ import type { Call, Caller } from './calls/call.js';
 import type { CallGroup } from './calls/group.js';
 import { CallFailure } from './calls/outcome.js';
 import { checkCalls } from './check.js';
-import { OBSTACLES, ProgramJournal } from './durable/program-journal.js';
+import { ProgramJournal } from './durable/program-journal.js';
 import { takeSharedTurn } from './durable/shared-turn.js';
 import { prepareDurably, recordVariables } from './durable/variables.js';
 import { escalate } from './escalation.js';
@@ -25,13 +24,9 @@ import { handOver } from './files.js';
 import { contentOf, summarize } from './report.js';
 import type { RunSummary } from './results.js';
 import { type RunSetting, settingOf } from './setting.js';
+import { failureAfter, failureBefore, OBSTACLES, type StopReason } from './stop-reasons.js';
 import type { Toolbox } from './toolbox.js';
 import { takeTurn } from './turn.js';
-
-/** Why the executor stopped a run. Only `cancelled` lets a retained program keep its variables. */
-export type StopReason =
-  | { kind: 'cancelled' }
-  | { kind: 'allowance' | 'cleared' | 'paused' | 'diverged' | 'interrupted' | 'lost'; message: string };
 
 // A call with effects that outlives its program is better finished than left in doubt.
 const FINISH_EFFECTS_MS = 1000;
@@ -104,7 +99,7 @@ export class Run {
     let refusal: unknown;
     const summary = await this.#runInTurn().catch((error) => {
       refusal = error;
-      return this.#summarize({ output: [], logs: [] }, this.#neverStarted(error));
+      return this.#summarize({ output: [], logs: [] }, failureBefore(this.stopReason, error));
     });
     this.summary = summary;
     stopListening();
@@ -190,7 +185,10 @@ export class Run {
     }
     if (journal && stateOwner && !journal.pass.isAbandoned && !result.refused)
       await recordVariables(this, journal, stateOwner, result).catch(journal.pass.fail);
-    return this.#summarize(await handOver(this, result), this.#failureOf(result, stateOwner !== undefined));
+    return this.#summarize(
+      await handOver(this, result),
+      failureAfter(this.stopReason, result.error, stateOwner !== undefined),
+    );
   }
 
   #summarize(result: PtcRunResult, failure: RunError | undefined): RunSummary {
@@ -203,31 +201,9 @@ export class Run {
     for (const context of contexts) group.defer(this.call, context);
     this.call.concluded ||= concluded;
   }
-
-  #failureOf({ error }: PtcRunResult, retained: boolean): RunError | undefined {
-    const reason = this.stopReason;
-    if (reason === undefined || reason.kind === 'cancelled') return error;
-    if (reason.kind === 'cleared' && error?.kind !== 'abort') return error;
-    return {
-      kind: failureKind(reason),
-      message: `${reason.message}${retained ? '\nRetained variables were cleared.' : ''}`,
-    };
-  }
-
-  #neverStarted(error: unknown): RunError {
-    const reason = this.stopReason;
-    if (reason === undefined) return { kind: 'not-started', message: messageOf(error) };
-    if (reason.kind === 'lost') return { kind: 'lost', message: reason.message };
-    const why = reason.kind === 'cancelled' ? 'The run was cancelled.' : reason.message;
-    return { kind: 'abort', message: `${why} The program did not start.` };
-  }
 }
 
 /** Whether something other than the program itself ended it. */
 function isCutShort({ error }: PtcRunResult): boolean {
   return error !== undefined && error.kind !== 'exception' && error.kind !== 'invalid-output';
-}
-
-function failureKind({ kind }: StopReason): RunError['kind'] {
-  return kind === 'diverged' || kind === 'interrupted' || kind === 'lost' ? kind : 'abort';
 }

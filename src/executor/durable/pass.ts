@@ -8,7 +8,7 @@ import type { CallGroup } from '../calls/group.js';
 import { previewApproval } from '../calls/pipeline.js';
 import type { Config } from '../config.js';
 import type { BatchResult, PausedBatch } from '../results.js';
-import type { StopReason } from '../run.js';
+import type { StopReason } from '../stop-reasons.js';
 import { Approvals } from './approvals.js';
 import { packSummaries } from './endings.js';
 import { type Decision, Records } from './entries.js';

@@ -1,32 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Recording, RunControl } from '../../core/runtime.js';
-import type { Run, StopReason } from '../run.js';
+import type { Run } from '../run.js';
+import { OBSTACLES } from '../stop-reasons.js';
 import type { Entry, History, ProgramStarted } from './entries.js';
 import { GroupJournal } from './group-journal.js';
 import type { Pass } from './pass.js';
-
-export const OBSTACLES = {
-  diverged: {
-    kind: 'diverged',
-    message:
-      'The program was run again from its record in order to go on, and it made other calls than the first time. Nothing more was dispatched.',
-  },
-  outdated: {
-    kind: 'diverged',
-    message:
-      'The program had to be run again from its record in order to go on, but files that it may have read have changed since. Nothing more was dispatched.',
-  },
-  interrupted: {
-    kind: 'interrupted',
-    message: 'The host stopped while a call was under way. That call was not made again, and the program was ended.',
-  },
-  lost: {
-    kind: 'lost',
-    message:
-      'The program was lost with its process, and it cannot safely be run a second time. Nothing more was dispatched.',
-  },
-} satisfies Record<string, StopReason>;
 
 // A program may be idle for a moment while its threads or its file reads are not.
 const MIN_STUCK_MS = 500;
