@@ -25,7 +25,7 @@ export { CodeResetFailedError } from './executor/agent.js';
 export type { PtcConfig } from './executor/config.js';
 export type { PtcContext } from './executor/context.js';
 export { BatchConflictError, UnknownBatchError } from './executor/durable/errors.js';
-export { type ExecuteRequest, PtcExecutor, type ResumeRequest } from './executor/executor.js';
+export { PtcExecutor } from './executor/executor.js';
 export type {
   Approval,
   ApprovalRequest,
@@ -35,6 +35,7 @@ export type {
   ToolCall,
   ToolOutput,
 } from './executor/hooks.js';
+export type { ExecuteRequest, ResumeRequest } from './executor/requests.js';
 export type {
   BatchResult,
   CallResult,

@@ -12,50 +12,20 @@ import { RUN_CODE, type Tool } from '../tools/define.js';
 import type { AdditionalContext, PtcEvents } from '../types.js';
 import { Agents } from './agents.js';
 import { runBatch } from './batch.js';
-import type { Caller } from './calls/call.js';
-import { type Call, currentCall } from './calls/call.js';
+import { type Call, type Caller, currentCall } from './calls/call.js';
 import { type PtcConfig, resolveConfig } from './config.js';
 import { checkMode, type PtcContext } from './context.js';
 import { type Attempt, Batches } from './durable/batches.js';
 import { checkDecisions } from './durable/decisions.js';
 import { Events } from './events.js';
-import type { Approval } from './hooks.js';
 import { Prompts } from './prompts.js';
+import type { ExecuteRequest, ResumeRequest } from './requests.js';
 import type { BatchResult, ModelCall, PausedBatch } from './results.js';
 import { Run } from './run.js';
 import { standingMode } from './setting.js';
 import { markAsProgram, Toolbox } from './toolbox.js';
 
 const DISPOSED = 'This executor is disposed. Create another.';
-
-export interface ExecuteRequest {
-  /** The model's calls of one turn. */
-  calls: readonly ModelCall[];
-  /** Whose conversation this is. Calls without one all count as one agent. */
-  agent?: AgentId;
-  /** With a store, a batch whose id its agent has used before is continued, or its result given. By default, a new id. */
-  id?: string;
-  /** Any value, such as the user's token. Tools and hooks get it. No worker, event or store does. */
-  locals?: unknown;
-  /**
-   * Whether its programs may run while the agent's other programs do. With retained state they take turns all the same.
-   * @default false
-   */
-  sideBySide?: boolean;
-  /** Cancels the batch. */
-  signal?: AbortSignal;
-  /**
-   * With a store, gives the batch up without cancelling it, as a process does that is shutting down. Started effects
-   * finish first. The request then rejects with this signal's reason, and sending it again, anywhere, continues the batch.
-   */
-  handOver?: AbortSignal;
-}
-
-export interface ResumeRequest extends Omit<ExecuteRequest, 'calls'> {
-  id: string;
-  /** By approval id. They may answer only some of what the batch waits for. */
-  decisions?: Readonly<Record<string, Approval>>;
-}
 
 /** Renders the prompt for a set of tools, and runs the model's calls against them. */
 export class PtcExecutor implements AsyncDisposable {
