@@ -14,7 +14,7 @@ import type { BatchResult, CallResult, ModelCall } from './results.js';
 import type { Toolbox } from './toolbox.js';
 
 /** The model's calls of one turn. */
-export interface Batch {
+interface Batch {
   calls: readonly ModelCall[];
   signal: AbortSignal;
   caller: Caller;

@@ -13,7 +13,7 @@ import type { Journal } from './journal.js';
 import { Replay } from './replay.js';
 
 /** Why a program cannot go on from where its journal ends. */
-export type Obstacle = 'diverged' | 'interrupted' | 'outdated';
+type Obstacle = 'diverged' | 'interrupted' | 'outdated';
 
 /** Whether a call that started, and is not known to have ended, may be made again. */
 export function canRepeat(tool: Tool): boolean {

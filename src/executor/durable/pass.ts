@@ -17,7 +17,7 @@ import { Journal } from './journal.js';
 import type { ProgramJournal } from './program-journal.js';
 import type { StoredRequest } from './request.js';
 
-export interface PassSetup {
+interface PassSetup {
   store: RunStore;
   lease: Lease;
   config: Config;
