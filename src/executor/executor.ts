@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { AgentId } from '../core/agent-id.js';
 import { onAbort } from '../core/async.js';
 import type { Content } from '../core/content.js';
+import { isRecord } from '../core/json/value.js';
 import type { SandboxMode } from '../core/runtime.js';
 import type { RunStore } from '../core/store.js';
 import type { Prompt } from '../prompt/assemble.js';
@@ -85,7 +86,8 @@ export class PtcExecutor implements AsyncDisposable {
   async execute(request: ExecuteRequest): Promise<BatchResult> {
     const { calls, agent: agentId, locals, sideBySide, id = randomUUID() } = request;
     this.#disposed.signal.throwIfAborted();
-    if (!Array.isArray(calls)) throw new TypeError('execute needs calls: a list of { id, name, arguments }.');
+    if (!Array.isArray(calls) || calls.some((call) => !isRecord(call)))
+      throw new TypeError('execute needs calls: a list of { id, name, arguments }.');
     const agent = this.#agents.of(agentId);
     if (this.#batches) {
       const mode = standingMode(agent, this.#toolbox);

@@ -195,4 +195,8 @@ describe.each(languages)('$name', async (backend) => {
       );
     });
   });
+
+  test('a list of calls with a gap in it is refused', async () => {
+    await expect(harness(runtime, []).executor.execute({ calls: [null] })).rejects.toThrow('execute needs calls');
+  });
 });
