@@ -53,6 +53,15 @@ describe.each(stores.map((store, index) => ({ ...store, backend: [pythons[0], no
       expect(paid).toHaveLength(2);
     });
 
+    test('a call that waited in its process gets the locals of the resume, and so do its guards', async () => {
+      const seen = [];
+      const { refund } = refunds({ execute: (_, { locals }) => seen.push(locals) });
+      const guards = [({ name, locals }) => void (name === 'refund' && seen.push(locals))];
+      const [a] = await pair([refund], { sandboxPolicy: { mode: 'workspace-write' }, guards });
+      await a.resume(await a.run(ONE, { locals: 'old' }), undefined, { locals: 'new' });
+      expect(seen).toEqual(['new', 'new']);
+    });
+
     test("a tool's note from before the pause is in the result", async () => {
       const [a, b] = await pair([refunds().refund, readTool('look', (_, { note }) => note('Only page 1.'))]);
       expect((await b.resume(await a.run(`await tools.look()\n${ONE}`))).text).toBe('ok\nOnly page 1.');

@@ -28,7 +28,7 @@ export async function seekPermission(call: Call, context: ToolContext): Promise<
   const question = await askPolicy(call, request, context);
   if (question) await seekApproval(call, { ...request, ...question }, hooks);
   for (const guard of hooks.flatMap(({ guards = [] }) => guards)) {
-    const objection = await consult(call, () => guard(request));
+    const objection = await consult(call, () => guard(call.forHooks()));
     if (objection !== undefined) throw denial(request, String(objection));
   }
 }

@@ -15,14 +15,13 @@ import { snapshot } from './snapshot.js';
 /** The same steps for direct and nested calls: arguments, permission, scope, the tool, output policy. */
 export async function runPipeline(call: Call): Promise<Outcome> {
   const { tool, group } = call;
-  const context = call.forTool();
   try {
     const accepting = acceptArguments(call);
     // Awaiting only what is asynchronous lets plain calls start as they came.
     if (accepting) await accepting;
     if (needsPermission(call)) {
       if (!group.owner.admits(tool)) return unavailable(call);
-      await seekPermission(call, context);
+      await seekPermission(call, call.forTool());
     }
     if (call.isStopped) throw NOT_DISPATCHED;
     if (!group.owner.admits(tool)) return unavailable(call);
@@ -34,6 +33,8 @@ export async function runPipeline(call: Call): Promise<Outcome> {
   }
 
   if (group.owner.isForFiles) return success(call, null);
+  // Made after any wait for a person, since `resume` may have brought newer `locals`.
+  const context = call.forTool();
   let raw: RawResult | undefined;
   async function executeRaw(): Promise<unknown> {
     raw = await tool.executeRaw?.(call.argumentsForTool(), context);

@@ -117,7 +117,9 @@ export class Batches {
 
   /** The calls that a decision lets start get the newer `locals`, since a token may have expired in the pause. */
   #wake(pass: Pass, { locals }: Attempt): Promise<void> {
-    if (pass.isWaitingInProcess && pass.group && locals !== undefined) pass.group.caller.locals = locals;
+    if (pass.isWaitingInProcess && pass.group && locals !== undefined) {
+      for (const { caller } of [pass.group, ...Array.from(pass.programs, ({ run }) => run)]) caller.locals = locals;
+    }
     return pass.takeDecisions();
   }
 
