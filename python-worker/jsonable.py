@@ -58,7 +58,7 @@ def _from_pandas(value: Any) -> Any:
             return value.tolist()
         if value.index.nlevels == 1 and value.index.is_unique:
             return value.to_dict()
-        value = value.to_frame("value" if value.name is None else value.name)
+        value = value.to_frame("value" if value.name in (None, *value.index.names) else value.name)
     if not value.columns.is_unique:
         raise ValueError("Two columns of a DataFrame have the same name. Rename one.")
     labels = [level for level in range(value.index.nlevels) if not _repeats_column(value, level)]
@@ -82,6 +82,8 @@ def _from_numpy(value: Any) -> Any:
     numpy = sys.modules.get("numpy")
     if not numpy or not isinstance(value, (numpy.ndarray, numpy.generic)):
         return value
+    if names := value.dtype.names:
+        return list(value) if value.ndim else {name: value[name] for name in names}
     if value.dtype.kind in "mM":
         # At a finer unit, these would become plain integers.
         value = value.astype(f"{value.dtype.kind}8[us]")

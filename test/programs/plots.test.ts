@@ -90,8 +90,14 @@ df = pd.DataFrame({"n": [7, 7, 9]})
 try: jsonable(df.groupby("n").agg({"n": "count"}))
 except ValueError as error: print(error)
 by_year = pd.DataFrame.from_dict({2030: {"n": 1}}, orient="index")
-return jsonable([df.n, pd.Series([7, 7, 9]).value_counts(), by_year, df.tail(1).set_index("n", drop=False)])`);
+return jsonable([df.n, pd.Series([7, 7, 9]).value_counts(), by_year, df.tail(1).set_index("n", drop=False), by_year.to_records()])`);
     expect(text).toContain('index and a column have the same name');
-    expect(run.value).toEqual([[7, 7, 9], { 7: 2, 9: 1 }, [{ index: 2030, n: 1 }], [{ n: 9 }]]);
+    expect(run.value).toEqual([
+      [7, 7, 9],
+      { 7: 2, 9: 1 },
+      [{ index: 2030, n: 1 }],
+      [{ n: 9 }],
+      [{ index: 2030, n: 1 }],
+    ]);
   });
 });
