@@ -7,7 +7,7 @@ import { fromBlocks } from './tool-values.js';
 // biome-ignore lint/suspicious/noExplicitAny: the SDK's own type for a list of tools has these
 export type AgentsTool = FunctionTool<any, any, any>;
 
-/** The agent that each run last offered the code tool to. The SDK passes it to `isEnabled` alone. */
+/** The agent that each run last offered the code tool to. The SDK does not pass it to `execute`. */
 export const callers = new WeakMap<RunContext, Agent>();
 
 /** What a tool with no `errorFunction` returns when it throws. */

@@ -5,7 +5,7 @@ import { messageOf } from '../core/errors.js';
 import { type PausedBatch, type PtcConfig, type PtcExecutor, type RunCodeArguments, ToolRegistry } from '../index.js';
 import { ApprovalGate } from './approval-gate.js';
 import { CodeTool, type FrameworkCall, keepDescribing, type SharedOptions } from './code-tool.js';
-import { Rejections } from './openai-agents-rejections.js';
+import { hearRejections, wasRejected } from './openai-agents-rejections.js';
 import { type AgentsTool, callers, fromAgentsTool } from './openai-agents-tools.js';
 
 export type CodeToolOptions = SharedOptions<readonly AgentsTool[], RunContext>;
@@ -37,18 +37,13 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
     parameters: code.parameters as never,
     // `run_code` has optional parameters.
     strict: false,
-    // The SDK asks this before each turn, and when it restores a run's state.
-    isEnabled({ runContext, agent }) {
-      callers.set(runContext, agent as Agent);
-      if (code.store) rejections.takeOver(runContext);
-      return true;
-    },
+    isEnabled: ({ runContext, agent }) => Boolean(callers.set(runContext, agent as Agent)),
     needsApproval: code.store ? (context, input, id) => gate.needsApproval(callOf(input, context, id)) : false,
     errorFunction: (_, error) => `Error: ${messageOf(error)}`,
     async execute(input, context, details) {
       const call = { ...callOf(input, context as RunContext, details?.toolCall?.callId), signal: details?.signal };
       const answerTo = (callId: string) => context?.isToolApproved({ toolName: name, callId });
-      if (code.store && (rejections.has(call.locals, call.id) || answerTo(call.id) === false)) {
+      if (code.store && (wasRejected(call.locals, call.id) || answerTo(call.id) === false)) {
         const reason = call.locals.getRejectionMessage(name, call.id);
         const denied = await gate.deny(call, reason);
         return denied ? toOutput(denied.content) : (reason ?? NOT_APPROVED);
@@ -59,7 +54,7 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
       return toOutput((await reply).content);
     },
   });
-  const rejections = new Rejections(made);
+  if (code.store) hearRejections(made);
 
   function paused({ rawItem }: RunToolApprovalItem, agent = fixedAgent): Promise<PausedBatch | undefined> {
     if (rawItem.type !== 'function_call' || rawItem.name !== name) return Promise.resolve(undefined);
