@@ -7,12 +7,12 @@ import { Failure } from '../failure.js';
 import { CallRouter } from './calls.js';
 import { ProgramCheck } from './check.js';
 import { type Ending, readEnding, readNote } from './ending.js';
+import { untilGraceIsOver } from './grace.js';
 import { recordingFor } from './recording.js';
 import type { Run } from './run.js';
 import type { Program } from './source.js';
 import { CANCELLED } from './stop-reasons.js';
 
-const UNWIND_GRACE_MS = 500;
 const MAX_NOTES = 8;
 
 /** Runs one program in a worker. Unless it ended by itself, the worker is gone when this resolves. */
@@ -35,7 +35,6 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
   let heard = false;
   let finished = false;
   let alarm: NodeJS.Timeout | undefined;
-  let grace: NodeJS.Timeout | undefined;
   let valueBytes = 0;
 
   return new Promise((resolve) => {
@@ -45,7 +44,6 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
       calls.close();
       probes.attach(undefined);
       clearTimeout(alarm);
-      clearTimeout(grace);
       stopListening();
       stopWaiting();
       if (!run.stopReason) {
@@ -135,7 +133,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
       calls.close();
       if (!program.keep || run.stopReason !== CANCELLED) return worker.kill();
       worker.channel.send(packFrame(Kind.cancel, number));
-      grace = setTimeout(() => worker.kill(), UNWIND_GRACE_MS);
+      untilGraceIsOver(worker.pid, () => finished).then(() => finished || worker.kill());
     });
   });
 }
