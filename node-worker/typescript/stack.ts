@@ -1,4 +1,6 @@
-const FRAME = /^ {4}at (?:(.*) \()?(<(?:program(?: \d+)?|initializer)>):(\d+)\)?$/;
+const FRAME = /^ {4}at (?:async )?(?:(.*) \()?(<(?:program(?: \d+)?|initializer)>):(\d+)\)?$/;
+// What the engine puts around a function's name, as in `new Store` or `Object.get [as read]`.
+const AROUND_NAME = /^new |^[^ .]+\.| \[as .*\]$|<anonymous>/g;
 
 export interface SourceLocation {
   caller: string | undefined;
@@ -11,8 +13,9 @@ export function keepStacksToPrograms(): void {
   Error.stackTraceLimit = 40;
   Error.prepareStackTrace = (error, sites) => {
     const frames = sites.map((site) => {
-      const [caller, location] = [site.getFunctionName(), `${site.getFileName()}:${site.getLineNumber()}`];
-      return `    at ${caller && !caller.includes('__polyptc__') ? `${caller} (${location})` : location}`;
+      const frame = `    at ${String(site).replace(/:\d+(\)?)$/, '$1')}`;
+      // A function with no name takes that of what it is assigned to, which may be of our making.
+      return frame.includes('__polyptc__') ? `    at ${site.getFileName()}:${site.getLineNumber()}` : frame;
     });
     return [Error.prototype.toString.call(error), ...frames.filter((frame) => FRAME.test(frame))].join('\n');
   };
@@ -26,6 +29,6 @@ export function framesOf(error: Error): string[] {
 export function locationsOf(error: Error): SourceLocation[] {
   return framesOf(error).map((frame) => {
     const [, caller, file = '', line] = FRAME.exec(frame) ?? [];
-    return { caller, file, line: Number(line) };
+    return { caller: caller?.replace(AROUND_NAME, '') || undefined, file, line: Number(line) };
   });
 }

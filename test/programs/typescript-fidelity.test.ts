@@ -18,6 +18,11 @@ const AS_NODE = [
     'process.on("unhandledRejection", (why) => console.log(why)); Promise.reject(1)',
     '1',
   ],
+  [
+    'the names in a stack',
+    'class Store { constructor() { throw new Error() } }\nconst all = { async open() { await 0; new Store() } }\nasync function main() { await all.open() }\nconsole.log(await main().catch((error) => error.stack.match(/at .* \\(/g).join("")))',
+    'at new Store (at Object.open (at async main (',
+  ],
   ['a thenable on the last line', 'console.log(1); ({ then: () => console.log(2) })', '1'],
   [
     'a pipeline to standard output',
