@@ -102,6 +102,7 @@ const SAME_MEANING = [
   'try { await tools.fail() } catch (error) { console.log(error); return [error instanceof ToolCallError, error instanceof Error] }',
   'try { tools.ecko() } catch (error) { return [error instanceof TypeError, error.message] }',
   'tools.fail(); return 1',
+  'try { console.log("%j", 1n) } catch (error) { return [error instanceof TypeError, error instanceof Object] }',
   'const row = tools.echo({}); row.items.map((item) => item)',
   'function f() { throw new AggregateError([new RangeError("a")], "b", { cause: new Error("c") }) }\nf()',
   'class Late extends Error { constructor() { super("late") } }\nawait Promise.reject(new Late())',

@@ -39,7 +39,8 @@ export class Realm {
     guardStacks(global, () => this.spend());
     const printers = Object.fromEntries(PLAIN_CONSOLE.map((name) => [name, this.#printer(name, console[name])]));
     Object.assign(global, { console: this.adopt(printers), inspect: this.#printer('inspect', inspect) });
-    acceptTwins(global.Error);
+    // A printer, or a full stack, may throw one of the worker's errors.
+    for (const kind of [global.Error, global.Object]) acceptTwins(kind);
   }
 
   /** Evaluates a program's function. */
