@@ -13,6 +13,7 @@ from collections.abc import Callable, Generator, Iterable
 from inspect import ismodule
 from typing import Any
 
+from .late_output import guard_file
 from .native import replace_native
 from .program import script
 
@@ -35,6 +36,8 @@ def follow_files() -> None:
             os.unlink(copy)
         if opened.writable():
             _written.add(opened)
+            if isinstance(file, int):
+                guard_file(opened)
         return opened
 
     replace_native(io, "open", open)

@@ -2,7 +2,6 @@
 
 import builtins
 import io
-import os
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -10,6 +9,7 @@ from typing import Any
 
 from . import attachments
 from .image import Image, as_image, as_picture, formatted, pictures_in
+from .late_output import guard_os_writes
 from .link import Link
 from .native import replace_native
 from .run import current
@@ -43,9 +43,7 @@ class Output(io.RawIOBase):
                 write((sep.join(map(str, values)) + end).encode("utf-8", "backslashreplace"))
 
         replace_native(builtins, "print", print)
-        for name in ("write", "writev"):
-            if hasattr(os, name):
-                replace_native(os, name, _only_in_own_run(getattr(os, name)))
+        guard_os_writes()
         shown_by[:] = [self.inspect]
 
     def reclaim_streams(self) -> None:
@@ -87,18 +85,6 @@ class Output(io.RawIOBase):
                         self.write(f"[{error}]\n".encode())
                     else:
                         self.mark(run.request["marker"], "i", number)
-
-
-def _only_in_own_run(plain: Callable[[int, Any], int]) -> Callable[[int, Any], int]:
-    """A thread that outlives its run shares descriptors 1 and 2 with the runs that follow."""
-
-    def write(descriptor: int, data: Any, /) -> int:
-        if descriptor in (1, 2) and (run := current.get()) is not None and not run.live:
-            with open(os.devnull, "wb", buffering=0) as nowhere:
-                return plain(nowhere.fileno(), data)
-        return plain(descriptor, data)
-
-    return write
 
 
 def _render(value: object) -> tuple[str, list[Image]]:

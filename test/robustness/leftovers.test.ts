@@ -43,10 +43,17 @@ for n in range(3):
     const start = [
       `import os, threading
 turns = [0]
+copy = os.dup(1)
+opened = open(copy, "w")
+def late():
+    print("late")
+    print("late", file=opened, flush=True)
+    opened.buffer.write(b"late")
+    open(1, "wb", buffering=0, closefd=False).write(b"late")
+    for descriptor in 1, copy: os.write(descriptor, b"late")
 def spin():
     while True:
-        if turns[0] > 0: print("late"); os.write(1, b"late")
-        turns[0] += turns[0] > 0
+        if turns[0] > 0: late(); turns[0] += 1
 threading.Thread(target=spin, daemon=True).start()
 return os.getpid()`,
       `const turns = new Int32Array(new SharedArrayBuffer(4));
@@ -57,7 +64,7 @@ return os.getpid()`,
     const { value: pid } = await run(start, { stateOwner });
     await expect.poll(() => stateOf(pid), SLOWLY).toBe('T');
     const next = [
-      'turns[0] = 1\nwhile turns[0] < 5: await asyncio.sleep(0.01)\nos.write(1, b"own")',
+      'turns[0] = 1\nwhile turns[0] < 5: await asyncio.sleep(0.01)\nos.write(1, b"o")\nopened.write("wn")',
       'turns[0] = 1; for (let i = 0; i < 9; i++) await new Promise((r) => setTimeout(r, 10)); console.log("own")',
     ];
     expect(await run(next, { stateOwner })).toMatchObject({ logs: ['own'], state: 'kept' });
