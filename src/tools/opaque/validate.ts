@@ -3,11 +3,11 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { ignore } from '../../core/async.js';
 import type { JsonPath } from '../../core/json/value.js';
+import { within } from '../../core/process/time-limit.js';
 import { jsonValidator } from '../json-schema/validator.js';
 import { toJsonSchema } from '../schemas.js';
 import { type Parse, toViolation, validateWith } from '../standard.js';
 import { LARGE_BYTES } from '../steps.js';
-import { runAtMost } from '../time-limit.js';
 import { MOST_LISTED, refusal, type Validated, type Violation } from '../violations.js';
 import { Sample } from './sample.js';
 
@@ -64,22 +64,6 @@ function withBranches(issue: StandardSchemaV1.Issue): Violation[] {
   const inner: unknown = Reflect.get(issue, 'issues');
   const branches = Array.isArray(inner) ? inner.flatMap(withBranches) : [];
   return [own, ...branches.map(({ path, message }) => ({ path: [...own.path, ...path], message }))];
-}
-
-/** What `work` gives, or undefined if it had to be stopped. */
-function within<Result>(limitMs: number, work: () => Result): Result | undefined {
-  let outcome: (() => Result) | undefined;
-  runAtMost(limitMs, () => {
-    try {
-      const result = work();
-      outcome = () => result;
-    } catch (error) {
-      outcome = () => {
-        throw error;
-      };
-    }
-  });
-  return outcome?.();
 }
 
 function isHarmless(value: unknown, depth: number): boolean {

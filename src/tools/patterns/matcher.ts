@@ -1,6 +1,6 @@
 import { lazyRequire } from '../../core/package.js';
+import { runAtMost } from '../../core/process/time-limit.js';
 import { RecentCache } from '../../core/recent-cache.js';
-import { runAtMost } from '../time-limit.js';
 import { barelyBacktracks } from './backtracking.js';
 import { linearMatcher, type Matcher } from './linear.js';
 

@@ -1,14 +1,14 @@
 import { type Context, createContext, Script } from 'node:vm';
-import { canTimeScript } from '../core/process/headroom.js';
+import { canTimeScript } from './headroom.js';
 
 let sandbox: { context: Context; script: Script } | undefined;
 
 /**
  * Runs `work`, and stops it after about `limitMs` of processor time. Only `vm` can interrupt a regular
- * expression. Gives the time that it took, or Infinity if it was stopped. `work` may be started again.
+ * expression or a parser. Gives the time that it took, or Infinity if it was stopped. `work` may be started again.
  */
 export function runAtMost(limitMs: number, work: () => void): number {
-  if (!canTimeScript()) throw new Error('A value could not be checked: the host is out of descriptors or threads.');
+  if (!canTimeScript()) throw new Error('A time limit could not be set: the process is out of descriptors or threads.');
   sandbox ??= { context: createContext(), script: new Script('work()') };
   const { context, script } = sandbox;
   let tookMs = Infinity;
@@ -37,4 +37,20 @@ export function runAtMost(limitMs: number, work: () => void): number {
   } finally {
     context.work = undefined;
   }
+}
+
+/** What `work` gives or throws, or undefined if it had to be stopped. */
+export function within<Result>(limitMs: number, work: () => Result): Result | undefined {
+  let outcome: (() => Result) | undefined;
+  runAtMost(limitMs, () => {
+    try {
+      const result = work();
+      outcome = () => result;
+    } catch (error) {
+      outcome = () => {
+        throw error;
+      };
+    }
+  });
+  return outcome?.();
 }
