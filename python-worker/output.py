@@ -21,19 +21,18 @@ shown_by: list[Callable[..., None]] = []
 class Output(io.RawIOBase):
     """Unbuffered, so that a program that is killed has lost nothing."""
 
-    name = "<stdout>"
+    mode = "wb"
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Link, name: str = "<stdout>", descriptor: int = 1) -> None:
+        self._link, self.name, self._descriptor = link, name, descriptor
         self._write, self._end = link.write_output, link.end_output
 
     def install(self) -> None:
-        streams = [
-            io.TextIOWrapper(self, "utf-8", "backslashreplace", newline="\n", write_through=True)
-            for _ in range(2)
-        ]
-        for name, stream in zip(("stdout", "stderr"), streams, strict=True):
-            sys.__dict__.update({name: stream, f"__{name}__": stream})
-        plain, stdout, write = builtins.print, streams[0], self.write
+        for name, raw in (("stdout", self), ("stderr", Output(self._link, "<stderr>", 2))):
+            stream = io.TextIOWrapper(raw, "utf-8", "backslashreplace", "\n", write_through=True)
+            vars(stream)["mode"] = "w"
+            vars(sys).update({name: stream, f"__{name}__": stream})
+        plain, stdout, write = builtins.print, sys.stdout, self.write
 
         def print(*values: object, sep: Any = " ", end: Any = "\n", **options: Any) -> None:
             """The built-in one writes each value, gap and line end by itself."""
@@ -54,7 +53,7 @@ class Output(io.RawIOBase):
         return True
 
     def fileno(self) -> int:
-        return 1
+        return self._descriptor
 
     def close(self) -> None:
         """Later runs write here too."""
