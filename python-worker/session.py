@@ -20,7 +20,7 @@ from .link import Link
 from .loops import nesting, waiting
 from .loops.top_level import Loop
 from .output import Output
-from .program import compiler, leftovers, report, returns, survey
+from .program import compiler, leftovers, recursion, report, returns, survey
 from .program.script import Script
 from .run import Run, current
 
@@ -142,6 +142,7 @@ class Session:
         return run.live
 
     def _evaluate(self, program: compiler.Program) -> None:
+        recursion.leave_room()
         if program.needs_loop:
             self._await(self._evaluate_in_loop(program))
             return

@@ -42,6 +42,16 @@ const LOOPS = [
 ];
 const SCRIPTS = [
   [
+    'recursion up to the limit',
+    'import sys\ndef depth(n): return n and 1 + depth(n - 1)\nprint(sys.getrecursionlimit(), depth(990))',
+    '1000 990',
+  ],
+  [
+    'the standard streams',
+    'import sys\nprint([(each.name, each.mode, each.fileno()) for each in (sys.stdout, sys.stderr)])',
+    "[('<stdout>', 'w', 1), ('<stderr>', 'w', 2)]",
+  ],
+  [
     'annotations that name local classes',
     'from dataclasses import dataclass, fields\ndef make():\n    from decimal import Decimal\n    class Tag: pass\n    @dataclass\n    class Row:\n        n: int\n        tag: Tag\n        cost: Decimal\n    return Row\nprint([f.type.__name__ for f in fields(make())])',
     "['int', 'Tag', 'Decimal']",
