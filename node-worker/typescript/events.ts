@@ -24,6 +24,7 @@ const RUN_EVENTS = [
 // Taken before it is replaced with one that follows runs.
 const { setImmediate } = timers;
 const events: NodeJS.EventEmitter = process;
+const countResources = (): number => process.getActiveResourcesInfo().length;
 let isExiting = false;
 let lasting = new Set<unknown>();
 
@@ -34,13 +35,15 @@ export function setDefaults(defaults: Defaults): void {
 
   /** A listener may start more work, and is then called again. */
   function beforeExit(code: unknown): void {
+    // An idle stream is counted among these, though it gives the event loop no work.
+    const idleCount = countResources();
     if (isLastWord || !emit('beforeExit', code)) {
       isLastWord = false;
       return defaults.beforeExit();
     }
-    const wasIdle = process.getActiveResourcesInfo().length === 0;
+    const wasIdle = countResources() <= idleCount;
     setImmediate(() => {
-      isLastWord = wasIdle && process.getActiveResourcesInfo().length === 0;
+      isLastWord = wasIdle && countResources() <= idleCount;
     });
   }
 

@@ -138,6 +138,7 @@ main(); void 0`,
   ],
   ['a namespace of types', 'namespace N { export type F = () => void }\nconst f: N.F = () => console.log(1); f()', '1'],
   ['a value beside a note', 'function main() {}\nreturn 42', /never called.*\n42$/],
+  ['a listener of beforeExit that starts nothing', 'void process.on("beforeExit", () => console.log("once"))', 'once'],
   [
     'a handler of rejections',
     'process.on("unhandledRejection", (reason) => console.log(reason)); void Promise.reject("seen")',
