@@ -9,8 +9,9 @@ const HEADINGS = {
   unknown: 'Outcome unknown (check before repeating)',
   'never-started': 'Never started',
 };
-// A longer list keeps its first few calls and its last, which are where a retry picks up.
+// A list that is past both keeps its first few calls and its last, which are where a retry picks up.
 const MOST_LISTED = 20;
+const MOST_CHARS = 2000;
 const FIRST_LISTED = 4;
 const LAST_LISTED = 8;
 const HEAD_CHARS = 100;
@@ -24,8 +25,7 @@ export function listEffects(entries: readonly LoggedCall[]): string[] {
     const calls = entries.filter(
       ({ summary: { status }, effects }) => effects !== 'none' && (status === 'completed' ? effects : status) === key,
     );
-    const shown =
-      calls.length > MOST_LISTED ? calls.toSpliced(FIRST_LISTED, calls.length - FIRST_LISTED - LAST_LISTED) : calls;
+    const shown = fitsWhole(calls) ? calls : calls.toSpliced(FIRST_LISTED, calls.length - FIRST_LISTED - LAST_LISTED);
     return { heading, count: calls.length, texts: shown.map(spell) };
   });
   const all = groups.flatMap(({ texts }) => texts);
@@ -52,6 +52,15 @@ export function doubtAbout(entries: readonly LoggedCall[]): string | undefined {
     return 'A nested program failed after some of its calls had run.';
   }
   return undefined;
+}
+
+function fitsWhole(calls: readonly LoggedCall[]): boolean {
+  let room = MOST_CHARS;
+  for (const call of calls) {
+    room -= spell(call).length;
+    if (room < 0) return calls.length <= MOST_LISTED;
+  }
+  return true;
 }
 
 function spell({ summary, isShortened }: LoggedCall): string {

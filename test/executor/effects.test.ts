@@ -30,6 +30,19 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
     expect(text.length).toBeLessThan(6000);
   });
 
+  test('a long list keeps its first calls and its last', async () => {
+    const { run } = await harness(runtime, [pay]).run([
+      'for n in range(300): await tools.pay(n=n)\ninspect.nowhere()',
+      'for (let n = 0; n < 300; n++) await tools.pay({ n }); inspect.nowhere()',
+    ]);
+    expect(
+      run.notes
+        .at(-1)
+        .match(/\d+( more)?/g)
+        .join(),
+    ).toBe('300,0,1,2,3,288 more,292,293,294,295,296,297,298,299');
+  });
+
   test('an unknown outcome is called that, and is listed even if the program carries on', async () => {
     const flaky = effectTool('flaky', () => Promise.reject(new OutcomeUnknownError('the line went dead')));
     const { text, run } = await harness(runtime, [flaky]).run(errorOf('tools.flaky()'));

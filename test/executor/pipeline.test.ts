@@ -205,8 +205,7 @@ describe.each(languages)('$name', async (backend) => {
     expect(text.split('\n').slice(-4)).toEqual([
       `list returned: ${shape}`,
       'Calls with effects:',
-      '- Completed (do not repeat), 25: ' +
-        [...sends(0, 1, 2, 3), '[13 more]', ...sends(17, 18, 19, 20, 21, 22, 23, 24)].join(', '),
+      `- Completed (do not repeat), 25: ${sends(...Array(25).keys()).join(', ')}`,
       '- Failed, 1: send({"to":25})',
     ]);
   });
