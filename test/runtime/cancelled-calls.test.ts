@@ -13,9 +13,9 @@ const CASES = [
   ['wait_for', CATCH('await asyncio.wait_for(tools.hold(n=1), 0.05)'), [1], [1]],
   [
     'wait_for around gather',
-    CATCH('await asyncio.wait_for(asyncio.gather(tools.hold(n=1), tools.hold(n=2)), 0.05)'),
-    [1, 2],
-    [1, 2],
+    START + CATCH('await asyncio.wait_for(asyncio.gather(*tasks), 0.01)'),
+    [1, 2, 3],
+    [1, 2, 3],
   ],
   ['wait_for in asyncio.run', CATCH('asyncio.run(asyncio.wait_for(tools.hold(n=1), 0.05))'), [1], [1]],
   [
@@ -61,7 +61,10 @@ describe.each(backends.filter(({ options }) => options.language === 'python'))('
     if (!(await run('return hasattr(asyncio, "TaskGroup")', { stateOwner })).value) skip();
     const wire = tapWire();
     const code = CATCH(
-      'async with asyncio.timeout(0.05), asyncio.TaskGroup() as group:\n        for n in (1, 2): group.create_task(tools.hold(n=n))',
+      `async with asyncio.timeout(None) as limit, asyncio.TaskGroup() as group:
+        for n in (1, 2): group.create_task(tools.hold(n=n))
+        for _ in range(2): await tools.echo()
+        limit.reschedule(0)`,
     );
     await run(code, { stateOwner, tools: { hold: wire.hold } });
     expect(wire.cancelled.toSorted()).toEqual([1, 2]);
