@@ -30,11 +30,11 @@ async function host({ createRuntime }, { options, agents, descriptors }) {
   return { outcomes: [...new Set(results.map(outcome))], logs };
 }
 
+const isSlow = Boolean(process.env.POLYPTC_TEST_SLOW);
 const canLimit = existsSync('/usr/bin/prlimit');
 const SERVED = { outcomes: [1], logs: [expect.stringContaining('dropped while idle, to make room')] };
-const light = backends.filter(({ name }) =>
-  process.env.POLYPTC_TEST_SLOW ? !name.startsWith('pyodide') : name === 'cpython',
-);
+// Pyodide's workers are too slow to start this many of.
+const light = backends.filter(({ name }) => !name.startsWith('pyodide')).slice(0, isSlow ? undefined : 1);
 
 // Root has no limit on processes, and a user that nobody else is has a known count of them.
 const uid = 50_000 + (process.pid % 10_000);

@@ -107,10 +107,11 @@ test('15 million wrong items are refused on a 512 MB heap', async () => {
     import { createRuntime, PtcExecutor } from './dist/index.js';
     import { hostileValues } from './bench/hostile-values.js';
     const cases = hostileValues.filter(({ name }) => /^wrong_items(_zod3?)?$/.test(name));
-    const ptcRuntime = await createRuntime({ language: 'python' });
+    const ptcRuntime = await createRuntime({ language: 'typescript' });
     const executor = new PtcExecutor({ ptcRuntime, tools: cases.map(({ tool }) => tool) });
-    for (const { program } of cases) {
-      const calls = [{ id: 'c', name: 'run_code', arguments: { code: program(30e6), description: '' } }];
+    for (const { name } of cases) {
+      const code = 'return tools.' + name + '({ value: Array(15e6).fill(0) }).catch((error) => error.code)';
+      const calls = [{ id: 'c', name: 'run_code', arguments: { code } }];
       console.log((await executor.execute({ calls })).results[0].run.value);
     }
     await ptcRuntime.dispose();`;
