@@ -6,7 +6,6 @@ export default defineConfig({
   ...all,
   test: {
     ...all.test,
-    env: { POLYPTC_TEST_BACKENDS: '^(cpython|node)$' },
     include: [
       'test/layers.test.ts',
       'test/core/*.test.ts',

@@ -26,12 +26,20 @@ const onNode = (backend, language, portable) => ({
 const sandboxes = hasCPython ? [false, true] : [true];
 export const pyodides = sandboxes.map((portable) => onNode('pyodide', 'python', portable));
 export const nodes = sandboxes.map((portable) => onNode('node', 'typescript', portable));
-export const pythons = [...(hasCPython ? [cpython] : []), pyodides[0]];
+const every = [...(hasCPython ? [cpython] : []), ...pyodides, ...nodes];
+const pattern = process.env.POLYPTC_TEST_BACKENDS;
 
-/** Every backend, behind each sandbox that it can have here. POLYPTC_TEST_BACKENDS is a pattern that narrows them. */
-export const backends = [...(hasCPython ? [cpython] : []), ...pyodides, ...nodes].filter(({ name }) =>
-  new RegExp(process.env.POLYPTC_TEST_BACKENDS ?? '').test(name),
+/**
+ * Those that POLYPTC_TEST_BACKENDS matches. A Pyodide worker costs a hundred times what a CPython one does, so by default
+ * it is left to the conformance suite and its own tests, unless it is the only Python here.
+ */
+export const backends = every.filter((backend) =>
+  pattern === undefined ? !(hasCPython && pyodides.includes(backend)) : new RegExp(pattern).test(backend.name),
 );
+/** Each Python once, and at least one. */
+export const pythons = hasCPython ? [cpython, ...backends.filter((each) => each === pyodides[0])] : pyodides;
+/** What the conformance suite runs on. */
+export const conforming = pattern === undefined ? [...new Set([...backends, pyodides.at(-1)])] : backends;
 /** One backend for each language. */
 export const languages = [pythons[0], nodes[0]];
 
