@@ -40,6 +40,7 @@ async function conversation(id, ...steps) {
     simple('pay', ({ eur }) => effects.push(eur) && { paid: eur }, {
       parameters: z.object({ eur: z.number() }),
       needsApproval: true,
+      isEnabled: ({ agent }) => agent.name === 'clerk',
     }),
   ];
   const server = await scriptedModel(...steps);
@@ -48,7 +49,7 @@ async function conversation(id, ...steps) {
   async function send(earlier, decide) {
     const code = await createCodeTool({ ptcRuntime, tools, store, agent: id });
     const agent = agentOf(server, code);
-    const state = earlier && (await RunState.fromString(agent, earlier.saved));
+    const state = earlier && (await RunState.fromStringWithContext(agent, earlier.saved, new RunContext()));
     if (state) await decide(state, state.getInterruptions()[0], code);
     const result = await runner.run(agent, state ?? 'Go');
     const batches = await Promise.all(result.interruptions.map((each) => code.paused(each)));
@@ -143,15 +144,13 @@ test('after alwaysReject the model reads the effects so far, and no later progra
 
 test("another agent's tool of the same name stays rejected", async () => {
   const ran = [];
-  const code = await createCodeTool({ ptcRuntime, tools: [], store });
+  await createCodeTool({ ptcRuntime, tools: [], store });
   const parameters = z.object({ code: z.string() });
   const agent = agentOf(
     await scriptedModel('1'),
     simple('run_code', () => ran.push(1), { parameters, needsApproval: true }),
   );
-  const context = new RunContext();
-  await code.isEnabled(context, agent);
-  const { state, interruptions } = await runner.run(agent, 'Go', { context });
+  const { state, interruptions } = await runner.run(agent, 'Go');
   state.reject(interruptions[0]);
   expect([(await runner.run(agent, state)).finalOutput, ran]).toEqual(['Done', []]);
 });
