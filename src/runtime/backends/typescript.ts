@@ -1,6 +1,5 @@
-import { createContext, Script } from 'node:vm';
-import { codeOf } from '../../core/errors.js';
 import { canTimeScript } from '../../core/process/headroom.js';
+import { stopAfter } from '../../core/process/time-limit.js';
 import type { Compiled } from '../../core/protocol/compiled.js';
 import { type CompileOptions, compile } from '../../core/typescript/compile.js';
 import { describeFailure } from '../diagnostics/failures.js';
@@ -9,8 +8,6 @@ import type { ProgramFacts } from './types.js';
 // The host's compiler is warm, which a new worker's is not. But it may hold the event loop only so long in one turn.
 const TURN_MS = 40;
 const MOST_CHARACTERS = 100_000;
-// Only `vm` can interrupt a parser.
-const limited = { context: createContext({}), script: new Script('work()') };
 let spentMs = 0;
 
 /** Gives nothing for a program that takes long, which its worker then compiles. Throws a Failure if it does not parse. */
@@ -38,14 +35,9 @@ export function compileIfQuick(source: string, { name, keep, bindings }: Program
 function withinTurn<Result>(work: () => Result): Result | undefined {
   if (spentMs === 0) setImmediate(() => (spentMs = 0));
   const start = performance.now();
-  limited.context.work = work;
   try {
-    return limited.script.runInContext(limited.context, { timeout: Math.ceil(TURN_MS - spentMs) });
-  } catch (error) {
-    if (codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined;
-    throw error;
+    return stopAfter(TURN_MS - spentMs, work);
   } finally {
-    limited.context.work = undefined;
     spentMs += performance.now() - start;
   }
 }
