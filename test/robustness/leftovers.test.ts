@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { getPriority } from 'node:os';
 import { describe, expect, test } from 'vitest';
-import { backends, sharedRuntime } from '../support/backends.js';
+import { backends, languages, sharedRuntime } from '../support/backends.js';
 
 const stateOf = (pid) => readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1][0];
 const SLOWLY = { timeout: 20_000, interval: 20 };
-const chosen = backends.filter(({ name }) => process.env.POLYPTC_TEST_SLOW || ['cpython', 'node'].includes(name));
+const chosen = process.env.POLYPTC_TEST_SLOW ? backends : languages;
 
 describe.runIf(process.platform === 'linux').each(chosen)('$name', async (backend) => {
   const { run } = await sharedRuntime(backend, { retainState: true, maxScratchMb: 2 });
