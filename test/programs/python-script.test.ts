@@ -31,7 +31,8 @@ const LOOPS = [
   ],
   [
     'IsolatedAsyncioTestCase',
-    `${AIO}import unittest\nclass T(unittest.IsolatedAsyncioTestCase):\n    async def test(self): await asyncio.sleep(0)\nprint(T("test").run().wasSuccessful())`,
+    // It logs each step that takes 0.1 s, as one may on a busy machine.
+    `${AIO}import logging, unittest\nlogging.getLogger("asyncio").setLevel("ERROR")\nclass T(unittest.IsolatedAsyncioTestCase):\n    async def test(self): await asyncio.sleep(0)\nprint(T("test").run().wasSuccessful())`,
     'True',
   ],
   [
