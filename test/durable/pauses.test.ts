@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { UnknownBatchError } from '../../src/index.js';
@@ -262,20 +261,29 @@ describe.each(stores.map((store, index) => ({ ...store, backend: [pythons[0], no
     });
 
     test('the allowance and the deadline carry on', async () => {
-      const tools = [refunds().refund, readTool('slow', () => sleep(700)), readTool('ping', () => 1)];
-      const [a] = await pair(tools, { config: { maxSubCallsPerMinute: 180 } });
-      const finish = async (name) =>
-        (
-          await a.resume(
-            await a.run(
-              `await tools.${name}()\nawait tools.refund()\n` +
-                `await tools.${name}()\n`.repeat(name === 'ping' ? 2 : 1),
-              { args: { timeoutMs: 1300 } },
-            ),
-          )
-        ).text;
-      expect(await finish('ping')).toContain('limit of 3 tool calls');
-      expect(await finish('slow')).toContain('did not finish within 1300 ms');
+      let control;
+      function spyingRun(spec, options) {
+        function started(given) {
+          control = given;
+          options.started(given);
+        }
+        return runtime.run(spec, { ...options, started });
+      }
+      const ptcRuntime = { ...runtime, run: spyingRun };
+      const spent = [];
+      const tools = [
+        refunds().refund,
+        readTool('spend', () => control.setSpentMs(30_000)),
+        readTool('ask', () => spent.push(control.spentMs())),
+      ];
+      const { run, resume } = await replica(await store.create(), ptcRuntime, tools, {
+        config: { maxSubCallsPerMinute: 3 },
+      });
+      const source = ['spend', 'refund', 'ask', 'ask'].map((name) => `await tools.${name}()`).join('\n');
+      expect((await resume(await run(source, { args: { timeoutMs: 60_000 } }))).text).toContain(
+        'limit of 3 tool calls',
+      );
+      expect(spent.map((ms) => ms >= 30_000)).toEqual([true]);
     });
 
     test("without a store, 'pause' and resume name the fix", async () => {

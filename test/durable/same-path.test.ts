@@ -54,12 +54,10 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
     const paused = await a.run(source);
     expect([paused.status, paused.text]).toEqual(['paused', '']);
     between?.();
-    const startedAt = performance.now();
     return {
       ...(await b.resume(paused)),
       paid,
       asked: paused.approvals[0].arguments,
-      ms: performance.now() - startedAt,
     };
   }
 
@@ -87,13 +85,18 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
     expect(new Set([...one, ...other].map(String)).size).toBe(12);
   });
 
+  /** The two passes start in folders named a and b, which lets a program tell them apart. */
+  function twoFolders() {
+    const [root, names] = [folderWith({ 'a/file': '', 'b/file': '' }), ['a', 'b']];
+    return { workingDirectory: () => join(root, names[0]), between: () => names.shift() };
+  }
+
   test('recorded sleeps take no time', async () => {
-    const { text, run } = await pauseAndResume([
-      'import time\ntime.sleep(1)\nawait asyncio.sleep(1)\nawait tools.refund()\nawait asyncio.sleep(0.01)\nreturn 1',
-      'await new Promise((resolve) => setTimeout(resolve, 1000)); await require("timers/promises").setTimeout(1000); await tools.refund(); return 1',
-    ]);
-    expect(text).toBe('1');
-    if (backend.name !== 'pyodide') expect(run.durationMs).toBeLessThan(1900);
+    const source = [
+      'import os, time\nlong = 3600 if os.getcwd()[-1] == "b" else 0.001\ntime.sleep(long)\nawait asyncio.sleep(long)\nawait tools.refund()\nreturn await asyncio.sleep(0.01, True)',
+      'const long = process.cwd().at(-1) === "b" ? 3.6e6 : 1; await new Promise((resolve) => setTimeout(resolve, long)); await require("timers/promises").setTimeout(long); await tools.refund(); return await require("timers/promises").setTimeout(20, true)',
+    ];
+    expect((await pauseAndResume(source, twoFolders())).run.value).toBe(true);
   });
 
   test('a call that lost a race is not made again', async () => {
@@ -125,14 +128,12 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
       ],
     ],
   ])('a program that %s the second time dispatches nothing, and its effects are listed', async (_, ending) => {
-    const [root, names] = [folderWith({ 'a/file': '', 'b/file': '' }), ['a', 'b']];
     const source = ['import os\nwho = os.getcwd()[-1]', 'const who = process.cwd().at(-1)'].map(
       (code, index) => `${code}\nawait tools.send({"n": 1})\n${[ending].flat()[index] ?? ending}`,
     );
     const { run, text, paid } = await pauseAndResume(source, {
       tools: [effectTool('send', () => 1)],
-      workingDirectory: () => join(root, names[0]),
-      between: () => names.shift(),
+      ...twoFolders(),
     });
     expect([run.failure, paid]).toEqual([{ kind: 'diverged', message: expect.stringContaining('other calls') }, []]);
     expect(text).toMatch(/1: send\({"n":1}\)\n- Never started/);
