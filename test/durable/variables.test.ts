@@ -57,7 +57,7 @@ describe.each([...new Set([...languages, ...pythons])])('$name', async (backend)
   test('a program that the check refused is no part of a rebuild', async () => {
     const { a, b, made } = await pair();
     const { value } = (await a.run(SET)).run;
-    expect((await a.run('await tools.next()\nnope')).text).toContain('none of it ran');
+    expect((await a.run('await tools.next()\nnope')).text).toContain('certain to fail');
     expect([(await b.run(GET)).run.value, made.length]).toEqual([value, 1]);
   });
 
