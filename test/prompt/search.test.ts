@@ -35,6 +35,16 @@ test.each([
   expect(sdk.search(query, 10)).toMatch(new RegExp(`^${name}\\b.*async def ${name}\\(`, 's'));
 });
 
+test('a tool that does just what was asked comes before narrower ones with shorter descriptions', () => {
+  const fine = 'Drafts are available in public repositories, and in private ones on some plans. '.repeat(9);
+  const tools = [
+    { name: 'pulls/list', description: `List pull requests\n${fine}` },
+    { name: 'pulls/list-requested-reviewers', description: 'List the requested reviewers of a pull request' },
+    { name: 'repos/list-pull-requests-for-commit', description: 'List pull requests associated with a commit' },
+  ];
+  expect(sdkOf(tools).search('list pull requests', 10)).toMatch(/^"pulls\/list": /);
+});
+
 test('a query of stop words or strange words matches nothing', () => {
   expect(['the of', 'zzzz'].map((query) => sdk.search(query, 10))).toEqual([
     'No tool matches "the of".',

@@ -22,10 +22,26 @@ export function toolRanker(schemas: readonly ToolSchema[]): (query: string) => T
     field(0.5, ({ inputSchema }) => parameterText(inputSchema)),
   ];
   const [byStems, byFragments] = [bm25(tools.length, fields, stemsOf), bm25(tools.length, fields, fragmentsOf)];
+  const titles = tools.map(({ description = '' }) =>
+    stemSet(
+      wordsOf(
+        description
+          .trim()
+          .split(/\n|\.\s/, 1)
+          .join(),
+      ),
+    ),
+  );
   return (query) => {
     const words = wordsOf(query);
     const fragments = byFragments(words);
-    const scores = byStems(words).map((score, index) => score + FRAGMENT_WEIGHT * (fragments[index] as number));
+    const asked = stemSet(words);
+    // BM25 does not ask what else a tool does, so "list pull requests" would match a dozen narrower tools as well.
+    // The cube leaves the score alone unless the query is nearly the description's first sentence.
+    const scores = byStems(words).map((score, index) => {
+      const boost = 1 + 2 * overlap(asked, titles[index] as Set<string>) ** 3;
+      return (score + FRAGMENT_WEIGHT * (fragments[index] as number)) * boost;
+    });
     const least = LEAST_SHARE * scores.reduce((best, score) => Math.max(best, score), 0);
     return tools
       .map((tool, index) => ({ tool, score: tool.name === query.trim() ? Infinity : (scores[index] as number) }))
@@ -33,6 +49,16 @@ export function toolRanker(schemas: readonly ToolSchema[]): (query: string) => T
       .sort((a, b) => b.score - a.score)
       .map(({ tool }) => tool);
   };
+}
+
+function stemSet(words: readonly string[]): Set<string> {
+  return new Set(words.map((word) => stemsOf(word)[0] as string));
+}
+
+/** Jaccard's index: the share of all their items that both have. */
+function overlap(a: Set<string>, b: Set<string>): number {
+  const shared = [...a].filter((item) => b.has(item)).length;
+  return shared && shared / (a.size + b.size - shared);
 }
 
 /** The names, descriptions and allowed values of a tool's parameters, the outermost first. */
