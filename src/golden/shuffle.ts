@@ -14,10 +14,9 @@ export function shuffleTools(schemas: readonly ToolSchema[], seed: number): Tool
       .map((item) => [next(), item] as const)
       .sort(([a], [b]) => a - b)
       .map(([, item]) => item);
-  return shuffle([...schemas], String).map(({ name, description, inputSchema, outputSchema }) => ({
-    name,
-    description,
-    inputSchema: arrangeSchema(inputSchema, shuffle),
-    outputSchema: arrangeSchema(outputSchema, shuffle),
+  return shuffle([...schemas], String).map((tool) => ({
+    ...tool,
+    inputSchema: arrangeSchema(tool.inputSchema, shuffle),
+    outputSchema: arrangeSchema(tool.outputSchema, shuffle),
   }));
 }

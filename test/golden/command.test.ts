@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { toMatchGolden, updateGolden } from '../../src/testing/index.js';
 import { folderWith, library, polyptc, root } from '../support/system.js';
 
 const shop = readFileSync(join(root, 'golden/catalogs/shop.json'), 'utf8');
@@ -27,6 +28,14 @@ test('the packages that an update names are pinned, and a check remembers them',
   const { cwd, golden } = await pinned('--packages', 'polars');
   expect(readFileSync(join(cwd, 'golden/python/prompt.txt'), 'utf8')).toContain('polars');
   expect((await golden('check')).exitCode).toBe(0);
+});
+
+test.each(['full', 'auto'])("sdk %s: a source's notes and groups do not make a prompt unstable", (sdk) => {
+  const origin = { name: 'wiki', notes: 'Search first.' };
+  const tools = Array.from({ length: 200 }, (_, n) => ({ name: `wiki__page_number_${n}`, group: `g${n % 3}`, origin }));
+  const [subject, dir] = [{ language: 'python', tools, sdk, maxSdkChars: 100 }, folderWith({})];
+  updateGolden(subject, dir);
+  expect(toMatchGolden(subject, dir).pass).toBe(true);
 });
 
 test('a tools module may register a renderer, though it is read twice', async () => {
