@@ -19,7 +19,8 @@ export const serversOf = (root) => ({
     ...GIT_ENV,
     MCP_TRANSPORT_TYPE: 'stdio',
     MCP_LOG_LEVEL: 'error',
-    OTEL_ENABLED: 'false',
+    // It takes any other text for true, even `false`.
+    OTEL_ENABLED: '',
     GIT_SIGN_COMMITS: 'false',
     GIT_BASE_DIR: root,
     LOGS_DIR: join(root, '../git-logs'),
