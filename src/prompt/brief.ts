@@ -1,9 +1,18 @@
 // What fits of a long list of tools in the 2,048 characters that some clients keep of a description or of instructions.
 import { isRecord } from '../core/json/value.js';
 import type { ToolSchema } from '../schema/catalog.js';
-import { bare, overview, sourcesOf } from './overview.js';
+import { bare, mostThatFits, overview, sourcesOf } from './overview.js';
 
 export const MAX_SHOWN_CHARS = 2000;
+/** Signatures go in a parameter's description, which is not cut with the tool's. This is about 1,200 tokens. */
+const MAX_SIGNATURE_CHARS = 4500;
+const MOST_CHOICES = 6;
+
+interface Parameter {
+  name: string;
+  isRequired: boolean;
+  text: string;
+}
 
 /** Every name if they fit, or else each source's groups. No source is left out. */
 export function toolNames(tools: readonly ToolSchema[], maxChars: number): string {
@@ -15,34 +24,52 @@ export function toolNames(tools: readonly ToolSchema[], maxChars: number): strin
   return heading + overview(tools, maxChars - heading.length);
 }
 
-/** Each tool with the arguments that it requires, which is often enough to call it. Nothing if that does not fit. */
+/**
+ * Each tool with its arguments, which is often enough to call it. Where they do not all fit, the tools with the most
+ * options show `…` in place of those. Nothing if even that does not fit.
+ */
 export function briefSignatures(tools: readonly ToolSchema[]): string | undefined {
-  const signature = (tool: ToolSchema, siblings: readonly ToolSchema[]): string => {
-    const { required, optional } = parametersOf(tool);
+  if (tools.length === 0 || tools.length > MAX_SIGNATURE_CHARS / 10) return undefined;
+  const parameters = new Map(tools.map((tool) => [tool, parametersOf(tool)]));
+  const main = new Map<ToolSchema, Parameter[]>();
+  for (const { tools: own } of sourcesOf(tools)) {
+    const counts = new Map<string, number>();
+    for (const { name } of own.flatMap((tool) => parameters.get(tool) ?? []))
+      counts.set(name, (counts.get(name) ?? 0) + 1);
     // An option that most of a source's tools have, such as a repository's path, is one that most calls need.
-    const usual = optional.filter(
-      (key) => siblings.filter((other) => parametersOf(other).optional.includes(key)).length * 2 > siblings.length,
-    );
-    return `(${[...required.map(bare), ...usual.map((key) => `${bare(key)}?`)].join()})`;
+    const isMain = ({ name, isRequired }: Parameter): boolean => isRequired || (counts.get(name) ?? 0) * 2 > own.length;
+    for (const tool of own) main.set(tool, parameters.get(tool)?.filter(isMain) ?? []);
+  }
+  const write = (mostOptions: number): string => {
+    const signatures = bySource(tools, (tool) => {
+      const [all = [], few = []] = [parameters.get(tool), main.get(tool)];
+      const shown = all.length - few.length <= mostOptions ? all : [...few, { text: '…' }];
+      return `(${shown.map(({ text }) => text).join()})`;
+    });
+    return `Its tools and their arguments (* is each word after it, ? is optional):\n${signatures}`;
   };
-  if (tools.length === 0 || tools.length > MAX_SHOWN_CHARS / 10) return undefined;
-  const text = `Its tools, with their main arguments (* is each word after it):\n${bySource(tools, signature)}`;
-  return text.length <= MAX_SHOWN_CHARS ? text : undefined;
+  const text = write(mostThatFits(64, (most) => write(most).length <= MAX_SIGNATURE_CHARS));
+  return text.length <= MAX_SIGNATURE_CHARS ? text : undefined;
 }
 
-function bySource(
-  tools: readonly ToolSchema[],
-  after: (tool: ToolSchema, siblings: readonly ToolSchema[]) => string,
-): string {
+function bySource(tools: readonly ToolSchema[], after: (tool: ToolSchema) => string): string {
   const lines = sourcesOf(tools).map(({ prefix, tools: own }) => {
-    return `${prefix}*: ${own.map((tool) => bare(tool.name.slice(prefix.length)) + after(tool, own)).join(' ')}`;
+    return `${prefix}*: ${own.map((tool) => bare(tool.name.slice(prefix.length)) + after(tool)).join(' ')}`;
   });
   return lines.join('\n');
 }
 
-function parametersOf({ inputSchema }: ToolSchema): { required: string[]; optional: string[] } {
-  const { properties, required } = isRecord(inputSchema) ? inputSchema : ({} as Record<string, unknown>);
-  const needed = Array.isArray(required) ? required.map(String) : [];
-  const optional = Object.keys(properties ?? {}).filter((key) => !needed.includes(key));
-  return { required: needed.sort(), optional: optional.sort() };
+/** The required ones first. A few allowed values are given too, since they often say what a tool can do. */
+function parametersOf({ inputSchema }: ToolSchema): Parameter[] {
+  const { properties, required } = Object(inputSchema);
+  const needed: string[] = Array.isArray(required) ? required.map(String).sort() : [];
+  const declared = isRecord(properties) ? properties : {};
+  return [...new Set([...needed, ...Object.keys(declared).sort()])].map((name) => {
+    const values = Object(declared[name]).enum;
+    const isChoice =
+      Array.isArray(values) && values.length <= MOST_CHOICES && values.every((each) => typeof each === 'string');
+    const isRequired = needed.includes(name);
+    const choices = isChoice ? `:${values.map(bare).sort().join('|')}` : '';
+    return { name, isRequired, text: `${bare(name)}${isRequired ? '' : '?'}${choices}` };
+  });
 }

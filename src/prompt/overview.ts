@@ -46,14 +46,18 @@ export function overview(tools: readonly Listed[], maxBytes: number): string {
         return most === 0 ? head : `${head}: ${entries.join(', ')}`;
       })
       .join('\n');
-  // A binary search for the most groups of each source that fit.
-  let [fits, tooMany] = [0, maxBytes];
-  while (tooMany - fits > 1) {
-    const middle = (fits + tooMany) >> 1;
-    if (Buffer.byteLength(write(middle)) <= maxBytes) fits = middle;
+  return write(mostThatFits(maxBytes, (most) => Buffer.byteLength(write(most)) <= maxBytes));
+}
+
+/** The largest count below `limit` that fits, or else 0, by binary search. */
+export function mostThatFits(limit: number, fits: (count: number) => boolean): number {
+  let [most, tooMany] = [0, limit];
+  while (tooMany - most > 1) {
+    const middle = (most + tooMany) >> 1;
+    if (fits(middle)) most = middle;
     else tooMany = middle;
   }
-  return write(fits);
+  return most;
 }
 
 /** The tools that `source/` or `source/group` stands for, as the overview writes them. */
