@@ -48,7 +48,8 @@ export function shareTypes(nodes: readonly TypeNode[], roots: readonly Roots[], 
     }
     const objectName = form.kind === 'object' ? name(owner) : '';
     const shape = mapChildren(form, shapeOf);
-    return shape.kind === 'object' ? { name: objectName, ...shape } : shape;
+    // The digests in users' golden folders depend on the order of these keys.
+    return shape.kind === 'object' ? Object.assign(shape, { name: objectName }) : shape;
   }
 
   const types: NamedType[] = used

@@ -38,6 +38,12 @@ test.each(['full', 'auto'])("sdk %s: a source's notes and groups do not make a p
   expect(toMatchGolden(subject, dir).pass).toBe(true);
 });
 
+test('a tool keeps the digest that 0.1.0 gave it, so an older folder does not blame it for a change', () => {
+  const dir = folderWith({});
+  updateGolden({ language: 'python', tools: JSON.parse(shop).tools }, dir);
+  expect(readFileSync(join(dir, 'python/manifest.json'), 'utf8')).toContain('["bash","b8d74a404080ebde"]');
+});
+
 test('a tools module may register a renderer, though it is read twice', async () => {
   const module = `import { renderers } from '${library}';
 renderers.register({ ...renderers.get('python'), language: 'snake' });
