@@ -6,5 +6,5 @@ export { PYTHON_KEYWORDS } from '../../src/core/keywords.js';
 export { isIdentifier } from '../../src/core/text.js';
 export type { Catalog, Field, NamedType, Notes, ObjectShape, Shape, ToolModel } from '../../src/schema/model.js';
 export { type CommentStyle, commentOn, quote, textLines } from './comments.js';
-export type { PromptFacts, Renderer } from './renderer.js';
+export type { DeclarationOptions, PromptFacts, Renderer } from './renderer.js';
 export { loadTemplate } from './template.js';

@@ -8,14 +8,28 @@ export interface PromptFacts {
   bashExample?: Readonly<Record<string, string>>;
 }
 
+/** What to declare beside the tools. */
+export interface DeclarationOptions {
+  /**
+   * Whether to leave out what every program has, such as `inspect` and `sdk`. A look-up does, since there may be many.
+   * @default false
+   */
+  toolsOnly?: boolean;
+  /**
+   * Whether programs may call `attach`.
+   * @default true
+   */
+  canAttach?: boolean;
+}
+
 /** Everything that one language puts in front of the model. Each function is pure. */
 export interface Renderer {
   /** Matched against `ctx.ptcRuntime.language`. */
   readonly language: string;
   /** Whether a program's returned value follows its output, or shows only when it has none. */
   readonly showsReturnValue: 'always' | 'when-silent';
-  /** Source text that declares every tool and type in the catalog, and `attach` unless `canAttach` is false. */
-  declarations(catalog: Catalog, canAttach?: boolean): string;
+  /** Source text that declares every tool and type in the catalog. */
+  declarations(catalog: Catalog, options?: DeclarationOptions): string;
   /** How to call, fail, run concurrently and show output. */
   instructions(facts: PromptFacts): string;
   /** The wording of `run_code`: the tool's description, and that of its `code` parameter. */

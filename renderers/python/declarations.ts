@@ -1,4 +1,4 @@
-import { type Catalog, loadTemplate, quote } from '../kit/index.js';
+import { type Catalog, type DeclarationOptions, loadTemplate, quote } from '../kit/index.js';
 import { method } from './methods.js';
 import { aliases, isMethodName } from './names.js';
 import { TypeWriter } from './types.js';
@@ -6,7 +6,10 @@ import { TypeWriter } from './types.js';
 const fill = loadTemplate(new URL('./declarations.hbs', import.meta.url));
 
 /** Blocks are indented by one space, which tokenizers join to the next word at no cost. */
-export function declarations({ tools, types, toolNames }: Catalog, canAttach = true): string {
+export function declarations(
+  { tools, types, toolNames }: Catalog,
+  { toolsOnly, canAttach = true }: DeclarationOptions = {},
+): string {
   const writer = new TypeWriter();
   const named = new Map(types.map(({ name, shape }) => [name, shape]));
   for (const type of types) writer.declare(type);
@@ -29,9 +32,11 @@ export function declarations({ tools, types, toolNames }: Catalog, canAttach = t
       return `${decorator} def __getitem__(self, name: ${writer.standard('Literal')}[${quote(name)}]) -> _Tool${index + 1}: ...`;
     }),
   ]);
-  const any = writer.standard('Any');
+  const hasImage = !toolsOnly || writer.usesImage;
+  if (hasImage) writer.standard('Any');
   return fill({
-    any,
+    hasImage,
+    toolsOnly,
     canAttach,
     modules: [...writer.modules].sort().join(', '),
     typingNames: [...writer.typingNames].sort().join(', '),

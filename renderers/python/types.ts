@@ -20,6 +20,7 @@ export class TypeWriter {
   readonly declarations: string[] = [];
   readonly typingNames = new Set<string>();
   readonly modules = new Set<string>();
+  usesImage = false;
   hidesImage = false;
   readonly #started = new Set<string>();
   readonly #finished = new Set<string>();
@@ -71,6 +72,7 @@ export class TypeWriter {
       case 'null':
         return 'None';
       case 'image':
+        this.usesImage = true;
         this.hidesImage ||= this.#hidden.has('Image');
         return this.#hidden.has('Image') ? '_Image' : 'Image';
       case 'literal':

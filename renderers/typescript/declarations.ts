@@ -1,15 +1,27 @@
-import { type Catalog, loadTemplate, quote, type Shape, type ToolModel, textLines } from '../kit/index.js';
+import {
+  type Catalog,
+  type DeclarationOptions,
+  loadTemplate,
+  quote,
+  type Shape,
+  type ToolModel,
+  textLines,
+} from '../kit/index.js';
 import { commented, inert, isBareKey, key, note, trailing, typeOf } from './types.js';
 
 const fill = loadTemplate(new URL('./declarations.hbs', import.meta.url));
 
-export function declarations({ tools, types }: Catalog, canAttach = true): string {
+export function declarations(
+  { tools, types }: Catalog,
+  { toolsOnly, canAttach = true }: DeclarationOptions = {},
+): string {
   const named = new Map(types.map(({ name, shape }) => [name, shape]));
   const aliases = types.map(({ name, shape }) =>
     commented(`type ${name} = ${typeOf(shape, '')}`, trailing(note(shape))),
   );
   const members = tools.map((tool) => member(tool, named));
-  return fill({ canAttach, aliases, members });
+  const hasImage = !toolsOnly || [...aliases, ...members].some((text) => /\bImage\b/.test(text));
+  return fill({ hasImage, toolsOnly, canAttach, aliases, members });
 }
 
 function member({ name, description, input, output }: ToolModel, named: ReadonlyMap<string, Shape>): string {

@@ -89,7 +89,7 @@ function objectType({ fields, extra }: ObjectShape, indent: string | undefined):
           : trailing(typeOf(extra, deeper).replace(/\s+/g, ' ')),
     });
   }
-  if (members.length === 0) return '{ [key: string]: never }';
+  if (members.length === 0) return 'Record<string, never>';
   if (members.every(({ code, comment }) => comment === '' && !code.includes('\n')))
     return `{ ${members.map(({ code }) => code).join('; ')} }`;
   const lines = members.map(({ code, comment }) => deeper + commented(code, comment));

@@ -7,7 +7,7 @@ import { jsonValidator } from '../tools/json-schema/validator.js';
 import { environmentSection } from './environment.js';
 import { fenced, listing } from './listing.js';
 import type { PromptOptions } from './options.js';
-import { originNotes, resourceNotes } from './origins.js';
+import { originNotes, resourceLookup, resourceNotes } from './origins.js';
 import { type ModelTool, type RuntimeFacts, runCodeParameters } from './run-code-schema.js';
 import type { Sdk } from './sdk.js';
 
@@ -79,11 +79,15 @@ export function assemblePrompt({ sdk, directNames, runtime, options }: PromptSou
 export function sdkSection(sdk: Sdk, options: PromptOptions): string {
   const index = usesIndex(sdk, options);
   const instructions = sdk.renderer.instructions({ index, bashExample: bashExample(sdk.byName.get('bash')) });
-  if (index && sdk.schemas.length === 0) return [instructions.trim(), ...resourceNotes(sdk)].join('\n\n');
-  const tools = index ? listing(sdk.schemas, options) : undefined;
+  const { schemas, resourceSources } = sdk;
+  if (!index) {
+    const declarations = fenced(sdk.declarations, sdk.renderer.language);
+    return [instructions.trim(), declarations, ...originNotes(schemas), ...resourceNotes(sdk)].join('\n\n');
+  }
+  const { text, isIndex } = listing(schemas, options);
   // Beside an overview, a source's notes wait for the look-up of its tools.
-  const notes = [...(tools?.isIndex === false ? [] : originNotes(sdk.schemas)), ...resourceNotes(sdk)];
-  return [instructions.trim(), tools?.text ?? fenced(sdk.declarations, sdk.renderer.language), ...notes].join('\n\n');
+  const tools = schemas.length === 0 ? [] : [text, ...(isIndex ? originNotes(schemas) : [])];
+  return [instructions.trim(), ...resourceLookup(resourceSources), ...tools, ...resourceNotes(sdk)].join('\n\n');
 }
 
 /** Each reader gets a copy of the schema, since LangChain writes to one and a pinned prompt must not change. */

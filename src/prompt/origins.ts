@@ -1,7 +1,8 @@
 import { quote } from '../../renderers/kit/comments.js';
-import { compareText } from '../core/text.js';
+import { compareText, shorten } from '../core/text.js';
 import type { ToolSchema } from '../schema/catalog.js';
 import type { ToolOrigin } from '../tools/origin.js';
+import { bare } from './overview.js';
 
 /** What the sources of these tools say of them, once for each source. */
 export function originNotes(schemas: readonly ToolSchema[]): string[] {
@@ -18,6 +19,18 @@ export function resourceNotes(sdk: {
     'resources',
     sdk.resourceSources.filter(({ name }) => !withTools.has(name)),
   );
+}
+
+/** How to reach resources, for a prompt that does not declare `sdk`. */
+export function resourceLookup(sources: readonly ToolOrigin[]): string[] {
+  const names = shorten(
+    sources
+      .map(({ name }) => bare(name))
+      .sort(compareText)
+      .join(', '),
+    100,
+  );
+  return names ? [`\`await sdk.resources()\` lists the resources of ${names}, for \`sdk.read(uri)\`.`] : [];
 }
 
 export function originsOf(tools: readonly { origin?: ToolOrigin }[]): ToolOrigin[] {

@@ -44,7 +44,7 @@ export class Sdk {
   }
 
   get declarations(): string {
-    this.#declarations ??= this.renderer.declarations(this.reading.catalog, this.canAttach);
+    this.#declarations ??= this.renderer.declarations(this.reading.catalog, { canAttach: this.canAttach });
     return this.#declarations;
   }
 
@@ -52,7 +52,7 @@ export class Sdk {
   declare(schemas: readonly ToolSchema[], reservedNames: Iterable<string> = []): { text: string; typeNames: string[] } {
     const { catalog, typeNames } = readCatalog(schemas, reservedNames);
     return {
-      text: this.renderer.declarations({ ...catalog, toolNames: [...this.byName.keys()] }, this.canAttach),
+      text: this.renderer.declarations({ ...catalog, toolNames: [...this.byName.keys()] }, { toolsOnly: true }),
       typeNames,
     };
   }

@@ -3,6 +3,7 @@ import { programGuide } from '../core/sections.js';
 import { shorten } from '../core/text.js';
 import { type ModelTool, type PtcExecutor, renderPrompt } from '../index.js';
 import { briefSignatures, MAX_SHOWN_CHARS, toolNames } from '../prompt/brief.js';
+import { resourceLookup } from '../prompt/origins.js';
 import { schemasOf } from '../prompt/render.js';
 
 type Request = ReturnType<PtcExecutor['renderRequest']>;
@@ -60,11 +61,8 @@ function withSignatures(parameters: ModelTool['parameters'], { tools }: Request)
 
 function withLookup(description: string, request: Request, starting: readonly string[]): string {
   const late = starting.length === 0 ? '' : ` The lookup also has the tools of ${shorten(starting.join(', '), 300)}.`;
-  const readable = request.resourceSources?.map(({ name }) => name).join(', ');
-  const resources = readable
-    ? ` \`await sdk.resources()\` lists the resources of ${shorten(readable, 100)}, for \`sdk.read(uri)\`.`
-    : '';
+  const resources = resourceLookup(request.resourceSources ?? []);
   const environment = renderPrompt({ ...request, tools: [] }).sections.find(({ name }) => name === 'tools:environment');
-  const text = [`${description} ${LOOKUP}${late}${resources}`, environment?.text].filter(Boolean).join('\n\n');
+  const text = [[description, LOOKUP + late, ...resources].join(' '), environment?.text].filter(Boolean).join('\n\n');
   return `${text}\n\n${toolNames(schemasOf(request.tools), MAX_SHOWN_CHARS - text.length - 2)}`;
 }

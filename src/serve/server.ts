@@ -91,10 +91,7 @@ async function handOver(files: readonly RunFile[], out: string | undefined): Pro
 
 /** A client reads them once, so while tools are still to come they teach the lookup. */
 function instructionsOf({ executor, agent, sources }: Served): string {
-  const isWhole = !sources?.starting().length;
-  const prompt = isWhole ? executor.prompt(agent) : renderPrompt({ ...executor.renderRequest(agent), sdk: 'index' });
-  const more = isWhole
-    ? ''
-    : '\n\nThe list of tools is incomplete here. See the description of run_code, or in a program, `await sdk.search("")`.';
-  return programGuide(prompt) + more;
+  if (!sources?.starting().length) return programGuide(executor.prompt(agent));
+  const guide = programGuide(renderPrompt({ ...executor.renderRequest(agent), tools: [], sdk: 'index' }));
+  return `${guide}\n\nThe description of run_code lists the tools, and so does \`await sdk.search("")\`.`;
 }

@@ -84,16 +84,37 @@ test.each([
   expect(toolNames(tools, 500).length).toBeLessThanOrEqual(500);
 });
 
-test('a brief gives required arguments, and the options that most of a source has', () => {
+test('a brief gives every argument, and a few allowed values', () => {
   const tools = [
-    { name: 'git__git_log', inputSchema: taking({ path: {}, skip: {} }) },
-    { name: 'git__git_show', inputSchema: taking({ path: {}, object: {} }, ['object']) },
+    { name: 'git__git_tag', inputSchema: taking({ path: {}, mode: { enum: ['list', 'create'] } }) },
+    { name: 'git__git_show', inputSchema: taking({ path: {}, ref: {} }, ['ref']) },
     { name: 'ping' },
   ];
   expect(briefSignatures(tools).split('\n').slice(1)).toEqual([
-    'git__git_*: log(path?) show(object,path?)',
+    'git__git_*: show(ref,path?) tag(mode?:create|list,path?)',
     '*: ping()',
   ]);
+});
+
+test('a long brief keeps required and usual arguments, and marks the tools whose options it leaves out', () => {
+  const options = (tool, count) => Array.from({ length: count }, (_, n) => [`option_${tool}_${n}`, {}]);
+  const tools = Array.from({ length: 60 }, (_, n) => ({
+    name: `t${n}`,
+    inputSchema: taking({ id: {}, path: {}, ...Object.fromEntries(options(n, n % 2 ? 20 : 1)) }, ['id']),
+  }));
+  expect(briefSignatures(tools)).toContain('t0(id,option_0_0?,path?) t1(id,path?,…) ');
+});
+
+test.each(['python', 'typescript'])('a look-up in %s declares only its tools, and Image if they use it', (language) => {
+  const tools = [{ name: 'plain' }, { name: 'shot', outputSchema: { 'x-polyptc-image': true } }];
+  const lookUp = (name) => new Sdk(tools, renderers.get(language)).describe([name]);
+  expect(lookUp('plain')).not.toMatch(/Image|ToolCallError|inspect|attach|sdk/);
+  expect(lookUp('shot')).toMatch(/(class|interface) Image/);
+});
+
+test('a prompt that does not declare the SDK says how to read resources', () => {
+  const request = { language: 'python', tools: [], sdk: 'index', resourceSources: [{ name: 'wiki' }] };
+  expect(renderPrompt(request).system).toContain('`await sdk.resources()` lists the resources of wiki,');
 });
 
 test('a shared type has a name that suits all of its uses', () => {
