@@ -5,7 +5,7 @@ import { RESOURCE_USAGE } from './resources.js';
 
 const USAGE = {
   ...RESOURCE_USAGE,
-  search: 'sdk.search takes some keywords, as one string.',
+  search: 'sdk.search takes some keywords, as one string, or a "query" and a "limit" of at least 1.',
   describe: 'sdk.describe takes one tool name, or a list of them.',
 };
 
@@ -22,8 +22,9 @@ export function lookupNamespace(
     functions: {
       search(argument: unknown) {
         attempt();
-        const { query = '', limit = 10 } = isRecord(argument) ? argument : { query: argument };
-        if (typeof query !== 'string' || typeof limit !== 'number') throw new Error(USAGE.search);
+        const given = isRecord(argument) ? argument : { query: argument };
+        const [query, limit] = [given.query ?? '', given.limit ?? 10];
+        if (typeof query !== 'string' || typeof limit !== 'number' || limit < 1) throw new Error(USAGE.search);
         return sdk.search(query, limit);
       },
       describe(argument: unknown) {

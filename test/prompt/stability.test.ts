@@ -82,6 +82,7 @@ describe.each(languages)('$name', async (backend) => {
     const { executor, run } = harness(runtime, tools, { config: { maxSdkChars: 2000, sdk: 'index' } });
     expect(executor.prompt().system).toContain('\nsendEmail: Deliver a message\n');
     expect(executor.prompt().system).not.toContain('recipient');
+    expect((await run('return await sdk.search({ "query": "emails", "limit": 0 })')).text).toContain('at least 1');
     expect((await run('return await sdk.search("send emails")')).text).toMatch(
       /^sendEmail: Deliver a message\n.*recipient/s,
     );
