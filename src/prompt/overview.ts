@@ -24,7 +24,7 @@ export function sourcesOf<Tool extends Listed>(tools: readonly Tool[]): Source<T
 }
 
 /** A tool that names no group is in that of the first word of its own name. */
-export function groupsOf<Tool extends Listed>({ prefix, tools }: Source<Tool>): [string, Tool[]][] {
+function groupsOf<Tool extends Listed>({ prefix, tools }: Source<Tool>): [string, Tool[]][] {
   return groupBy(
     tools,
     ({ name, group }) => group ?? /\p{Lu}*[\p{Ll}\p{Lo}]*/u.exec(name.slice(prefix.length))?.[0].toLowerCase() ?? '',

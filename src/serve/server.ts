@@ -48,7 +48,7 @@ export function runCodeServer(served: Served): Server {
     if (isFirstCall) executor.repin(agent);
     isFirstCall = false;
     const { id } = Conversation.current() as Conversation;
-    const calls = [{ id, name, arguments: name === 'run_code' ? { description: '', ...given } : given }];
+    const calls = [{ id, name, arguments: given ?? {} }];
     const { results, additionalContexts } = await executor
       .execute({ calls, agent, signal, sideBySide: true })
       .finally(reportCalls(executor, id));

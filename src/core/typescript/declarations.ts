@@ -2,7 +2,7 @@ import type { AnyNode, Identifier, Pattern, VariableDeclaration } from 'acorn';
 import { recursive, simple } from 'acorn-walk';
 import type { DeclarationKind } from '../protocol/compiled.js';
 import { type Draft, HELPER } from './draft.js';
-import { isFunction } from './ending.js';
+import { isFunction } from './flow.js';
 
 /** Whether a top-level name must stay off the global object, which has a property of that name or is asked for one. */
 export type Hides = (name: string) => boolean;

@@ -1,5 +1,6 @@
 import type { AnyNode, Program } from 'acorn';
 import { type Draft, HELPER } from './draft.js';
+import { isFunction } from './flow.js';
 
 /**
  * Hands the worker the last expression, and the function that the program offers as its entry point.
@@ -36,12 +37,8 @@ function functionsIn(node: AnyNode): [string, AnyNode][] {
   if (node.type === 'FunctionDeclaration') return node.id ? [[node.id.name, node]] : [];
   if (node.type !== 'VariableDeclaration') return [];
   return node.declarations.flatMap(({ id, init }): [string, AnyNode][] =>
-    id.type === 'Identifier' && init && isFunction(init) ? [[id.name, init]] : [],
+    id.type === 'Identifier' && isFunction(init) ? [[id.name, init]] : [],
   );
-}
-
-export function isFunction({ type }: AnyNode): boolean {
-  return type === 'ArrowFunctionExpression' || type === 'FunctionExpression';
 }
 
 function isModuleExports(node: AnyNode): boolean {
