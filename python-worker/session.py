@@ -110,9 +110,9 @@ class Session:
             run.request["name"], source, is_free and "process" in source.lower()
         )
         body = compiler.parse(source, path)
-        certain = survey.explore(body, run) if run.request.get("check") else None
+        unguarded = survey.explore(body, run) if run.request.get("check") else None
         program = compiler.compile_program(body, source, path, has_sdk=bool(run.targets))
-        facts = certain and survey.report(certain, program.code, self._script.scope, run)
+        facts = unguarded and survey.report(unguarded, program.code, self._script.scope, run)
         if facts and not self._passes_check(run, facts):
             return frames.pack(frames.RETURN, run.number)
         self._script.keep_source(program.code)

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..run import Run
 from . import script
-from .certain import Certain
+from .unguarded import Unguarded
 
 FRAME = 28
 # src/core/protocol/survey.ts has the same numbers.
@@ -29,7 +29,7 @@ _STORES = frozenset((opcode.opmap["STORE_NAME"], opcode.opmap["STORE_GLOBAL"]))
 _COMPUTED = object()
 
 
-def explore(body: list[ast.stmt], run: Run) -> Certain | None:
+def explore(body: list[ast.stmt], run: Run) -> Unguarded | None:
     """Comes before the compiler, which changes the tree."""
     source = run.request["program"]
     # A program that can call nothing has no call to be stopped ahead of.
@@ -38,33 +38,33 @@ def explore(body: list[ast.stmt], run: Run) -> Certain | None:
     if exit_ := _EXIT.search(source):
         line = source.count("\n", 0, exit_.start()) + 1
         body = [node for node in body if (node.end_lineno or line) < line]
-    certain = Certain(run.targets, "yield" in source)
+    unguarded = Unguarded(run.targets, "yield" in source)
     try:
-        certain.block(body)
+        unguarded.block(body)
     except RecursionError:
         return None
-    return certain
+    return unguarded
 
 
-def report(certain: Certain, code: types.CodeType, scope: dict[str, Any], run: Run) -> Any:
+def report(unguarded: Unguarded, code: types.CodeType, scope: dict[str, Any], run: Run) -> Any:
     """Gives nothing if the program could only fail as it would anyway, before any call."""
     source = run.request["program"]
     bound = _bindings(code)
     if bound is None or _REFLECTIVE.search(source):
         return None
-    if any(bound.count(name) != 1 for name in certain.callables.used):
+    if any(bound.count(name) != 1 for name in unguarded.callables.used):
         return None
     taken = {*bound, *scope}
     calls = [
         _describe(member, call)
-        for member, call in list(certain.members.items())[:_MOST_ENTRIES]
+        for member, call in list(unguarded.members.items())[:_MOST_ENTRIES]
         if member.value.id not in taken
     ]
     if _PROBES.search(source):
         calls = [call for call in calls if not _is_quoted(call["name"], source)]
     names = [
         {"line": line, "name": name, "isModule": name in sys.stdlib_module_names}
-        for name, line in dict.fromkeys(certain.names)
+        for name, line in dict.fromkeys(unguarded.names)
         if name not in taken and name not in vars(builtins) and not _may_be_bound_later(name)
     ]
     is_alone = len(calls) == sum(map(source.count, run.targets)) == 1

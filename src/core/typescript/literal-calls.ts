@@ -2,9 +2,9 @@ import type { AnyNode, CallExpression, Program } from 'acorn';
 import { simple } from 'acorn-walk';
 import type { JsonValue } from '../json/value.js';
 import { SURVEY_LIMITS, type Survey, type SurveyedCall } from '../protocol/survey.js';
-import { findCertain } from './certain.js';
 import type { CompileOptions } from './compile.js';
 import { nameOf } from './flow.js';
+import { findUnguarded } from './unguarded.js';
 
 /** With one of these, a program can bind a name without saying so, or survive what it throws. */
 const REFLECTIVE =
@@ -27,7 +27,7 @@ export function surveyCalls(
   if (exitAt >= 0 && tree.body.slice(exiting).some((node) => /^(Function|Export|Import)/.test(node.type)))
     return undefined;
   const body = exiting < 0 ? tree.body : tree.body.slice(0, exiting);
-  const certain = findCertain(body, {
+  const unguarded = findUnguarded(body, {
     isBoundOnce: (name) => bound.get(name) === 1,
     isProbe: ({ start, end }) => PROBE.test(code.slice(start, end)),
     mayExit: exitAt >= 0,
@@ -35,13 +35,13 @@ export function surveyCalls(
   const lineEnds = Array.from(code.matchAll(/\n/g), ({ index }) => index);
   const lineOf = ({ start }: AnyNode): number => lineEnds.findLastIndex((end) => end < start) + 2;
 
-  const calls = [...certain.members].flatMap(([callee, call]) => {
+  const calls = [...unguarded.members].flatMap(([callee, call]) => {
     const namespace = nameOf(callee.object) ?? '';
     const name = callee.computed ? literalOf(callee.property) : nameOf(callee.property);
     if (typeof name !== 'string' || bound.has(namespace) || hasFunction(namespace, name) === undefined) return [];
     return { line: lineOf(callee), namespace, name, computed: [], ...(call && argumentsOf(call)) };
   });
-  const names = [...certain.names]
+  const names = [...unguarded.names]
     .filter(
       ({ name }) => !bound.has(name) && !isGlobal(name) && hasFunction(name, '') === undefined && name !== 'arguments',
     )

@@ -4,7 +4,7 @@ import type { AnyNode, CallExpression, Function as FunctionNode, Identifier, Mem
 import { base } from 'acorn-walk';
 import { headOf, isEmpty, isFunction, mayLeave, nameOf } from './flow.js';
 
-export interface Certain {
+export interface Unguarded {
   names: Set<Identifier>;
   /** The members that the program needs to exist, each with its call if a rejection of that is fatal. */
   members: Map<MemberExpression, CallExpression | undefined>;
@@ -23,8 +23,8 @@ const MOST_DEPTH = 20;
 /** These methods call the function that they are given for each item. */
 const APPLIERS = /^(?:map|flatMap|forEach|filter|reduce|some|every|find|findIndex|findLast|sort|toSorted)$/;
 
-export function findCertain(body: AnyNode[], { isBoundOnce, isProbe, mayExit }: ProgramFacts): Certain {
-  const found: Certain = { names: new Set(), members: new Map() };
+export function findUnguarded(body: AnyNode[], { isBoundOnce, isProbe, mayExit }: ProgramFacts): Unguarded {
+  const found: Unguarded = { names: new Set(), members: new Map() };
   const functions = new Map<string | undefined, FunctionNode>();
   const visited = { awaited: new Set<FunctionNode>(), not: new Set<FunctionNode>() };
   /** What each variable began as, then what was pushed to it. */

@@ -19,7 +19,7 @@ _APPLIERS = frozenset(("map", "filter", "sorted", "sort", "min", "max"))
 _JOINERS = frozenset(("gather", "wait_for", "create_task", "ensure_future"))
 
 
-class Certain:
+class Unguarded:
     def __init__(self, namespaces: Any, has_generators: bool) -> None:
         # Each name that is read, with its line.
         self.names: list[tuple[str, int]] = []
