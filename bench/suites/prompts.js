@@ -56,7 +56,7 @@ const plain = tokens((text) =>
     })),
   ),
 );
-const fenced = (prompt) => prompt.slice(prompt.indexOf('\n```'));
+const fenced = (prompt) => prompt.slice(prompt.indexOf('\n```'), prompt.lastIndexOf('```') + 3);
 heading(`Tokens (o200k) for those ${listed.length} tools`, ['form', 'tokens', 'share of the JSON']);
 for (const [name, count] of [
   ['minified JSON schemas', plain],
