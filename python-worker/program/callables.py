@@ -17,8 +17,11 @@ class Callables:
         self._has_generators = has_generators
         # By its name, and that of its class if it has one.
         self._functions: dict[tuple[str, str], Any] = {}
+        self._own_names: set[str] = set()
 
     def define(self, node: Any, owner: str = "") -> None:
+        if not owner:
+            self._own_names.add(node.name)
         if type(node) is ast.ClassDef and not owner:
             for member in node.body:
                 self.define(member, node.name)
@@ -26,6 +29,10 @@ class Callables:
             decorators = (last_name(getattr(each, "func", each)) for each in node.decorator_list)
             if _PLAIN_DECORATORS.issuperset(decorators):
                 self._functions[node.name, owner] = node
+
+    def library_name(self, callee: Any) -> str:
+        """Its last name, unless the program has given that name a meaning of its own."""
+        return "" if getattr(callee, "id", "") in self._own_names else last_name(callee)
 
     def run_by(self, callee: Any, awaited: bool, exhausted: bool) -> Any:
         """The function whose body runs, given what is done with the call's result."""

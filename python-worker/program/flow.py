@@ -12,7 +12,7 @@ LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _CATCHES_MISTAKES = re.compile(r"(?:Name|Attribute|Key|Lookup)Error|(?:Base)?Exception(?:Group)?")
 _OTHER_ERRORS = ("ToolCallError", "JSONDecodeError")
 # Context managers that never swallow an error.
-_PLAIN_MANAGER = re.compile(
+PLAIN_MANAGER = re.compile(
     r"open|\w*Semaphore|Lock|TaskGroup|timeout|\w*Temporary(?:File|Directory)|ZipFile|ExcelWriter"
 )
 
@@ -35,8 +35,10 @@ def is_empty(node: Any) -> bool:
     if kind is ast.Call and last_name(node.func) == "range":
         bounds = [0, *(getattr(bound, "value", None) for bound in node.args)][-2:]
         return all(type(bound) is int for bound in bounds) and bounds[0] >= bounds[-1]  # pyright: ignore
+    if kind is ast.Call and type(node.func) is ast.Attribute:
+        return not node.args and is_empty(node.func.value)
     if kind is ast.Call:
-        return type(node.func) is ast.Name and node.func.id in vars(builtins) and not node.args
+        return last_name(node.func) in vars(builtins) and not node.args
     if kind is ast.Constant:
         return not node.value
     return getattr(node, "keys" if kind is ast.Dict else "elts", None) == []
@@ -50,8 +52,9 @@ def caught_errors(node: ast.Try) -> set[str] | None:
     return names if is_known and not any(map(_CATCHES_MISTAKES.fullmatch, names)) else None
 
 
-def is_plain_manager(node: Any) -> bool:
-    return type(node) is ast.Call and bool(_PLAIN_MANAGER.fullmatch(last_name(node.func)))
+def is_lazy(node: Any) -> bool:
+    callee = last_name(getattr(node, "func", None))
+    return type(node) is ast.GeneratorExp or callee in ("map", "filter", "zip", "enumerate", "iter")
 
 
 def may_leave(body: list[Any], in_loop: bool, in_try: bool) -> bool:

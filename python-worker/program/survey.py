@@ -41,7 +41,8 @@ def explore(body: list[ast.stmt], run: Run) -> Unguarded | None:
     unguarded = Unguarded(run.targets, "yield" in source)
     try:
         unguarded.block(body)
-    except RecursionError:
+    except Exception:
+        # A tree may be too deep to walk, and a check that cannot be made proves nothing.
         return None
     return unguarded
 

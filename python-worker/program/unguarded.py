@@ -30,8 +30,9 @@ class Unguarded:
         self._visits: set[tuple[Any, bool]] = set()
         # What each variable was assigned, then what was appended to it.
         self._values: dict[str, list[Any]] = {}
-        # The variables that began empty, and that only guarded code may have filled.
-        self._empty: set[str] = set()
+        # The collections that began empty, and that only guarded code may have filled.
+        self._empty: frozenset[str] = frozenset()
+        self._empty_reads = 0
         # The errors that the enclosing `try` statements catch.
         self._caught: frozenset[str] = frozenset()
         self._depth = 0
@@ -70,37 +71,44 @@ class Unguarded:
             self._expression(node.test if kind is ast.Assert else node.subject)
         elif kind is ast.With or kind is ast.AsyncWith:
             self._expression(node.items[0].context_expr)
-            if all(flow.is_plain_manager(self._value(item.context_expr)) for item in node.items):
+            if all(self._is_plain_manager(item.context_expr) for item in node.items):
                 self.block(node.body, in_loop)
         elif kind is ast.Try:
             self._try(node, in_loop)
         return not flow.may_leave([node], in_loop, bool(self._caught))
 
     def _assign(self, targets: list[Any], value: Any) -> None:
-        # Nothing may ever ask a generator that is stored for an item.
-        self._expression(value.generators[0].iter if type(value) is ast.GeneratorExp else value)
+        # Nothing may ever ask for an item of a lazy sequence that is stored.
+        if not flow.is_lazy(value):
+            self._expression(value)
         for target in targets if value else ():
             if type(target) is not ast.Name:
                 self._expression(target)
                 continue
             self._values[target.id] = [value]
-            (self._empty.add if flow.is_empty(value) else self._empty.discard)(target.id)
+            is_empty = type(value) is not ast.Constant and flow.is_empty(value)
+            self._empty = self._empty | {target.id} if is_empty else self._empty - {target.id}
 
-    def _value(self, node: Any) -> Any:
-        return self._values.get(getattr(node, "id", ""), [node])[0]
+    def _is_plain_manager(self, node: Any) -> bool:
+        callee = getattr(self._values.get(getattr(node, "id", ""), [node])[0], "func", None)
+        return bool(flow.PLAIN_MANAGER.fullmatch(self.callables.library_name(callee)))
 
     def _turns(self, node: Any, body: list[Any] | None = None) -> bool:
         """Takes a loop's condition, or what it goes through and its body."""
-        if flow.is_empty(node) or getattr(node, "id", "") in self._empty:
-            return False
+        empty, reads = self._empty, self._empty_reads
         self._expression(node)
+        if flow.is_empty(node) or self._empty_reads > reads:
+            self._empty = empty
+            return False
         if type(node) is ast.Call and body is not None and not flow.may_leave(body, True, True):
             self._follow(node.func, awaited=False, exhausted=True)
         return True
 
     def _try(self, node: ast.Try, in_loop: bool) -> None:
         caught = flow.caught_errors(node)
-        if caught is None or flow.may_leave(node.finalbody, True, False):
+        if caught is None or not caught.isdisjoint(self._values):
+            return
+        if flow.may_leave(node.finalbody, True, False):
             return
         outer, self._caught = self._caught, self._caught | caught
         # Calls are taken to succeed. Any other error that is caught may be meant to skip the rest.
@@ -111,7 +119,9 @@ class Unguarded:
         """`awaited`: the program fails if this coroutine does, or one in this collection."""
         kind = type(node)
         if kind is ast.Name:
-            self._empty.discard(node.id)
+            if node.id in self._empty:
+                self._empty -= {node.id}
+                self._empty_reads += 1
             if type(node.ctx) is ast.Load:
                 self.names.append((node.id, node.lineno))
                 for value in self._values.pop(node.id, ()) if awaited else ():
@@ -151,19 +161,23 @@ class Unguarded:
 
     def _call(self, node: ast.Call, awaited: bool) -> None:
         callee: Any = node.func
-        name = flow.last_name(callee)
-        member = callee.value if name == "raw" and self._is_member(callee.value) else callee
+        name = self.callables.library_name(callee)
+        receiver = getattr(callee, "value", None)
+        member = receiver if name == "raw" and self._is_member(receiver) else callee
         if self._is_member(member) and awaited and "ToolCallError" not in self._caught:
             self.members[member] = node
         self._expression(member)
-        owner = getattr(getattr(callee, "value", None), "id", "")
+        owner = getattr(receiver, "id", "")
         keywords = {keyword.arg: keyword.value for keyword in node.keywords}
         joins = awaited and name in _JOINERS and "return_exceptions" not in keywords
+        empty = self._empty
         for argument in node.args:
             self._expression(argument, joins or (owner, name) == ("asyncio", "run"))
         for keyword in node.keywords:
             self._expression(keyword.value)
-        if name == "append" and owner in self._values:
+        if name == "len":
+            self._empty = empty
+        elif name == "append" and owner in self._values:
             self._values[owner] += node.args
         elif name in _APPLIERS and not any(map(flow.is_empty, node.args)):
             is_first = name in ("map", "filter") and node.args

@@ -148,6 +148,20 @@ describe.each(languages)('$name', async (backend) => {
         'const bad = []; if ("".length) bad.push(1); for (const _ of bad) nope; bad.map(() => nope)',
       ],
     ],
+    [
+      'a view of an empty collection',
+      [
+        'seen = {}\nlen(seen)\nfor _ in enumerate(seen.items()): nope',
+        'const seen = {}, list = []; for (const _ of Object.keys(seen)) nope; for (let i = 0; i < list.length; i++) nope',
+      ],
+    ],
+    [
+      "a function of its own with a library's name",
+      [
+        'def filter(f, _): pass\ndef raw(): pass\nfilter(lambda: nope, "a"), raw()',
+        'const own = { map() {} }; own.map(() => nope)',
+      ],
+    ],
     ['a filter', ['[nope for c in "a" if not c]', 'for (const c of "a") { if (c) continue; nope }']],
     [
       'a test for a tool',

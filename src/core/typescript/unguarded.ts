@@ -29,7 +29,7 @@ export function findUnguarded(body: AnyNode[], { isBoundOnce, isProbe, mayExit }
   const visited = { awaited: new Set<FunctionNode>(), not: new Set<FunctionNode>() };
   /** What each variable began as, then what was pushed to it. */
   const values = new Map<string | undefined, AnyNode[]>();
-  /** The variables that began empty, and that only guarded code may have filled. */
+  /** The collections that began empty, and that only guarded code may have filled. */
   const empty = new Set<string | undefined>();
   /** Whether a promise that the function at hand returns is awaited by its caller. */
   let isReturnAwaited = true;
@@ -89,7 +89,7 @@ export function findUnguarded(body: AnyNode[], { isBoundOnce, isProbe, mayExit }
   function declare(name: string | undefined, value: AnyNode): void {
     expression(value);
     if (name === undefined) return;
-    if (isEmpty(value)) empty.add(name);
+    if (value.type !== 'Literal' && isEmpty(value)) empty.add(name);
     if (!isBoundOnce(name)) return;
     if (isFunction(value)) functions.set(name, value);
     else values.set(name, [value]);
@@ -97,9 +97,11 @@ export function findUnguarded(body: AnyNode[], { isBoundOnce, isProbe, mayExit }
 
   /** Takes what a loop goes through, or its condition. */
   function turns(node: AnyNode): boolean {
-    if (isEmpty(node) || empty.has(nameOf(node)) || isProbe(node)) return false;
+    const before = [...empty];
     expression(node);
-    return true;
+    if (empty.size === before.length) return !isEmpty(node) && !isProbe(node);
+    for (const name of before) empty.add(name);
+    return false;
   }
 
   /** `awaited`: the program fails if this promise rejects. `'each'`: it does if one in this list rejects. */
@@ -139,17 +141,19 @@ export function findUnguarded(body: AnyNode[], { isBoundOnce, isProbe, mayExit }
     const method = (callee.type === 'MemberExpression' && !callee.computed && nameOf(callee.property)) || '';
     const path = `${nameOf(object)}.${method}`;
     const chains = (method === 'then' && given.length === 1) || method === 'finally';
-    const applies = APPLIERS.test(method) && object !== undefined && !isEmpty(object) && !empty.has(nameOf(object));
-
+    const held = values.get(nameOf(object));
+    // An object that the program wrote out has methods of its own.
+    const applies = object && APPLIERS.test(method) && held?.[0]?.type !== 'ObjectExpression';
+    const hasItems = applies && turns(object);
     if (chains) expression(object, awaited === true);
-    else expression(callee);
+    else if (!applies) expression(callee);
     for (const argument of given) expression(argument, path === 'Promise.all' && awaited === true && 'each');
     const member = method === 'raw' ? object : callee;
     if (member?.type === 'MemberExpression')
       found.members.set(member, awaited === true ? node : found.members.get(member));
 
-    if (method === 'push') values.get(nameOf(object))?.push({ ...node, type: 'ArrayExpression', elements: given });
-    else if (applies) follow(first, method === 'forEach' ? !mayExit : awaited === 'each' && method !== 'filter');
+    if (method === 'push') held?.push({ ...node, type: 'ArrayExpression', elements: given });
+    else if (hasItems) follow(first, method === 'forEach' ? !mayExit : awaited === 'each' && method !== 'filter');
     else if (path === 'Array.from') follow(second, awaited === 'each');
     else if (!chains) follow(callee, awaited === true);
     else if (awaited === true) follow(first, true);
