@@ -14,6 +14,10 @@ function failFrame({ number }: Run, facts: FailMessage): Buffer {
   return packFrame(Kind.fail, number, 0, encodeJson(facts));
 }
 
+function noteFrame(note: NoteMessage): Buffer {
+  return packFrame(Kind.note, 0, 0, encodeJson(note));
+}
+
 export function exceptionFrame(run: Run, thrown: unknown, hasOpenCalls = false): Buffer {
   return failFrame(run, {
     kind: 'exception',
@@ -48,7 +52,7 @@ export function noteFrames(run: Run, returned: boolean): Buffer[] {
 
 function promiseFrames({ shownPromise, targets, request }: Run): Buffer[] {
   if (!shownPromise || ![...targets.keys()].some((space) => request.program.includes(space))) return [];
-  return [packFrame(Kind.note, 0, 0, JSON.stringify({ kind: 'shown-promise', ...shownPromise } satisfies NoteMessage))];
+  return [noteFrame({ kind: 'shown-promise', ...shownPromise })];
 }
 
 function uncalledFrames({ request: { compiled, keep }, showed }: Run, returned: boolean): Buffer[] {
@@ -56,10 +60,9 @@ function uncalledFrames({ request: { compiled, keep }, showed }: Run, returned: 
   if (names.length === 0) return [];
   // Awaiting a call does no harm in JavaScript, whatever the function returns.
   const functions = names.slice(0, MOST_NAMES).map((name) => ({ name, isAsync: true }));
-  return [packFrame(Kind.note, 0, 0, encodeJson({ kind: 'uncalled-functions', functions } satisfies NoteMessage))];
+  return [noteFrame({ kind: 'uncalled-functions', functions })];
 }
 
 export function droppedFrames(work: DroppedWork[]): Buffer[] {
-  if (work.length === 0) return [];
-  return [packFrame(Kind.note, 0, 0, encodeJson({ kind: 'dropped-work', work } satisfies NoteMessage))];
+  return work.length === 0 ? [] : [noteFrame({ kind: 'dropped-work', work })];
 }
