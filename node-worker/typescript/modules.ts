@@ -26,8 +26,11 @@ function nodeImport(specifier: string): Promise<Exports> {
   );
 }
 
-/** `require` for programs. An import of the SDK, under any likely name, gives what is there already. */
-export function requireModule(specifier: string, offered: Exports): unknown {
+/**
+ * `require` for programs. An import of the SDK, under any likely name, gives what is there already.
+ * `code` is that of the error for a missing module.
+ */
+export function requireModule(specifier: string, offered: Exports, code = 'MODULE_NOT_FOUND'): unknown {
   const space = !specifier.startsWith('node:') && Object.hasOwn(offered, specifier) ? specifier : undefined;
   if (space !== undefined && !isBuiltin(space)) return sdkModule(offered, space);
   try {
@@ -38,7 +41,7 @@ export function requireModule(specifier: string, offered: Exports): unknown {
     if (codeOf(error) !== 'MODULE_NOT_FOUND' && codeOf(error) !== 'ERR_ACCESS_DENIED') throw error;
     const name = specifier.replace(/^\W*|\.[cm]?[jt]s$/g, '');
     if (name === 'sdk' || Object.hasOwn(offered, name)) return sdkModule(offered, name);
-    throw Object.assign(new Error(`Cannot find module ${JSON.stringify(specifier)}.`), { code: 'MODULE_NOT_FOUND' });
+    throw Object.assign(new Error(`Cannot find module ${JSON.stringify(specifier)}.`), { code });
   }
 }
 
@@ -52,7 +55,8 @@ export async function importModule(specifier: string, offered: Exports): Promise
       if (!NOT_IMPORTABLE.test(String(codeOf(error)))) throw error;
     }
   }
-  const exports = requireModule(specifier.startsWith('file:') ? fileURLToPath(specifier) : specifier, offered);
+  const path = specifier.startsWith('file:') ? fileURLToPath(specifier) : specifier;
+  const exports = requireModule(path, offered, 'ERR_MODULE_NOT_FOUND');
   if (types.isModuleNamespaceObject(exports)) return exports as Exports;
   // Not a copy: many of Node's exports are getters that load more code or print a warning.
   return new Proxy(Object(exports), {
