@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { inspect } from 'node:util';
 import type { RunMessage } from '../../src/core/protocol/messages.js';
 import { enterWorkingFolder } from '../working-folder.js';
 
@@ -15,19 +16,29 @@ export interface Run {
   missed?: { space: string; name: string };
 }
 
-const owners = new AsyncLocalStorage<Run>();
+// Node puts this on each promise and timer, which a program may print. A function shows nothing of the run.
+const owners = new AsyncLocalStorage<() => Run>();
 let latest: Run | undefined;
 
 /** Following callbacks slows every promise, so it is done only where a run can outlive another. */
 export function startRun(run: Run, work: () => void): void {
   latest = run;
   if (run.request.name !== 'warm-up') enterWorkingFolder();
-  if (run.request.retain) owners.run(run, work);
-  else work();
+  if (!run.request.retain) return work();
+  if (!(inspect.custom in Promise.prototype))
+    Reflect.defineProperty(Promise.prototype, inspect.custom, { value: hideMarks, writable: true, configurable: true });
+  owners.run(() => run, work);
+}
+
+/** Before Node 24, a promise that is followed has marks of Node's that `console.log` would show. */
+function hideMarks(this: object): object {
+  for (const key of Object.getOwnPropertySymbols(this))
+    if (/async_id_symbol|kResourceStore/.test(String(key))) Reflect.defineProperty(this, key, { enumerable: false });
+  return this;
 }
 
 /** The run that the calling code belongs to, unless that run is over. */
 export function liveRun(): Run | undefined {
-  const run = owners.getStore() ?? latest;
+  const run = owners.getStore()?.() ?? latest;
   return run?.live ? run : undefined;
 }

@@ -23,6 +23,16 @@ const AS_NODE = [
     'class Store { constructor() { throw new Error() } }\nconst all = { async open() { await 0; new Store() } }\nasync function main() { await all.open() }\nconsole.log(await main().catch((error) => error.stack.match(/at .* \\(/g).join("")))',
     'at new Store (at Object.open (at async main (',
   ],
+  [
+    'a printed promise',
+    'console.log(Promise.resolve(1), [new Promise(() => {})])',
+    'Promise { 1 } [ Promise { <pending> } ]',
+  ],
+  [
+    'the codes for a missing module',
+    'console.log(await import("absent").catch(({ code }) => code)); try { require("absent") } catch ({ code }) { console.log(code) }',
+    'ERR_MODULE_NOT_FOUND\nMODULE_NOT_FOUND',
+  ],
   ['a thenable on the last line', 'console.log(1); ({ then: () => console.log(2) })', '1'],
   [
     'a pipeline to standard output',
