@@ -11,9 +11,9 @@ import { LARGE_BYTES } from '../steps.js';
 import { MOST_LISTED, refusal, type Validated, type Violation } from '../violations.js';
 import { Sample } from './sample.js';
 
-const FIRST_TRY_MS = 30;
+const SUSPECTED_MS = 30;
 /** For a value in which no fault is known. It leaves room for a slow transform of the tool's own. */
-const LAST_TRY = { ms: 1000, msPerByte: 500 / 2 ** 20 };
+const LIMIT = { ms: 1000, msPerByte: 500 / 2 ** 20 };
 const MS_PER_SAMPLED_MEMBER = 0.005;
 /** A library that would build more issues than this is not given the whole value. */
 const MOST_ISSUES = 20_000;
@@ -26,16 +26,15 @@ type Opaque = StandardSchemaV1 & StandardJSONSchemaV1;
 export function validateOpaque(schema: Opaque, value: unknown, minBytes: number): Validated | Promise<Validated> {
   const parse: Parse = (given) => schema['~standard'].validate(given);
   const whole = (): Validated | Promise<Validated> => validateWith(parse, value);
-  if (minBytes < LARGE_BYTES) {
-    const quick = isHarmless(value, HARMLESS.depth) ? whole() : within(FIRST_TRY_MS, whole);
-    if (quick) return quick;
-  }
+  const isSmall = minBytes < LARGE_BYTES;
+  if (isSmall && isHarmless(value, HARMLESS.depth)) return whole();
+  const limited = (): Validated | Promise<Validated> =>
+    within(LIMIT.ms + minBytes * LIMIT.msPerByte, whole) ?? refusal([{ path: [], message: TOO_SLOW }]);
   const suspected = jsonValidator(toJsonSchema(schema, 'input')).violations(value);
-  return certainFaults(parse, value, suspected).then((faults) =>
-    faults
-      ? refusal(faults)
-      : (within(LAST_TRY.ms + minBytes * LAST_TRY.msPerByte, whole) ?? refusal([{ path: [], message: TOO_SLOW }])),
-  );
+  if (isSmall && suspected.length === 0) return limited();
+  // The library's own words are better than its JSON Schema's, if it gives them quickly.
+  const quick = isSmall ? within(SUSPECTED_MS, whole) : undefined;
+  return quick ?? certainFaults(parse, value, suspected).then((faults) => (faults ? refusal(faults) : limited()));
 }
 
 /**
@@ -45,7 +44,7 @@ export function validateOpaque(schema: Opaque, value: unknown, minBytes: number)
 async function certainFaults(parse: Parse, value: unknown, suspected: Violation[]): Promise<Violation[] | undefined> {
   const first = suspected[0]?.path;
   const sample = new Sample(value, first ?? []);
-  const limitMs = FIRST_TRY_MS + sample.members * MS_PER_SAMPLED_MEMBER;
+  const limitMs = SUSPECTED_MS + sample.members * MS_PER_SAMPLED_MEMBER;
   const parsing = within(limitMs, async () => parse(sample.value));
   if (parsing === undefined) return first && suspected;
   // A transform may throw on a sample, and not on the whole.
