@@ -1,9 +1,10 @@
 import type { StandardJSONSchemaV1 } from '@standard-schema/spec';
+import { lazyRequire } from '../core/package.js';
 import { isStandardSchema } from '../core/standard-schema.js';
 import type { ToolSchema } from '../schema/catalog.js';
 import { DATE_KEYWORD } from '../schema/keywords.js';
 import type { Schema, Tool } from './define.js';
-import { isZod3, type Zod3Schema, zod3JsonSchema } from './zod/v3.js';
+import { isZod3, type Zod3Schema } from './zod/v3.js';
 
 const cache = new WeakMap<Tool, ToolSchema>();
 const converted = { input: new WeakMap<object, unknown>(), output: new WeakMap<object, unknown>() };
@@ -38,6 +39,26 @@ function convert(schema: Zod3Schema | StandardJSONSchemaV1, side: 'input' | 'out
   // zod and Valibot would throw on a rule that JSON Schema cannot state, such as `trim`.
   const libraryOptions = { unrepresentable: 'any', override: describeNative, errorMode: 'ignore' };
   return schema['~standard'].jsonSchema[side]({ target: 'draft-2020-12', libraryOptions });
+}
+
+function zod3JsonSchema(schema: Zod3Schema, side: 'input' | 'output'): unknown {
+  const { zodToJsonSchema } = lazyRequire('zod-to-json-schema') as typeof import('zod-to-json-schema');
+  return zodToJsonSchema(schema as never, {
+    pipeStrategy: side,
+    postProcess(json, given) {
+      const { typeName, unknownKeys, effect } = given as {
+        typeName: string;
+        unknownKeys?: string;
+        effect?: { type: string };
+      };
+      if (typeName === 'ZodDate') return { ...json, [DATE_KEYWORD]: true };
+      if (side === 'output' && effect?.type === 'transform') return {};
+      // As in zod 4's JSON Schema, an object that strips unknown keys says nothing of them.
+      if (side === 'input' && unknownKeys === 'strip' && Object(json).additionalProperties === false)
+        delete Object(json).additionalProperties;
+      return json;
+    },
+  });
 }
 
 function describeNative(node: { zodSchema: { _zod: { def: { type: string } } }; jsonSchema: object }): void {

@@ -83,7 +83,7 @@ describe.each([
       z.object({ rows: rows.optional() }),
       z.object({ rows: rows.max(5000).refine((all) => all.at(-1).id === '1', 'the last') }),
       z.object({ rows: rows.min(5000) }),
-      z.object({ rows: z.array(row.refine(async ({ id }) => id !== '0', 'zero')) }),
+      z.object({ rows: z.array(row.refine(async ({ id }) => id !== '2098', 'taken')) }),
       z.object({ rows: z.preprocess((all) => all.slice(1), rows) }),
       z.record(z.string(), z.union([z.array(z.string()), rows.transform((all) => all.reverse())])),
       z.intersection(z.object({ rows }), z.object({ rows })),
@@ -108,9 +108,18 @@ describe.each([
       return seen.push(n);
     });
     const numbers = Array.from({ length: 5000 }, (_, n) => n);
-    expect((await validate(z.array(slow).max(5000), numbers, 1e6)).value).toEqual(numbers);
+    const schema = z.array(slow).max(5000);
+    await validate(schema, []);
+    expect((await validate(schema, numbers, 1e6)).value).toEqual(numbers);
     expect(seen).toEqual(numbers.toSpliced(4000, 0, 'other work'));
     expect((await validate(z.array(z.number()).max(2), numbers, 1e6)).violations).toMatchObject([{ path: [] }]);
+  });
+
+  test('an async refinement does not make a long list of wrong items be parsed to its end', async () => {
+    const list = ['a', ...Array(50_000).fill(0)];
+    Object.defineProperty(list, 50_000, { get: () => expect.unreachable() });
+    const schema = z.array(z.string().refine(async () => true));
+    expect((await validate(schema, list, 1e6)).violations).toHaveLength(51);
   });
 
   test('a large value that the schema coerces is accepted, though its JSON Schema would refuse it', async () => {

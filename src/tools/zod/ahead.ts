@@ -12,8 +12,8 @@ interface ParsedItems {
   issues: { path?: PropertyKey[] }[];
 }
 
-/** Applies no rule of the list itself, such as its length. It throws if the schema of an item is async. */
-type ParseItems = (items: unknown[]) => ParsedItems;
+/** Applies no rule of the list itself, such as its length. Without `isAsync`, an async refinement makes it reject. */
+type ParseItems = (items: unknown[], isAsync: boolean) => Promise<ParsedItems>;
 
 const SLICE_WEIGHT = 4000;
 const STEP_MS = 10;
@@ -44,6 +44,7 @@ export class ListsAhead {
   /** A pattern that gave no answer in time. */
   exhaustedBy: RegExp | undefined;
   #stepStarted = performance.now();
+  #isAsync = false;
 
   constructor(private readonly outlineOf: OutlineOf) {}
 
@@ -51,7 +52,7 @@ export class ListsAhead {
     try {
       await this.#visit(root, value);
     } catch {
-      // A refinement is async, or threw. The parse of the whole value meets it again, and deals with it.
+      // A refinement threw. The parse of the whole value meets it again, and deals with it.
     }
     await letOthersRun();
   }
@@ -90,7 +91,7 @@ export class ListsAhead {
         total += weight;
       }
       if (this.exhaustedBy) return;
-      const { values, issues } = this.#parseSlice(item, list.slice(start, end));
+      const { values, issues } = await this.#parseSlice(item, list.slice(start, end));
       parsed.values.push(...values);
       parsed.issues.push(...issues.map((issue) => moved(issue, start)));
       if (performance.now() - this.#stepStarted < STEP_MS) continue;
@@ -100,10 +101,14 @@ export class ListsAhead {
     results.set(list, parsed);
   }
 
-  #parseSlice(item: object, slice: unknown[]): ParsedItems {
+  async #parseSlice(item: object, slice: unknown[]): Promise<ParsedItems> {
     const parse = parsers.get(item) as ParseItems;
-    const { result, exhaustedBy } = withPatternBudget(slice, () => this.use(() => parse(slice)));
-    this.exhaustedBy = exhaustedBy;
-    return result;
+    const { result, exhaustedBy } = withPatternBudget(slice, () => this.use(() => parse(slice, this.#isAsync)));
+    this.exhaustedBy ??= exhaustedBy;
+    if (this.#isAsync) return result;
+    return result.catch(() => {
+      this.#isAsync = true;
+      return this.#parseSlice(item, slice);
+    });
   }
 }

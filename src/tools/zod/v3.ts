@@ -1,7 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { isRecord } from '../../core/json/value.js';
-import { lazyRequire } from '../../core/package.js';
-import { DATE_KEYWORD } from '../../schema/keywords.js';
 import { MOST_LISTED } from '../violations.js';
 import { allowAhead, parsedAhead } from './ahead.js';
 import { copyDefinition } from './copy.js';
@@ -28,7 +26,6 @@ interface Node {
   _def: {
     typeName: string;
     optionsMap?: Map<unknown, unknown>;
-    unknownKeys?: string;
     effect?: { type: string };
     options?: Node[];
     value?: unknown;
@@ -73,22 +70,6 @@ function parseNow(node: Node, value: unknown): Parsed {
   } finally {
     answers = undefined;
   }
-}
-
-export function zod3JsonSchema(schema: Zod3Schema, side: 'input' | 'output'): unknown {
-  const { zodToJsonSchema } = lazyRequire('zod-to-json-schema') as typeof import('zod-to-json-schema');
-  return zodToJsonSchema(schema as never, {
-    pipeStrategy: side,
-    postProcess(json, given) {
-      const { typeName, unknownKeys, effect } = given as Node['_def'];
-      if (typeName === 'ZodDate') return { ...json, [DATE_KEYWORD]: true };
-      if (side === 'output' && effect?.type === 'transform') return {};
-      // As in zod 4's JSON Schema, an object that strips unknown keys says nothing of them.
-      if (side === 'input' && unknownKeys === 'strip' && Object(json).additionalProperties === false)
-        delete Object(json).additionalProperties;
-      return json;
-    },
-  });
 }
 
 /** A copy that accepts the same values, with safe patterns, few issues, and no repeated work in recursive unions. */
@@ -144,9 +125,9 @@ function takingItemsAhead(list: Node, parse: Node['_parse']): Node['_parse'] {
   const { exactLength, minLength, maxLength } = list._def;
   const [least, most] = [(exactLength ?? minLength)?.value ?? 0, (exactLength ?? maxLength)?.value ?? Infinity];
   const item = list._def.type as Node;
-  allowAhead(item, (items) => {
+  allowAhead(item, async (items, isAsync) => {
     const bare = rebuild(list, { ...list._def, exactLength: null, minLength: null, maxLength: null });
-    const parsed = parseNow(bare, items);
+    const parsed = isAsync ? await bare.safeParseAsync(items) : parseNow(bare, items);
     return parsed.success
       ? { values: parsed.data as unknown[], issues: [] }
       : { values: [], issues: parsed.error.issues };

@@ -70,9 +70,9 @@ function bound(node: Node): Node {
   for (const key of members) definition[key] = counted(definition[key] as Node, counter);
   const copy = new constr(definition);
   const internals = copy._zod;
-  if (type === 'array') takeItemsAhead(copy, counter);
   const { run } = internals;
-  if (members.length > 0) internals.run = counting(run, counter);
+  if (type === 'array') internals.run = takingItemsAhead(copy, counter);
+  else if (members.length > 0) internals.run = counting(run, counter);
   else if (type === 'union')
     internals.run = isPlainUnion(def) ? byTags(remembering(run), definition.options as Node[]) : remembering(run);
   else if (type === 'bigint') internals.run = (payload, context) => run(widen(payload), context);
@@ -92,27 +92,27 @@ export function outlineZod4(schema: object): Outline {
   return inner && WRAPPERS.has(type ?? '') ? { choices: [inner] } : {};
 }
 
-function takeItemsAhead(list: Node, counter: Counter): void {
-  const { def, constr, parse, run } = list._zod;
+function takingItemsAhead({ _zod: { def, constr, run } }: Node, counter: Counter): Run {
   const item = uncounted(def.element as Node);
-  allowAhead(item, (items) => {
-    const bare = new constr({ type: 'array', element: def.element });
-    const { value, issues } = counting(bare._zod.run, counter)(
-      { value: items, issues: [] },
-      { async: false },
-    ) as Payload;
+  allowAhead(item, async (items, isAsync) => {
+    const bare = counting(new constr({ type: 'array', element: def.element })._zod.run, counter);
+    const { value, issues } = await bare({ value: items, issues: [] }, { async: isAsync });
     return { values: value as unknown[], issues };
   });
-  list._zod.parse = (payload, context) => {
+  const whole = counting(run, counter);
+  return (payload, context) => {
     const parsed = parsedAhead(item, payload.value);
-    if (parsed === undefined) return parse(payload, context);
-    payload.value = parsed.values;
-    payload.issues.push(...parsed.issues);
+    if (parsed === undefined) return whole(payload, context);
+    const issues: Payload['issues'] = parsed.issues;
     // The list's own refinements must not see it cut short.
-    if (parsed.issues.length > MOST_LISTED) for (const issue of payload.issues) issue.continue = false;
-    return payload;
+    if (issues.length > MOST_LISTED) for (const issue of issues) issue.continue = false;
+    payload.value = parsed.values;
+    payload.issues.push(...issues);
+    if (!Object(def.checks).length) return payload;
+    const checksOnly = new constr(def)._zod;
+    checksOnly.parse = () => payload;
+    return checksOnly.run(payload, context);
   };
-  if (run === parse) list._zod.run = list._zod.parse;
 }
 
 function isText({ _zod: { def } }: Node): boolean {
