@@ -95,15 +95,20 @@ def _container_fault(value: Any, path: str, ancestors: set[int], levels: int) ->
 
 
 def _steps(container: Any) -> Iterator[tuple[str, object]]:
-    if isinstance(container, dict):
-        for key, child in container.items():
-            yield (
-                f".{key}" if key.isidentifier() else f"[{json.dumps(key, ensure_ascii=False)}]",
-                child,
-            )
-    else:
-        for index, child in enumerate(container):
-            yield f"[{index}]", child
+    members = container.items() if isinstance(container, dict) else enumerate(container)
+    return ((spell_step(step), child) for step, child in members)
+
+
+def spell_step(step: str | int) -> str:
+    """A key or an index, as a path shows it."""
+    if isinstance(step, int):
+        return f"[{step}]"
+    return f".{step}" if step.isidentifier() else f"[{json.dumps(step, ensure_ascii=False)}]"
+
+
+def kind_of(value: object) -> str:
+    name = type(value).__name__
+    return f"{'an' if name[0] in 'AEIOaeio' else 'a'} {name}"
 
 
 def leaf_fault(value: object, path: str) -> str | None:
@@ -111,9 +116,7 @@ def leaf_fault(value: object, path: str) -> str | None:
         try:
             value = from_numpy(value)
         except TypeError:
-            name = type(value).__name__
-            article = "an" if name[0] in "AEIOaeio" else "a"
-            return f"{path} is {article} {name}, which JSON cannot hold. {_fix(value)}"
+            return f"{path} is {kind_of(value)}, which JSON cannot hold. {_fix(value)}"
     if isinstance(value, float) and not math.isfinite(value):
         name = "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
         return f"{path} is {name}, which JSON cannot hold. Pass None or a finite number."

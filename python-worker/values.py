@@ -1,13 +1,20 @@
 """Arguments and results with their attachments, as src/core/json/pack.ts lays them out."""
 
-import json
 import math
 import numbers
 from collections.abc import Iterator
 from typing import Any
 
 from . import codec
-from .faults import CONTAINERS, MAX_DEPTH, NotJsonError, TooLargeError, leaf_fault
+from .faults import (
+    CONTAINERS,
+    MAX_DEPTH,
+    NotJsonError,
+    TooLargeError,
+    kind_of,
+    leaf_fault,
+    spell_step,
+)
 from .image import BYTES, Image, as_image, as_picture
 from .jsonable import simplify
 
@@ -91,7 +98,7 @@ class _Survey:
             return [self.visit(child, (*path, index)) for index, child in enumerate(container)]
         for key in container:
             if not isinstance(key, str):
-                self.faults.setdefault(f"a dict with {_named(key)} key", path)
+                self.faults.setdefault(f"a dict with {kind_of(key)} key", path)
         return {key: self.visit(child, (*path, str(key))) for key, child in container.items()}
 
     def _attach(self, value: Any, path: Path) -> None:
@@ -104,7 +111,7 @@ class _Survey:
         if isinstance(value, numbers.Real) and not math.isfinite(value):
             self.faults.setdefault("NaN" if math.isnan(value) else "Infinity", path)
             return
-        kind = _named(value)
+        kind = kind_of(value)
         if kind in self.faults:
             return
         self.faults[kind] = path
@@ -139,15 +146,5 @@ def _sample(value: Any) -> Any:
     return value.head(_SAMPLE) if hasattr(value, "iloc") else value
 
 
-def _named(value: object) -> str:
-    name = type(value).__name__
-    return f"{'an' if name[0] in 'AEIOaeio' else 'a'} {name}"
-
-
 def _spell(path: Path) -> str:
-    return "$" + "".join(
-        f".{step}"
-        if isinstance(step, str) and step.isidentifier()
-        else f"[{json.dumps(step, ensure_ascii=False)}]"
-        for step in path
-    )
+    return "$" + "".join(map(spell_step, path))
