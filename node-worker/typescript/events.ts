@@ -4,7 +4,7 @@ import { leaveWorkingFolder } from '../working-folder.js';
 import { Exit } from './report.js';
 
 /** What a run does about an event of the process that no listener of its program has dealt with. */
-export interface Defaults {
+interface Defaults {
   uncaughtException(error: unknown): void;
   /** Returns false to leave it to Node, which makes it an uncaught exception. */
   unhandledRejection(reason: unknown, promise: Promise<unknown>): boolean;

@@ -2,7 +2,7 @@ const FRAME = /^ {4}at (?:async )?(?:(.*) \()?(<(?:program(?: \d+)?|initializer)
 // What the engine puts around a function's name, as in `new Store` or `Object.get [as read]`.
 const AROUND_NAME = /^new |^[^ .]+\.| \[as .*\]$|<anonymous>/g;
 
-export interface SourceLocation {
+interface SourceLocation {
   caller: string | undefined;
   file: string;
   line: number;

@@ -4,7 +4,7 @@ import { type Check, type Compile, checkChild, EVERYTHING, type Evaluated, fail,
 import { keysOf } from './equality.js';
 
 /** Whether a value is of a schema's type and has its tags, so that it was probably meant for it. */
-export type Resembles = (schema: unknown, value: unknown) => boolean;
+type Resembles = (schema: unknown, value: unknown) => boolean;
 
 export function combinationChecks(schema: Keywords, compile: Compile, resembles: Resembles): Check[] {
   const checks = Array.isArray(schema.allOf) ? schema.allOf.map(compile) : [];
