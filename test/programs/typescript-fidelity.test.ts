@@ -14,6 +14,11 @@ const AS_NODE = [
     'f { c: 3 } 4 2 5\nrows is not iterable',
   ],
   [
+    'a destructuring with defaults that fails',
+    'process.on("uncaughtException", (error) => console.log(error.message)); const rows = 1, { a = [rows], b = -rows } = {}; console.log(a, b); const [first = {}, second = rows] = rows',
+    '[ 1 ] -1\nrows is not iterable',
+  ],
+  [
     'a rejection on the last line',
     'process.on("unhandledRejection", (why) => console.log(why)); Promise.reject(1)',
     '1',

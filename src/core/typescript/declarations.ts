@@ -56,7 +56,7 @@ function retain(node: VariableDeclaration, draft: Draft, hides: Hides, isStateme
   if (
     isStatement &&
     declarations.some(({ id }) => id.type !== 'Identifier') &&
-    declarations.every(({ id }) => runsNoCode(id))
+    declarations.every(({ id }) => readsNoOwnName(id))
   )
     return retainByCopies(node, kind, draft);
   draft.replace(start, start + kind.length, '');
@@ -86,9 +86,12 @@ function retainByCopies(node: VariableDeclaration, kind: DeclarationKind, draft:
 }
 
 /** Whether a pattern is free of defaults and keys that could read one of its own names. */
-function runsNoCode(pattern: AnyNode): boolean {
+function readsNoOwnName(pattern: Pattern): boolean {
+  const own = targetsIn(pattern).map(({ id }) => id.name);
+  const isHarmless = (node: AnyNode): boolean =>
+    node.type === 'Identifier' ? !own.includes(node.name) : /Literal$|^(Array|Object|Unary)Expression$/.test(node.type);
   let isFree = true;
-  simple(pattern, { Expression: ({ type }: AnyNode) => (isFree &&= type === 'Literal') } as object);
+  simple(pattern, { Expression: (node: AnyNode) => (isFree &&= isHarmless(node)) } as object);
   return isFree;
 }
 
