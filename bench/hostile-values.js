@@ -7,6 +7,7 @@ const EMAIL = /^([a-zA-Z0-9_.-]+)+@([a-zA-Z0-9-]+\.)+[a-zA-Z]{2,}$/;
 const CODES = Array.from({ length: 10_000 }, (_, index) => `code-${index}`);
 const list = (items, more) => ({ type: 'array', items, ...more });
 const text = (regex) => ({ type: 'string', pattern: regex.source });
+const tagged = (code) => ({ type: 'object', properties: { op: { const: code }, at: { type: 'string' } } });
 const fields = Object.fromEntries(CODES.slice(0, 50).map((name) => [`field_${name}`, { type: 'string' }]));
 
 const jsonTree = (keyword) => ({
@@ -63,6 +64,14 @@ const CASES = [
   ['union_tree_zod', zodTree(z), tree(4), true],
   ['union_tree_zod3', zodTree(z3), tree(4), true],
   ['enum_hits', list({ enum: CODES }), '["code-9999"] * (n // 12)', true],
+  ['enum_of_objects', list({ enum: CODES.map((code) => ({ code })) }), '[{"code": "code-9999"}] * (n // 21)', true],
+  ['choice_of_numbers', list({ anyOf: CODES.map((_, index) => ({ const: index })) }), '[9999] * (n // 5)', true],
+  [
+    'wide_union',
+    list({ oneOf: CODES.slice(0, 500).map(tagged) }),
+    '[{"op": "code-499", "at": None}] * (n // 28)',
+    true,
+  ],
   ['enum_misses', list({ enum: CODES }), '["code-x"] * (n // 9)', false],
   ['enum_misses_zod', z.array(z.enum(CODES)), '["code-x"] * (n // 9)', false],
   ['stray_keys', { type: 'object', properties: fields }, KEYS, true],

@@ -3,13 +3,14 @@ import { nearest } from '../core/nearest.js';
 import type { Keywords } from '../schema/keywords.js';
 import { locate } from '../schema/references.js';
 import { itemSchemas } from './json-schema/arrays.js';
+import { candidateFinder } from './json-schema/candidates.js';
 import { MOST_LISTED, unknownKey, type Violation } from './violations.js';
 
 /** Near misses are looked for among this many pairs of names. An object with more unknown keys is data. */
 const MOST_COMPARISONS = 20_000;
 
 /** The branches of a schema that may govern a list, and an object. */
-type Choices = Record<'array' | 'object', Keywords[]>;
+type Choices = Record<'array' | 'object', Keywords[]> & { candidatesFor(value: object): Keywords[] };
 const cache = new WeakMap<object, Map<unknown, Choices>>();
 
 /**
@@ -32,7 +33,8 @@ export function strayKeys(root: unknown, value: object, stripped: boolean, parse
     if (choices === undefined) {
       const branches = branchesOf(root, given);
       const of = (kind: string): Keywords[] => branches.filter(({ type }) => [type ?? kind].flat().includes(kind));
-      choices = { array: of('array'), object: of('object') };
+      const object = of('object');
+      choices = { array: of('array'), object, candidatesFor: candidateFinder(root as Keywords, object) };
       known.set(given, choices);
     }
     return choices;
@@ -46,8 +48,10 @@ export function strayKeys(root: unknown, value: object, stripped: boolean, parse
   }
 
   function visit(given: unknown, part: object, kept: unknown): void {
-    const choices = choicesOf(given)[Array.isArray(part) ? 'array' : 'object'];
-    const schema = choices.length === 1 ? choices[0] : stripped ? branchTaken(choices, part, kept) : undefined;
+    const { array, object, candidatesFor } = choicesOf(given);
+    const choices = Array.isArray(part) ? array : object;
+    const schema =
+      choices.length === 1 ? choices[0] : stripped ? branchTaken(candidatesFor(part), part, kept) : undefined;
     if (schema === undefined) return;
     if (Array.isArray(part)) {
       const { first, rest } = itemSchemas(schema);

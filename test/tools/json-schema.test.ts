@@ -65,6 +65,34 @@ test('uniqueItems agrees with Ajv', () => {
   expect(faults(schema, [2n ** 60n, 2n ** 60n + 1n, 2 ** 60])).toContain('items 0 and 2');
 });
 
+test('a wide union, which is indexed by its constants, agrees with Ajv', () => {
+  const constant = fc.constantFrom('a', 'b', 'c', 1, 2, true, null, [1], { op: 'a' });
+  const tag = fc.oneof(
+    fc.record({ const: constant }),
+    fc.record({ enum: fc.uniqueArray(constant, { minLength: 1, maxLength: 2 }) }),
+    fc.constantFrom({ $ref: '#/$defs/b' }, { type: 'string' }, false),
+  );
+  const holder = fc.dictionary(fc.constantFrom('op', 'to'), tag).map((properties) => ({ properties, type: 'object' }));
+  const branch = fc.oneof(
+    tag,
+    holder,
+    holder.map((part) => ({ allOf: [part] })),
+  );
+  const union = fc.tuple(fc.constantFrom('anyOf', 'oneOf'), fc.array(branch, { minLength: 9, maxLength: 12 }));
+  const values = fc.array(
+    fc.oneof(constant, fc.dictionary(fc.constantFrom('op', 'to'), constant, { noNullPrototype: true })),
+    { minLength: 20 },
+  );
+  const ajv = new Ajv2020({ strict: false, validateSchema: false });
+  const agrees = fc.property(union, values, ([keyword, branches], given) => {
+    const schema = { $defs: { b: { const: 'b' } }, [keyword]: branches };
+    expect(given.map((value) => faults(schema, value) === '')).toEqual(
+      given.map((value) => ajv.validate(schema, value)),
+    );
+  });
+  fc.assert(agrees, { seed: 1, numRuns: 60 });
+});
+
 test('large integers are compared by their digits', () => {
   const limit = 2n ** 63n - 1n;
   for (const schema of [{ maximum: limit }, { enum: [limit] }, { multipleOf: limit }])

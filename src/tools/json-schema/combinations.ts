@@ -1,16 +1,29 @@
 import { isRecord } from '../../core/json/value.js';
 import type { Keywords } from '../../schema/keywords.js';
-import { type Check, type Compile, checkChild, EVERYTHING, type Evaluated, fail, hasEnough, holds } from './check.js';
+import {
+  ANYTHING,
+  type Check,
+  type Compile,
+  checkChild,
+  EVERYTHING,
+  type Evaluated,
+  fail,
+  hasEnough,
+  holds,
+} from './check.js';
 import { keysOf } from './equality.js';
 
-/** Whether a value is of a schema's type and has its tags, so that it was probably meant for it. */
-type Resembles = (schema: unknown, value: unknown) => boolean;
+/** What the validator knows of a union's branches. */
+interface Branches {
+  candidatesAmong(branches: unknown[]): (value: unknown) => unknown[];
+  resembles(branch: unknown, value: unknown): boolean;
+}
 
-export function combinationChecks(schema: Keywords, compile: Compile, resembles: Resembles): Check[] {
+export function combinationChecks(schema: Keywords, compile: Compile, known: Branches): Check[] {
   const checks = Array.isArray(schema.allOf) ? schema.allOf.map(compile) : [];
   for (const keyword of ['anyOf', 'oneOf'] as const) {
     const branches = schema[keyword];
-    if (Array.isArray(branches) && branches.length > 0) checks.push(choice(keyword, branches, compile, resembles));
+    if (Array.isArray(branches) && branches.length > 0) checks.push(choice(keyword, branches, compile, known));
   }
   if (isRecord(schema.not) || schema.not === true) {
     const banned = compile(schema.not);
@@ -25,27 +38,24 @@ export function combinationChecks(schema: Keywords, compile: Compile, resembles:
   return checks;
 }
 
-function choice(keyword: 'anyOf' | 'oneOf', branches: unknown[], compile: Compile, resembles: Resembles): Check {
-  const checks = branches.map(compile);
+function choice(keyword: 'anyOf' | 'oneOf', branches: unknown[], compile: Compile, known: Branches): Check {
+  const checks = new Map(branches.map((branch) => [branch, compile(branch)]));
+  const candidatesFor = known.candidatesAmong(branches);
   const message = keyword === 'anyOf' ? 'must match a schema in anyOf' : 'must match exactly one schema in oneOf';
-  // Generators write an enum whose members have titles as a choice of constants, which may be thousands long.
+  // Generators write an enum whose members have titles as a choice of constants.
   const constants = branches.map((branch) => (isRecord(branch) ? branch.const : undefined));
-  const byText =
-    constants.every((each) => typeof each === 'string') && new Map(constants.map((each, at) => [each, at]));
-  const isEnum = byText && byText.size === branches.length;
-  const asEnum = isEnum ? compile({ enum: constants }) : undefined;
+  const asEnum = constants.includes(undefined) ? ANYTHING : compile({ enum: constants });
   return (value, pass, evaluated) => {
-    if (isEnum) return (checks[byText.get(value as string) ?? -1] ?? (asEnum as Check))(value, pass, evaluated);
     let count = 0;
-    for (let index = 0; index < checks.length; index++) {
-      if (!holds(checks[index] as Check, value, pass, evaluated)) continue;
+    for (const branch of candidatesFor(value)) {
+      if (!holds(checks.get(branch) as Check, value, pass, evaluated)) continue;
       count++;
       if (keyword === 'oneOf' ? count > 1 : !evaluated) break;
     }
     if (count > 0) return keyword === 'anyOf' || count === 1 || fail(pass, `${message}, and matches several`);
-    if (pass.violations === undefined) return false;
-    const likely = checks.filter((_, index) => resembles(branches[index], value));
-    for (const check of likely.length > 0 ? likely : checks) if (!hasEnough(pass)) check(value, pass);
+    if (pass.violations === undefined || !asEnum(value, pass)) return false;
+    const likely = candidatesFor(value).filter((branch) => known.resembles(branch, value));
+    for (const branch of likely.length > 0 ? likely : branches) if (!hasEnough(pass)) checks.get(branch)?.(value, pass);
     return likely.length !== 1 && fail(pass, message);
   };
 }

@@ -1,5 +1,5 @@
 import { isRecord } from '../../core/json/value.js';
-import { isNumeric, type Pass } from './check.js';
+import { isNumeric, newPass, type Pass } from './check.js';
 
 /** Unknown to a program, which therefore cannot choose items that collide. */
 const SEED = (Math.random() * 2 ** 32) | 0;
@@ -20,12 +20,26 @@ export function exact(value: unknown): unknown {
   return Math.abs(Number(value)) > Number.MAX_SAFE_INTEGER ? BigInt(value) : Number(value);
 }
 
-export function areEqual(a: unknown, b: unknown): boolean {
+function areEqual(a: unknown, b: unknown): boolean {
   if (Array.isArray(a))
     return Array.isArray(b) && a.length === b.length && a.every((item, at) => areEqual(item, b[at]));
   if (!isRecord(a) || !isRecord(b)) return exact(a) === exact(b);
   const keys = keysOf(a);
   return keys.every((key) => Object.hasOwn(b, key) && areEqual(a[key], b[key])) && keys.length === keysOf(b).length;
+}
+
+/** Tests whether a value equals one of these, in time that does not grow with their number. */
+export function membership(allowed: readonly unknown[]): (value: unknown, pass: Pass) => boolean {
+  const leaves = new Set(allowed.map(exact));
+  const byHash = new Map<number, unknown[]>();
+  for (const each of allowed.filter((each) => Object(each) === each)) {
+    const hash = hashOf(each, newPass());
+    byHash.set(hash, [...(byHash.get(hash) ?? []), each]);
+  }
+  return (value, pass) =>
+    typeof value === 'object' && value !== null
+      ? byHash.size > 0 && (byHash.get(hashOf(value, pass)) ?? []).some((each) => areEqual(each, value))
+      : leaves.has(exact(value));
 }
 
 /** The indexes of the first two equal items, found by hashing. */

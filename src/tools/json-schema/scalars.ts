@@ -5,7 +5,7 @@ import type { Keywords } from '../../schema/keywords.js';
 import { readPattern } from '../patterns/dialects.js';
 import { safeMatcher } from '../patterns/matcher.js';
 import { type Check, fail, isNumeric, sizeChecks } from './check.js';
-import { areEqual, exact } from './equality.js';
+import { membership } from './equality.js';
 
 type Numeric = number | bigint;
 
@@ -40,12 +40,10 @@ export function literalChecks(schema: Keywords): Check[] {
 }
 
 function among(allowed: readonly unknown[], words: string, shown: unknown): Check {
-  const leaves = new Set(allowed.map(exact));
-  const containers = allowed.filter((each) => typeof each === 'object');
+  const isAllowed = membership(allowed);
   let message: string | undefined;
   return (value, pass) => {
-    if (typeof value === 'object' ? containers.some((each) => areEqual(each, value)) : leaves.has(exact(value)))
-      return true;
+    if (isAllowed(value, pass)) return true;
     if (pass.violations === undefined) return false;
     message ??= `${words} ${shorten(encodeJson(shown), 300)}`;
     return fail(pass, message);

@@ -3,6 +3,7 @@ import type { Keywords } from '../../schema/keywords.js';
 import { isOnlyReference, type Located, locate, resourceOf, splitReference } from '../../schema/references.js';
 import type { Violation } from '../violations.js';
 import { arrayChecks } from './arrays.js';
+import { candidateFinder } from './candidates.js';
 import { ANYTHING, allOf, type Check, fail, holds, isNumeric, newPass, type Pass } from './check.js';
 import { combinationChecks, withUnevaluated } from './combinations.js';
 import { entriesOf, objectChecks } from './objects.js';
@@ -35,6 +36,7 @@ export function jsonValidator(schema: unknown): JsonValidator {
  */
 export class JsonValidator {
   readonly #top = newScope(new Map());
+  readonly #finders = new Map<unknown[], (value: unknown) => unknown[]>();
 
   constructor(readonly root: Keywords) {}
 
@@ -51,6 +53,13 @@ export class JsonValidator {
   /** Whether a value meets one part of the schema. Questions about one value share a pass. */
   accepts(part: unknown, value: unknown, pass: Pass): boolean {
     return holds(this.#compile(part, this.#top), value, pass);
+  }
+
+  /** What gives the branches of a union that a value may meet. */
+  candidatesAmong(branches: unknown[]): (value: unknown) => unknown[] {
+    const finder = this.#finders.get(branches) ?? candidateFinder(this.root, branches);
+    this.#finders.set(branches, finder);
+    return finder;
   }
 
   /** Whether a value is of a part's type and has its tags, so that it was probably meant for it. */
@@ -92,7 +101,7 @@ export class JsonValidator {
       ...only(Array.isArray, arrayChecks(schema, compile)),
       ...only(isRecord, objectChecks(schema, compile)),
       ...this.#references(schema, scope),
-      ...combinationChecks(schema, compile, (part, value) => this.resembles(part, value)),
+      ...combinationChecks(schema, compile, this),
     ];
     const type = typeCheck(schema);
     return withUnevaluated(allOf(type ? [type, ...checks] : checks), schema, compile);
