@@ -7,7 +7,7 @@ import { python } from './python.js';
 
 /**
  * A source of programs has a `language`, its `backends`, and `open(backend, options)`, which resolves to:
- * - `programs`: a list of `{ name, code }`, each perhaps with more for `resolve` in `request`
+ * - `programs`: a list of `{ name, code }`, each perhaps with `mayBePlain`, and more for `resolve` in `request`
  * - `runtimeOptions`: more for `createRuntime`
  * - `runPlain(program)`: resolves to `{ ok, output }`, or to nothing if the program cannot be used
  * - `testsOf({ ok, output }, program)`: a Map from the name of each test in it to `{ passed, text }`
@@ -20,7 +20,7 @@ const TARGET = 0.999;
 const { values: options } = parseArgs({
   options: {
     backends: { type: 'string', default: 'cpython,pyodide,node' },
-    modes: { type: 'string', default: 'fresh,retained' },
+    modes: { type: 'string', default: 'fresh,retained,realm' },
     only: { type: 'string', default: '' },
     slice: { type: 'string' },
     seed: { type: 'string', default: '1' },
