@@ -86,7 +86,8 @@ class Mender {
   #mendChoice(branches: unknown[], value: unknown): unknown {
     const candidates = this.validator.candidatesAmong(branches)(value);
     if (candidates.some((branch) => this.#accepts(branch, value))) return value;
-    const likely = candidates.filter((branch) => this.validator.resembles(branch, value));
+    const likely =
+      candidates.length === 1 ? candidates : candidates.filter((branch) => this.validator.resembles(branch, value));
     let closest = value;
     for (const branch of likely.length > 0 ? likely : branches) {
       const mended = this.mend(branch, value);

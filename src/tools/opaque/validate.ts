@@ -7,7 +7,7 @@ import { within } from '../../core/process/time-limit.js';
 import { jsonValidator } from '../json-schema/validator.js';
 import { toJsonSchema } from '../schemas.js';
 import { type Parse, toViolation, validateWith } from '../standard.js';
-import { LARGE_BYTES } from '../steps.js';
+import { LARGE_BYTES, letOthersRun } from '../steps.js';
 import { MOST_LISTED, refusal, type Validated, type Violation } from '../violations.js';
 import { Sample } from './sample.js';
 
@@ -42,6 +42,7 @@ export function validateOpaque(schema: Opaque, value: unknown, minBytes: number)
  * library, as it drops a pattern's flags, and may be laxer, as it cannot state a check that is a function.
  */
 async function certainFaults(parse: Parse, value: unknown, suspected: Violation[]): Promise<Violation[] | undefined> {
+  await letOthersRun();
   const first = suspected[0]?.path;
   const sample = new Sample(value, first ?? []);
   const limitMs = SUSPECTED_MS + sample.members * MS_PER_SAMPLED_MEMBER;
