@@ -1,4 +1,4 @@
-import { inspect } from 'node:util';
+import { showValue } from './errors.js';
 
 /** Names one conversation. Equal strings are one agent, and objects are told apart by identity. */
 export type AgentId = string | object;
@@ -27,6 +27,6 @@ function isName(agent: AgentId): agent is string {
   if (typeof agent === 'string') return true;
   if (Object(agent) === agent) return false;
   throw new TypeError(
-    `agent is ${inspect(agent)}. Pass a string, or an object, which is told from others by identity.`,
+    `agent is ${showValue(agent)}. Pass a string, or an object, which is told from others by identity.`,
   );
 }

@@ -1,4 +1,4 @@
-import { inspect } from 'node:util';
+import { inspect, types } from 'node:util';
 
 /** Thrown by a tool that cannot tell whether its effect happened, as when a connection breaks in mid-request. */
 export class OutcomeUnknownError extends Error {
@@ -12,10 +12,15 @@ export function messageOf(thrown: unknown): string {
     const message = (thrown as { message?: unknown } | null | undefined)?.message;
     if (typeof message === 'string' && message !== '') return message;
     // An error's stack is the host's own business.
-    return thrown instanceof Error ? thrown.name : inspect(thrown, { depth: 3 });
+    return thrown instanceof Error ? thrown.name : showValue(thrown);
   } catch {
     return 'an error that cannot be read';
   }
+}
+
+/** A host's value, for an error. Node would print a promise with its async context, which may hold a user's secrets. */
+export function showValue(value: unknown): string {
+  return types.isPromise(value) ? 'a promise' : inspect(value, { depth: 3 });
 }
 
 export function codeOf(thrown: unknown): unknown {

@@ -1,7 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { inspect } from 'node:util';
-import { messageOf } from '../core/errors.js';
+import { messageOf, showValue } from '../core/errors.js';
 import { checkKeys } from '../core/options.js';
 import { isInside } from '../core/paths.js';
 import { type PtcRunRequest, type PtcRunSpec, SANDBOX_MODES, type SandboxPolicy } from '../core/runtime.js';
@@ -78,5 +77,5 @@ function realFolder(option: string, path: string | undefined): string | undefine
 }
 
 function refuse(option: string, value: unknown, wanted: string): never {
-  throw new TypeError(`${option} is ${inspect(value)}. Pass ${wanted}.`);
+  throw new TypeError(`${option} is ${showValue(value)}. Pass ${wanted}.`);
 }

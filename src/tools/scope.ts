@@ -1,4 +1,4 @@
-import { inspect } from 'node:util';
+import { showValue } from '../core/errors.js';
 import { isRecord } from '../core/json/value.js';
 
 /** Which tools an agent has. Each list holds tool names, or patterns of them. */
@@ -12,7 +12,7 @@ export interface ToolScope {
 /** A scope that is misspelt, or is a promise of one, would hide nothing. */
 export function checkScope(scope: ToolScope): ToolScope {
   if (!isRecord(scope) || 'then' in scope) {
-    throw new TypeError(`A scope is an object with "allow" and "deny", given at once. This is ${inspect(scope)}.`);
+    throw new TypeError(`A scope is an object with "allow" and "deny", given at once. This is ${showValue(scope)}.`);
   }
   const isEntry = (entry: unknown): boolean => typeof entry === 'string' || entry instanceof RegExp;
   for (const [key, names] of Object.entries(scope)) {

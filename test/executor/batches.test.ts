@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { defineTool, imageSchema, PtcExecutor, ToolImage, ToolRegistry } from '../../src/index.js';
@@ -198,5 +199,13 @@ describe.each(languages)('$name', async (backend) => {
 
   test('a list of calls with a gap in it is refused', async () => {
     await expect(harness(runtime, []).executor.execute({ calls: [null] })).rejects.toThrow('execute needs calls');
+  });
+
+  test("a promise in the wrong place is not printed with its caller's async context", async () => {
+    const { text } = await new AsyncLocalStorage().run({ token: 'hunter2' }, () =>
+      harness(runtime, [], { sandboxPolicy: { workspaceRoot: Promise.resolve('.') } }).run('1'),
+    );
+    expect(text).toContain('workspaceRoot is a promise.');
+    expect(text).not.toContain('hunter2');
   });
 });

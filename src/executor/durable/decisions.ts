@@ -1,4 +1,4 @@
-import { inspect } from 'node:util';
+import { showValue } from '../../core/errors.js';
 import { packValue, unpackValue } from '../../core/json/pack.js';
 import { isPlainObject, isRecord } from '../../core/json/value.js';
 import type { BatchKey, RunStore, StoredBatch } from '../../core/store.js';
@@ -16,7 +16,7 @@ export function checkDecisions(given: Readonly<Record<string, Approval>>): Map<s
       const { approved, reason } = isRecord(answer) ? answer : { approved: answer, reason: undefined };
       if (typeof approved === 'boolean' && (reason === undefined || typeof reason === 'string'))
         return [id, { approved, reason }];
-      throw new TypeError(`The decision on ${id} is ${inspect(answer)}. Pass true, false or { approved, reason }.`);
+      throw new TypeError(`The decision on ${id} is ${showValue(answer)}. Pass true, false or { approved, reason }.`);
     }),
   );
 }
