@@ -23,7 +23,9 @@ export interface PtcContext extends Hooks {
    * Where programs start. It is also their workspace, unless `sandboxPolicy` names another.
    * By default they have none.
    */
-  workingDirectory?: string | { of(agent: AgentId | undefined): string | undefined }['of'];
+  workingDirectory?:
+    | string
+    | { of(agent: AgentId | undefined): string | undefined | Promise<string | undefined> }['of'];
   /** The standing policy. Its mode defaults to the runtime's. */
   sandboxPolicy?: Partial<SandboxPolicy>;
   /** The widest sandbox that a program may ask `approve` for. By default it cannot ask. */

@@ -136,7 +136,7 @@ export class Run {
       const retains = this.toolbox.ctx.ptcRuntime.retainsState && escalation === undefined;
       if (retains && !endTurn) this.notes.push(NO_VARIABLES);
       const owner = retains && endTurn ? this.agent.ownerIn(this.toolbox) : undefined;
-      const setting = settingOf(this, escalation, owner);
+      const setting = await settingOf(this, escalation, owner);
       // A nested run does not wait, since the holder may be waiting for it.
       if (this.journal && owner && this.ancestors.length === 0)
         endSharedTurn = await takeSharedTurn(this, this.journal.pass).catch(this.journal.pass.fail);

@@ -1,5 +1,6 @@
 // Where a program runs, and what it may reach.
 import { existsSync, realpathSync } from 'node:fs';
+import { untilAborted } from '../core/async.js';
 import { isInside } from '../core/paths.js';
 import { type PtcRunRequest, SANDBOX_MODES, type SandboxMode, type SandboxPolicy } from '../core/runtime.js';
 import type { RunStore } from '../core/store.js';
@@ -10,10 +11,17 @@ import type { Toolbox } from './toolbox.js';
 
 export type RunSetting = Pick<PtcRunRequest, 'cwd' | 'sandboxPolicy' | 'stateOwner'>;
 
-export function settingOf(run: Run, escalation: SandboxMode | undefined, stateOwner: object | undefined): RunSetting {
+export async function settingOf(
+  run: Run,
+  escalation: SandboxMode | undefined,
+  stateOwner: object | undefined,
+): Promise<RunSetting> {
   const { workingDirectory, sandboxPolicy } = run.toolbox.ctx;
   const { agentId, pass } = run.caller;
-  const cwd = typeof workingDirectory === 'function' ? workingDirectory(agentId) : workingDirectory;
+  const cwd =
+    typeof workingDirectory === 'function'
+      ? await untilAborted(Promise.resolve(workingDirectory(agentId)), run.signal)
+      : workingDirectory;
   checkStoreIsOutside(pass?.setup.store, sandboxPolicy?.workspaceRoot ?? cwd);
   const standing = standingPolicy(run);
   return { cwd, sandboxPolicy: standing && { ...standing, mode: escalation ?? standing.mode }, stateOwner };

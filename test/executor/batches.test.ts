@@ -5,6 +5,7 @@ import { defineTool, imageSchema, PtcExecutor, ToolImage, ToolRegistry } from '.
 import { SMALL_PNG } from '../../src/testing/conformance/programs.js';
 import { languages, sharedRuntime } from '../support/backends.js';
 import { deferred, errorOf, harness, readTool, textOf, together, tool, untilCancelled } from '../support/executor.js';
+import { folderWith } from '../support/system.js';
 
 const add = defineTool({
   name: 'add',
@@ -199,6 +200,12 @@ describe.each(languages)('$name', async (backend) => {
 
   test('a list of calls with a gap in it is refused', async () => {
     await expect(harness(runtime, []).executor.execute({ calls: [null] })).rejects.toThrow('execute needs calls');
+  });
+
+  test("workingDirectory may take its time over an agent's folder", async () => {
+    const workingDirectory = async (agent) => folderWith({ name: agent });
+    const source = ['return open("name").read()', 'return require("fs").readFileSync("name", "utf8")'];
+    expect((await harness(runtime, [], { workingDirectory }).run(source, { agent: 'ada' })).run.value).toBe('ada');
   });
 
   test("a promise in the wrong place is not printed with its caller's async context", async () => {

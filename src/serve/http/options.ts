@@ -62,7 +62,7 @@ export interface McpHandlerOptions extends Omit<PtcContext, 'scope' | 'workingDi
   /** Which tools a tenant has. It must answer at once. */
   scope?(tenant: string): ToolScope | undefined;
   /** Where programs start, and what they may read. Tenants share a folder unless a function gives each its own. */
-  workingDirectory?: string | ((tenant: string) => string | undefined);
+  workingDirectory?: string | ((tenant: string) => string | undefined | Promise<string | undefined>);
   /** The endpoint's address as clients know it. Links to files start with it. By default, each request's own. */
   url?: string;
   /** The names that `Host` and `Origin` may have, beside loopback's and that of `url`. */
