@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import type { AgentId } from '../core/agent-id.js';
 import { onAbort } from '../core/async.js';
 import type { Content } from '../core/content.js';
-import { isRecord } from '../core/json/value.js';
 import type { SandboxMode } from '../core/runtime.js';
 import type { RunStore } from '../core/store.js';
 import type { Prompt } from '../prompt/assemble.js';
@@ -20,7 +19,7 @@ import { type Attempt, Batches } from './durable/batches.js';
 import { checkDecisions } from './durable/decisions.js';
 import { Events } from './events.js';
 import { Prompts } from './prompts.js';
-import type { ExecuteRequest, ResumeRequest } from './requests.js';
+import { checkModelCalls, type ExecuteRequest, type ResumeRequest } from './requests.js';
 import type { BatchResult, ModelCall, PausedBatch } from './results.js';
 import { Run } from './run.js';
 import { standingMode } from './setting.js';
@@ -86,8 +85,7 @@ export class PtcExecutor implements AsyncDisposable {
   async execute(request: ExecuteRequest): Promise<BatchResult> {
     const { calls, agent: agentId, locals, sideBySide, id = randomUUID() } = request;
     this.#disposed.signal.throwIfAborted();
-    if (!Array.isArray(calls) || calls.some((call) => !isRecord(call)))
-      throw new TypeError('execute needs calls: a list of { id, name, arguments }.');
+    checkModelCalls(calls);
     const agent = this.#agents.of(agentId);
     if (this.#batches) {
       const mode = standingMode(agent, this.#toolbox);

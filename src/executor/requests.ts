@@ -1,4 +1,5 @@
 import type { AgentId } from '../core/agent-id.js';
+import { isRecord } from '../core/json/value.js';
 import type { Approval } from './hooks.js';
 import type { ModelCall } from './results.js';
 
@@ -29,4 +30,12 @@ export interface ResumeRequest extends Omit<ExecuteRequest, 'calls'> {
   id: string;
   /** By approval id. They may answer only some of what the batch waits for. */
   decisions?: Readonly<Record<string, Approval>>;
+}
+
+/** A call that is still in its provider's own shape is the host's mistake, which the model could not mend. */
+export function checkModelCalls(calls: unknown): void {
+  const isCall = (call: unknown): boolean =>
+    isRecord(call) && typeof call.name === 'string' && ('arguments' in call || !('input' in call || 'args' in call));
+  if (!Array.isArray(calls) || !calls.every(isCall))
+    throw new TypeError('execute needs calls: a list of { id, name, arguments }.');
 }

@@ -199,7 +199,9 @@ describe.each(languages)('$name', async (backend) => {
   });
 
   test('a list of calls with a gap in it is refused', async () => {
-    await expect(harness(runtime, []).executor.execute({ calls: [null] })).rejects.toThrow('execute needs calls');
+    const [name, input] = ['run_code', { code: '1' }];
+    for (const call of [null, { id: 'a', function: { name, arguments: input } }, { id: 'a', name, input }])
+      await expect(harness(runtime, []).executor.execute({ calls: [call] })).rejects.toThrow('execute needs calls');
   });
 
   test("workingDirectory may take its time over an agent's folder", async () => {
