@@ -27,6 +27,11 @@ export interface SharedOptions<Tools, Locals> extends Omit<PtcContext, 'tools'> 
    * @default none
    */
   concurrencySafe?: readonly string[];
+  /**
+   * The tools that change something. When a program fails, the model is told not to repeat their completed calls.
+   * @default none
+   */
+  hasEffects?: readonly string[];
   /** The conversation's id, or a function that finds it. Retained variables and paused programs belong to it. */
   agent?: string | ((locals: Locals) => string | undefined);
   /** Gets the files that a program hands to the user. Without it, the model is told that they were dropped. */
@@ -56,11 +61,11 @@ export class CodeTool<Locals> {
   readonly #options: SharedOptions<Tool[], Locals>;
 
   constructor(options: SharedOptions<Tool[], Locals>, config?: PtcConfig) {
-    const { tools, concurrencySafe = [], agent, onFiles: _, ...ctx } = options;
+    const { tools, concurrencySafe = [], hasEffects = [], agent, onFiles: _, ...ctx } = options;
     this.#options = options;
     this.store = ctx.store;
     const approve = ctx.approve ?? (ctx.store && ((): 'pause' => 'pause'));
-    this.executor = new PtcExecutor({ ...ctx, approve, tools: markSafe(tools, concurrencySafe) }, config);
+    this.executor = new PtcExecutor({ ...ctx, approve, tools: marked(tools, { concurrencySafe, hasEffects }) }, config);
     const prompt = this.executor.prompt(typeof agent === 'string' ? agent : undefined);
     const { name, parameters } = prompt.tools[0] as ModelTool;
     this.name = name;
@@ -134,12 +139,19 @@ function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 12);
 }
 
-function markSafe(tools: Tool[] | ToolRegistry, names: readonly string[]): Tool[] | ToolRegistry {
-  if (tools instanceof ToolRegistry) {
-    if (names.length === 0) return tools;
-    throw new TypeError("Leave out concurrencySafe: a registry's tools say so themselves, with isConcurrencySafe.");
+type Marks = Record<'concurrencySafe' | 'hasEffects', readonly string[]>;
+
+function marked(tools: Tool[] | ToolRegistry, marks: Marks): Tool[] | ToolRegistry {
+  for (const [option, names] of Object.entries(marks).filter(([, names]) => names.length > 0)) {
+    if (tools instanceof ToolRegistry)
+      throw new TypeError(`Leave out ${option}: a registry's tools say so themselves.`);
+    const unknown = names.find((name) => !tools.some((tool) => tool.name === name));
+    if (unknown) throw new TypeError(`${option} names ${JSON.stringify(unknown)}, which is not among the tools.`);
   }
-  const unknown = names.find((name) => !tools.some((tool) => tool.name === name));
-  if (unknown) throw new TypeError(`concurrencySafe names ${JSON.stringify(unknown)}, which is not among the tools.`);
-  return tools.map((tool) => ({ ...tool, isConcurrencySafe: names.includes(tool.name) }));
+  if (tools instanceof ToolRegistry) return tools;
+  return tools.map((tool) => ({
+    ...tool,
+    isConcurrencySafe: marks.concurrencySafe.includes(tool.name),
+    hasEffects: marks.hasEffects.includes(tool.name) || undefined,
+  }));
 }

@@ -102,6 +102,14 @@ test('a tool keeps its need for approval, and is denied where nobody can give it
   expect(paid).toEqual([1, 20]);
 });
 
+test('the model is told not to repeat the calls of the tools that hasEffects names', async () => {
+  const made = tool({ inputSchema: z.object({}), execute: () => 1 });
+  const run_code = await createCodeTool({ ptcRuntime, tools: { book: made, look: made }, hasEffects: ['book'] });
+  const { output } = await converse(run_code, 'await tools.look()\nawait tools.book()\n1 / 0');
+  expect(JSON.stringify(output)).toMatch(/do not repeat\), 1: book.*Ran, 1: look/);
+  await expect(createCodeTool({ ptcRuntime, tools: {}, hasEffects: ['book'] })).rejects.toThrow('not among the tools');
+});
+
 test("conversations overlap, and each one's tools get its own messages", async () => {
   const both = deferred();
   let arrived = 0;
