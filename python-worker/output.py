@@ -31,7 +31,8 @@ class Output(io.RawIOBase):
         for name, raw in (("stdout", self), ("stderr", Output(self._link, "<stderr>", 2))):
             stream = io.TextIOWrapper(raw, "utf-8", "backslashreplace", "\n", write_through=True)
             vars(stream)["mode"] = "w"
-            sys.__dict__.update({name: stream, f"__{name}__": stream})
+            setattr(sys, name, stream)
+            setattr(sys, f"__{name}__", stream)
         plain, stdout, write = builtins.print, sys.stdout, self.write
 
         def print(*values: object, sep: Any = " ", end: Any = "\n", **options: Any) -> None:
