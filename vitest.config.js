@@ -8,6 +8,7 @@ export default defineConfig({
   resolve: { alias: aiSdk ? { 'ai/test': `${aiSdk}/dist/test/index.js`, ai: `${aiSdk}/dist/index.js` } : {} },
   test: {
     include: ['test/**/*.test.ts'],
+    globalSetup: 'test/support/setup.ts',
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000 } },

@@ -1,20 +1,8 @@
-import { afterAll, onTestFinished } from 'vitest';
+import { afterAll, inject, onTestFinished } from 'vitest';
 import { createRuntime } from '../../src/index.js';
 import { runOn } from '../../src/testing/conformance/kit.js';
 
-export const pythonBin = process.env.POLYPTC_TEST_PYTHON ?? 'python3';
-
-async function canConfineCPython() {
-  const runtime = await createRuntime({ language: 'python', backend: 'cpython', pythonBin }).catch(() => undefined);
-  const result = runtime && (await runOn(runtime)('return 1'));
-  await runtime?.dispose();
-  return result?.value === 1;
-}
-
-export const hasCPython = await canConfineCPython();
-if (!hasCPython && process.env.POLYPTC_TEST_PYTHON && !process.env.POLYPTC_TEST_PYTHON.includes('absent')) {
-  throw new Error(`${pythonBin} cannot be confined here`);
-}
+export const { pythonBin, hasCPython } = inject('python');
 
 export const cpython = { name: 'cpython', options: { language: 'python', backend: 'cpython', pythonBin } };
 
