@@ -17,19 +17,16 @@ export const nodes = sandboxes.map((portable) => onNode('node', 'typescript', po
 const every = [...(hasCPython ? [cpython] : []), ...pyodides, ...nodes];
 const pattern = process.env.POLYPTC_TEST_BACKENDS;
 
-/**
- * Those that POLYPTC_TEST_BACKENDS matches. A Pyodide worker costs a hundred times what a CPython one does, so by default
- * it is left to the conformance suite and its own tests, unless it is the only Python here.
- */
-export const backends = every.filter((backend) =>
-  pattern === undefined ? !(hasCPython && pyodides.includes(backend)) : new RegExp(pattern).test(backend.name),
-);
-/** Each Python once, and at least one. */
-export const pythons = hasCPython ? [cpython, ...backends.filter((each) => each === pyodides[0])] : pyodides;
-/** What the conformance suite runs on. */
-export const conforming = pattern === undefined ? [...new Set([...backends, pyodides.at(-1)])] : backends;
+const matching = pattern && every.filter(({ name }) => new RegExp(pattern).test(name));
+
 /** One backend for each language. */
-export const languages = [pythons[0], nodes[0]];
+export const languages = [hasCPython ? cpython : pyodides[0], nodes[0]];
+/** Those that POLYPTC_TEST_BACKENDS matches. By default the others are left to conformance and their own tests. */
+export const backends = matching || languages;
+/** What the conformance suite runs on. */
+export const conforming = matching || [...new Set([...languages, pyodides.at(-1), nodes.at(-1)])];
+/** Each Python once, and at least one. */
+export const pythons = [...new Set([languages[0], ...backends.filter((each) => each === pyodides[0])])];
 
 /** A runtime that is disposed of after the current test. */
 export async function ownRuntime(backend, options = {}) {
