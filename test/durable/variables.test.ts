@@ -88,7 +88,7 @@ describe.each([...new Set([...languages, ...pythons])])('$name', async (backend)
     expect([run.failure, paid]).toEqual([undefined, [{ x: 1 }]]);
   });
 
-  describe.skipIf(backend.name === 'pyodide')('the model is told that they are gone', () => {
+  describe.skipIf(backend.options.backend === 'pyodide')('the model is told that they are gone', () => {
     const gone = { value: 'gone', notes: [expect.stringContaining('could not be rebuilt')] };
 
     test('if a program prints something else the second time', async () => {
