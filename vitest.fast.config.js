@@ -6,6 +6,8 @@ export default defineConfig({
   ...all,
   test: {
     ...all.test,
+    // Where it is the only Python, Pyodide would take most of the time.
+    testNamePattern: /^(?!.*pyodide)/,
     include: [
       'test/layers.test.ts',
       'test/core/*.test.ts',
