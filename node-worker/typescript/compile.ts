@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import process from 'node:process';
 import { createContext, runInContext } from 'node:vm';
-import { within } from '../../src/core/process/time-limit.js';
+import { resultWithin } from '../../src/core/process/time-limit.js';
 import type { Compiled } from '../../src/core/protocol/compiled.js';
 import type { ErrorFacts } from '../../src/core/protocol/facts.js';
 import type { CompileOptions } from '../../src/core/typescript/compile.js';
@@ -26,5 +26,5 @@ export function compileHere({ request: { program, name, keep }, targets }: Run):
   runInContext(`(() => {${readFileSync(compilerPath, 'utf8')}\n})()`, context);
   const { compile, TOO_DEEP } = context.module.exports;
   const limitMs = LIMIT_MS.base + program.length * LIMIT_MS.perCharacter;
-  return within(limitMs, () => compile(program, options)) ?? TOO_DEEP;
+  return resultWithin(limitMs, () => compile(program, options)) ?? TOO_DEEP;
 }

@@ -48,7 +48,7 @@ export function runAtMost(limitMs: number, work: () => void): number {
 }
 
 /** What `work` gives or throws, or undefined if it had to be stopped. */
-export function within<Result>(limitMs: number, work: () => Result): Result | undefined {
+export function resultWithin<Result>(limitMs: number, work: () => Result): Result | undefined {
   let outcome: (() => Result) | undefined;
   runAtMost(limitMs, () => {
     try {

@@ -3,7 +3,7 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { ignore } from '../../core/async.js';
 import type { JsonPath } from '../../core/json/value.js';
-import { within } from '../../core/process/time-limit.js';
+import { resultWithin } from '../../core/process/time-limit.js';
 import { jsonValidator } from '../json-schema/validator.js';
 import { toJsonSchema } from '../schemas.js';
 import { type Parse, toViolation, validateWith } from '../standard.js';
@@ -29,11 +29,11 @@ export function validateOpaque(schema: Opaque, value: unknown, minBytes: number)
   const isSmall = minBytes < LARGE_BYTES;
   if (isSmall && isHarmless(value, HARMLESS.depth)) return whole();
   const limited = (): Validated | Promise<Validated> =>
-    within(LIMIT.ms + minBytes * LIMIT.msPerByte, whole) ?? refusal([{ path: [], message: TOO_SLOW }]);
+    resultWithin(LIMIT.ms + minBytes * LIMIT.msPerByte, whole) ?? refusal([{ path: [], message: TOO_SLOW }]);
   const suspected = jsonValidator(toJsonSchema(schema, 'input')).violations(value);
   if (isSmall && suspected.length === 0) return limited();
   // The library's own words are better than its JSON Schema's, if it gives them quickly.
-  const quick = isSmall ? within(SUSPECTED_MS, whole) : undefined;
+  const quick = isSmall ? resultWithin(SUSPECTED_MS, whole) : undefined;
   return quick ?? certainFaults(parse, value, suspected).then((faults) => (faults ? refusal(faults) : limited()));
 }
 
@@ -46,7 +46,7 @@ async function certainFaults(parse: Parse, value: unknown, suspected: Violation[
   const first = suspected[0]?.path;
   const sample = new Sample(value, first ?? []);
   const limitMs = SUSPECTED_MS + sample.members * MS_PER_SAMPLED_MEMBER;
-  const parsing = within(limitMs, async () => parse(sample.value));
+  const parsing = resultWithin(limitMs, async () => parse(sample.value));
   if (parsing === undefined) return first && suspected;
   // A transform may throw on a sample, and not on the whole.
   const { issues = [] } = (await parsing.catch(ignore)) ?? {};
