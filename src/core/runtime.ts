@@ -191,8 +191,8 @@ export interface RunOptions extends RunObserver {
   /** Asked of each file that the program attaches, as it arrives. With `false`, the file is dropped. */
   admitsFile?(): boolean;
   /**
-   * With this, a program that is certain to fail is refused before it runs. The runtime judges names, and asks
-   * this about each call that the program is sure to make. A returned text says why the call would fail.
+   * With this, a program with a mistake that it does not guard is refused before it runs. The runtime judges names,
+   * and asks this about each call that the program does not guard. A returned text says why the call would fail.
    */
   check?(call: SurveyedCall): string | undefined | Promise<string | undefined>;
 }
