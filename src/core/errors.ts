@@ -18,9 +18,12 @@ export function messageOf(thrown: unknown): string {
   }
 }
 
-/** A host's value, for an error. Node would print a promise with its async context, which may hold a user's secrets. */
+// Node keeps the async context of a promise or a timer under these symbols, and prints it. It may hold a user's secrets.
+const FROM_ASYNC_CONTEXT = /\[?Symbol\((?:kResourceStore|kAsyncContextFrame|context_frame)\).*/s;
+
+/** A host's value, for an error. */
 export function showValue(value: unknown): string {
-  return types.isPromise(value) ? 'a promise' : inspect(value, { depth: 3 });
+  return types.isPromise(value) ? 'a promise' : inspect(value, { depth: 3 }).replace(FROM_ASYNC_CONTEXT, '...');
 }
 
 export function codeOf(thrown: unknown): unknown {

@@ -210,6 +210,17 @@ describe.each(languages)('$name', async (backend) => {
     expect((await harness(runtime, [], { workingDirectory }).run(source, { agent: 'ada' })).run.value).toBe('ada');
   });
 
+  test('a promise or a timer inside what a tool throws is not printed with its async context', async () => {
+    for (const make of [() => Promise.resolve(), () => setTimeout(() => {})]) {
+      const failing = tool('t', () => Promise.reject({ status: 502, pending: make() }));
+      const { text } = await new AsyncLocalStorage().run({ token: 'hunter2' }, () =>
+        harness(runtime, [failing]).run(errorOf('tools.t()')),
+      );
+      expect(text).toContain('status: 502');
+      expect(text).not.toContain('hunter2');
+    }
+  });
+
   test("a promise in the wrong place is not printed with its caller's async context", async () => {
     const { text } = await new AsyncLocalStorage().run({ token: 'hunter2' }, () =>
       harness(runtime, [], { sandboxPolicy: { workspaceRoot: Promise.resolve('.') } }).run('1'),
