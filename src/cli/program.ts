@@ -28,8 +28,18 @@ function withSources(command: Command): Command {
     .option('--tools <module>', 'a module whose default export is a list of tools (repeatable)', collect);
 }
 
+function withLists(command: Command): Command {
+  return command
+    .option(
+      '--allow <names>',
+      'offer only these tools: names or patterns with *, and commas between (repeatable)',
+      collect,
+    )
+    .option('--deny <names>', 'withhold these tools, allowed or not (repeatable)', collect);
+}
+
 function withCatalogs(command: Command): Command {
-  return withSources(command)
+  return withLists(withSources(command))
     .option('--catalog <file>', 'a saved tools/list result (repeatable)', collect)
     .addOption(
       new Option('--sdk <mode>', 'declarations, or an index of them (default: auto)').choices([
@@ -119,14 +129,8 @@ export function createProgram(): Command {
       process.exitCode = await (await import('./commands/golden.js')).golden(action, flags);
     });
 
-  const serve = withRuntime(program.command('serve'), 'python')
+  const serve = withLists(withRuntime(program.command('serve'), 'python'))
     .description('be an MCP server, on stdio or HTTP, whose run_code reaches your tools')
-    .option(
-      '--allow <names>',
-      'serve only these tools: names or patterns with *, and commas between (repeatable)',
-      collect,
-    )
-    .option('--deny <names>', 'withhold these tools, allowed or not (repeatable)', collect)
     .option('--ask <names>', "put each call of these tools to the client's user first (repeatable)", collect)
     .option('--retain-state', "keep each program's variables for the conversation's later ones");
   withHttp(serve, duration)

@@ -6,25 +6,32 @@ import type { PromptOptions } from '../prompt/options.js';
 import { originsOf } from '../prompt/origins.js';
 import { promptSource, type RenderRequest } from '../prompt/render.js';
 import { requireSource, type SourceFlags, withTools } from './sources.js';
+import { type ListFlags, ToolLists } from './tool-lists.js';
 
-export interface PromptFlags extends SourceFlags {
+export interface PromptFlags extends SourceFlags, ListFlags {
   sdk?: PromptOptions['sdk'];
   retainState?: boolean;
   packages?: string[];
 }
 
-type Offered = Pick<RenderRequest, 'resourceSources'> & { tools: readonly Tool[] };
+type Offered = Pick<RenderRequest, 'resourceSources' | 'canAttach'> & { tools: readonly Tool[] };
 
 /** The tools as they are now. Their servers are closed again, so they cannot be called. */
-export function readTools(flags: SourceFlags): Promise<Offered> {
+export function readTools(flags: PromptFlags): Promise<Offered> {
   requireSource(flags);
   // A prompt with a server missing would be wrong.
   const mcpOptions = { strict: true };
   return withTools({ ...flags, mcpOptions }, ({ tools, rules }) => {
+    const lists = new ToolLists(flags);
+    const slip = lists.findSlip(tools, []);
+    if (slip) throw slip;
+    const agent = {};
+    tools.setScope(agent, lists.scope);
     const scope = rules.scope?.(undefined);
     return {
-      tools: tools.visible(undefined, scope),
-      resourceSources: originsOf(tools.resourceReaders(undefined, scope)),
+      tools: tools.visible(agent, scope),
+      resourceSources: originsOf(tools.resourceReaders(agent, scope)),
+      canAttach: tools.admits('attach', agent, scope),
     };
   });
 }

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { renderPrompt } from '../../src/index.js';
 import { toMatchGolden, updateGolden } from '../../src/testing/index.js';
 import { folderWith, library, polyptc, root } from '../support/system.js';
 
@@ -28,6 +29,19 @@ test('the packages that an update names are pinned, and a check remembers them',
   const { cwd, golden } = await pinned('--packages', 'polars');
   expect(readFileSync(join(cwd, 'golden/python/prompt.txt'), 'utf8')).toContain('polars');
   expect((await golden('check')).exitCode).toBe(0);
+});
+
+test('--allow and --deny choose what is pinned and rendered, as they do for serve', async () => {
+  const lists = ['--allow', 'ba*,attach', '--deny', 'attach'];
+  const { cwd, golden } = await pinned(...lists);
+  const prompt = readFileSync(join(cwd, 'golden/python/prompt.txt'), 'utf8');
+  const tools = JSON.parse(shop).tools.filter(({ name }) => name === 'bash');
+  expect(prompt).toBe(`${renderPrompt({ language: 'python', tools, canAttach: false }).system}\n`);
+  expect((await polyptc(['render', '--catalog', 'tools.json', ...lists], { cwd })).stdout).toBe(prompt);
+  expect(await golden('check', '--deny', 'bsh')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('--deny bsh matches no tool'),
+  });
 });
 
 test.each(['full', 'auto'])("sdk %s: a source's notes and groups do not make a prompt unstable", (sdk) => {
