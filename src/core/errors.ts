@@ -30,5 +30,8 @@ export function codeOf(thrown: unknown): unknown {
   return (thrown as { code?: unknown } | null | undefined)?.code;
 }
 
+/** A run's `cwd` or workspace cannot be used. Only the host's developer can mend that. */
+export class WorkspaceError extends TypeError {}
+
 /** Thrown by a tool that did its work, but cannot read what came back. */
 export class UnreadableResultError extends Error {}

@@ -10,6 +10,8 @@ import type { Run } from './run.js';
 import { isWider, standingPolicy } from './setting.js';
 
 const ESCALATE = 'If this needs a wider sandbox, ask for it with sandbox_permissions and a justification.';
+const BAD_WORKSPACE =
+  "code run failed: the host's workspace folder cannot be used, so no program can run. The fault is in the host's settings, and not in this program.";
 
 /** The facts of a run that has ended. */
 export function summarize(run: Run, result: PtcRunResult, failure: RunError | undefined): RunSummary {
@@ -54,8 +56,8 @@ function adviceAfter({ kind }: RunError, run: Run, { sandbox }: PtcRunResult): s
   return [...(mayEscalate ? [ESCALATE] : []), ...shapes, ...listEffects(run.log.entries)];
 }
 
-/** What the model reads of a run. Throws a CallFailure if it failed. */
-export function contentOf(run: Run, { failure, output, notes }: RunSummary): Content[] {
+/** What the model reads of a run. Throws a CallFailure if it failed. Only the error has the details of a bad workspace. */
+export function contentOf(run: Run, { failure, output, notes }: RunSummary, hasBadWorkspace: boolean): Content[] {
   if (failure === undefined) {
     const content = joined([...output, ...texts(notes)]);
     return content.length > 0 ? content : texts(['(no output)']);
@@ -69,9 +71,10 @@ export function contentOf(run: Run, { failure, output, notes }: RunSummary): Con
     );
   }
   const message = `code run failed${failure.kind === 'not-started' ? '' : ` (${failure.kind})`}: ${failure.message}`;
-  const lines = [`Error: ${message}`, ...notes, ...(output.length > 0 ? ['Output so far:'] : [])];
+  const shown = hasBadWorkspace ? BAD_WORKSPACE : message;
+  const lines = [`Error: ${shown}`, ...notes, ...(output.length > 0 ? ['Output so far:'] : [])];
   // A program that called this one gets only the message, and needs the effects as much as a model does.
-  const whole = run.call.group.run ? [message, ...notes].join('\n') : message;
+  const whole = run.call.group.run ? [shown, ...notes].join('\n') : message;
   throw new CallFailure('CODE_RUN_FAILED', whole, joined([...texts(lines), ...output]));
 }
 

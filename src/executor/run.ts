@@ -4,6 +4,7 @@
 import { randomUUID } from 'node:crypto';
 import { deferred, onAbort } from '../core/async.js';
 import type { Content } from '../core/content.js';
+import { WorkspaceError } from '../core/errors.js';
 import type { PtcRunResult, RunControl, RunOptions } from '../core/runtime.js';
 import type { RunCodeArguments } from '../prompt/run-code-schema.js';
 import { RUN_CODE, type ToolContext } from '../tools/define.js';
@@ -23,7 +24,7 @@ import { escalate } from './escalation.js';
 import { handOver } from './files.js';
 import { contentOf, summarize } from './report.js';
 import type { RunSummary } from './results.js';
-import { type RunSetting, settingOf } from './setting.js';
+import { type RunSetting, settingOf, warnOfWorkspace } from './setting.js';
 import { failureAfter, failureBefore, OBSTACLES, type StopReason } from './stop-reasons.js';
 import type { Toolbox } from './toolbox.js';
 import { takeTurn } from './turn.js';
@@ -99,6 +100,7 @@ export class Run {
     let refusal: unknown;
     const summary = await this.#runInTurn().catch((error) => {
       refusal = error;
+      if (error instanceof WorkspaceError) warnOfWorkspace(error);
       return this.#summarize({ output: [], logs: [] }, failureBefore(this.stopReason, error));
     });
     this.summary = summary;
@@ -108,7 +110,7 @@ export class Run {
     caller.events.runEnded(this, summary);
     this.#ended.resolve();
     if (refusal instanceof CallFailure && !journal?.started && this.stopReason === undefined) throw refusal;
-    return contentOf(this, summary);
+    return contentOf(this, summary, refusal instanceof WorkspaceError);
   }
 
   /** The first reason wins. Resolves when the run has ended and its calls have settled. */

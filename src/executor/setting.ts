@@ -1,6 +1,7 @@
 // Where a program runs, and what it may reach.
 import { existsSync, realpathSync } from 'node:fs';
 import { untilAborted } from '../core/async.js';
+import { WorkspaceError } from '../core/errors.js';
 import { isInside } from '../core/paths.js';
 import { type PtcRunRequest, SANDBOX_MODES, type SandboxMode, type SandboxPolicy } from '../core/runtime.js';
 import type { RunStore } from '../core/store.js';
@@ -25,6 +26,12 @@ export async function settingOf(
   checkStoreIsOutside(pass?.setup.store, sandboxPolicy?.workspaceRoot ?? cwd);
   const standing = standingPolicy(run);
   return { cwd, sandboxPolicy: standing && { ...standing, mode: escalation ?? standing.mode }, stateOwner };
+}
+
+/** Tells the host's developer, who set the runtime's `cwd` as `workingDirectory`. */
+export function warnOfWorkspace(error: WorkspaceError): void {
+  error.message = error.message.replace(/^cwd/, 'workingDirectory');
+  process.emitWarning(error.message, { code: 'INVALID_WORKSPACE' });
 }
 
 /** The mode in which an agent starts its programs. `setSandboxMode` does not reach program tools. */
@@ -54,7 +61,7 @@ export function checkStoreIsOutside(store: RunStore | undefined, workspace: unkn
   // The runtime refuses a folder that does not exist, and says so.
   if (store?.file === undefined || typeof workspace !== 'string' || !existsSync(workspace)) return;
   if (!isInside(realpathSync(workspace), store.file)) return;
-  throw new TypeError(
+  throw new WorkspaceError(
     "The store's file is inside the workspace, where any program could read every agent's runs. Keep the store in another folder.",
   );
 }

@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { messageOf, showValue } from '../core/errors.js';
+import { messageOf, showValue, WorkspaceError } from '../core/errors.js';
 import { checkKeys } from '../core/options.js';
 import { isInside } from '../core/paths.js';
 import { type PtcRunRequest, type PtcRunSpec, SANDBOX_MODES, type SandboxPolicy } from '../core/runtime.js';
@@ -50,7 +50,7 @@ function resolveConfinement(
   const cwd = realFolder('cwd', request.cwd);
   const workspaceRoot = realFolder('sandboxPolicy.workspaceRoot', policy.workspaceRoot) ?? cwd;
   if (cwd && workspaceRoot && mode !== 'danger-full-access' && !isInside(workspaceRoot, cwd)) {
-    refuse('cwd', cwd, `a folder inside the workspace, ${workspaceRoot}`);
+    refuse('cwd', cwd, `a folder inside the workspace, ${workspaceRoot}`, WorkspaceError);
   }
   const links = { ...linkTo(cwd, request.cwd), ...linkTo(workspaceRoot, policy.workspaceRoot) };
   return {
@@ -71,11 +71,16 @@ function realFolder(option: string, path: string | undefined): string | undefine
   try {
     if (statSync(path).isDirectory()) return realpathSync.native(path);
   } catch (error) {
-    refuse(option, path, `a folder that exists (${messageOf(error)})`);
+    refuse(option, path, `a folder that exists (${messageOf(error)})`, WorkspaceError);
   }
-  refuse(option, path, 'a folder');
+  refuse(option, path, 'a folder', WorkspaceError);
 }
 
-function refuse(option: string, value: unknown, wanted: string): never {
-  throw new TypeError(`${option} is ${showValue(value)}. Pass ${wanted}.`);
+function refuse(
+  option: string,
+  value: unknown,
+  wanted: string,
+  Refusal: new (message: string) => Error = TypeError,
+): never {
+  throw new Refusal(`${option} is ${showValue(value)}. Pass ${wanted}.`);
 }

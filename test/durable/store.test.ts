@@ -130,5 +130,7 @@ test("no program runs in a workspace that holds the store, a program tool's incl
   await expect(replica(location, runtime, [], { workingDirectory })).rejects.toThrow('inside the workspace');
   const inner = createRunCodeTool({ name: 'inner', description: '', ptcRuntime: runtime, tools: [], workingDirectory });
   const { run } = await replica(location, runtime, [inner]);
-  expect((await run("await tools.inner(code=\"open('runs.db', 'rb')\")")).text).toContain('inside the workspace');
+  expect((await run("await tools.inner(code=\"open('runs.db', 'rb')\")")).text).toContain(
+    'workspace folder cannot be used',
+  );
 });

@@ -1,4 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { once } from 'node:events';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { defineTool, imageSchema, PtcExecutor, ToolImage, ToolRegistry } from '../../src/index.js';
@@ -210,6 +212,20 @@ describe.each(languages)('$name', async (backend) => {
     expect((await harness(runtime, [], { workingDirectory }).run(source, { agent: 'ada' })).run.value).toBe('ada');
   });
 
+  test.each([
+    ['workingDirectory', (folder) => ({ workingDirectory: folder })],
+    ['workingDirectory', (folder) => ({ workingDirectory: () => folder })],
+    ['sandboxPolicy.workspaceRoot', (folder) => ({ sandboxPolicy: { workspaceRoot: folder } })],
+  ])('a missing %s is named to the developer, and the model is told that the host is at fault', async (option, ctx) => {
+    const folder = join(folderWith({}), 'absent');
+    const warned = once(process, 'warning');
+    const { text, error, run } = await harness(runtime, [], ctx(folder)).run('1');
+    for (const { message } of [error, run.failure, ...(await warned)])
+      expect(message).toContain(`${option} is '${folder}'. Pass a folder that exists`);
+    expect(text).toContain("The fault is in the host's settings");
+    expect(text).not.toContain(folder);
+  });
+
   test('a promise or a timer inside what a tool throws is not printed with its async context', async () => {
     for (const make of [() => Promise.resolve(), () => setTimeout(() => {})]) {
       const failing = tool('t', () => Promise.reject({ status: 502, pending: make() }));
@@ -222,10 +238,10 @@ describe.each(languages)('$name', async (backend) => {
   });
 
   test("a promise in the wrong place is not printed with its caller's async context", async () => {
-    const { text } = await new AsyncLocalStorage().run({ token: 'hunter2' }, () =>
+    const { error } = await new AsyncLocalStorage().run({ token: 'hunter2' }, () =>
       harness(runtime, [], { sandboxPolicy: { workspaceRoot: Promise.resolve('.') } }).run('1'),
     );
-    expect(text).toContain('workspaceRoot is a promise.');
-    expect(text).not.toContain('hunter2');
+    expect(error.message).toContain('workspaceRoot is a promise.');
+    expect(error.message).not.toContain('hunter2');
   });
 });

@@ -129,7 +129,9 @@ test('no workspace may hold the store, by any name', async () => {
     await expect(service(location, runtime, [], options)).rejects.toThrow('inside the workspace');
   const workingDirectory = (tenant) => (tenant === 'bob' ? folder : other);
   const { run } = await service(join(link, 'data/runs.db'), runtime, [], { workingDirectory });
-  expect((await run('open("data/runs.db", "rb").read()', { as: 'bob' })).text).toContain('inside the workspace');
+  expect((await run('open("data/runs.db", "rb").read()', { as: 'bob' })).text).toContain(
+    'workspace folder cannot be used',
+  );
   expect((await run('print(open("a.txt").read())')).text).toBe('A');
 });
 
