@@ -3,7 +3,7 @@ import { untilAborted } from '../core/async.js';
 import { messageOf } from '../core/errors.js';
 import { packageVersion } from '../core/package.js';
 import { FILES_DROPPED, saveFiles } from '../core/save-files.js';
-import { programGuide } from '../core/sections.js';
+import { serverInstructions } from '../core/sections.js';
 import { type AgentId, type PtcExecutor, type RunFile, renderPrompt } from '../index.js';
 import { reportCalls } from './client-hooks.js';
 import { Conversation } from './conversation.js';
@@ -91,7 +91,7 @@ async function handOver(files: readonly RunFile[], out: string | undefined): Pro
 
 /** A client reads them once, so while tools are still to come they teach the lookup. */
 function instructionsOf({ executor, agent, sources }: Served): string {
-  if (!sources?.starting().length) return programGuide(executor.prompt(agent));
-  const guide = programGuide(renderPrompt({ ...executor.renderRequest(agent), tools: [], sdk: 'index' }));
+  if (!sources?.starting().length) return serverInstructions(executor.prompt(agent));
+  const guide = serverInstructions(renderPrompt({ ...executor.renderRequest(agent), tools: [], sdk: 'index' }));
   return `${guide}\n\nThe description of run_code lists the tools, and so does \`await sdk.search("")\`.`;
 }

@@ -28,7 +28,7 @@ async function serve(servers, flags = [], options = {}) {
 test('one program spans the official filesystem, memory and everything servers', async () => {
   const folder = folderWith({ 'name.txt': 'Ada' });
   const memory = { ...official('memory'), env: { MEMORY_FILE_PATH: join(folder, 'memory.jsonl') } };
-  const { call, listed, text } = await serve({
+  const { client, call, listed, text } = await serve({
     fs: official('filesystem', folder),
     memory,
     all: official('everything'),
@@ -37,6 +37,10 @@ test('one program spans the official filesystem, memory and everything servers',
   const { name, description, annotations } = await listed();
   expect([name, annotations.readOnlyHint, annotations.destructiveHint]).toEqual(['run_code', false, true]);
   expect(description.length).toBeLessThan(2048);
+  expect([client.getInstructions(), description].map((shown) => shown.includes('Scratch files'))).toEqual([
+    false,
+    true,
+  ]);
   expect(description.slice(0, 500)).toContain('sdk.describe');
   await text('tools.fs__read_text_file, tools.memory__read_graph, tools.all__echo');
   expect(await text('await sdk.search("")')).toMatch(/all__echo.*fs__read_text_file.*memory__read_graph/s);

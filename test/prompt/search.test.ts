@@ -96,6 +96,14 @@ test('a brief gives every argument, and a few allowed values', () => {
   ]);
 });
 
+test("a brief gives defaults and a result's keys while there is room for them", () => {
+  const inputSchema = taking({ limit: { default: 10 }, all: { default: false }, sort: { default: 'a b' } });
+  const tools = (length) =>
+    Array.from({ length }, (_, n) => ({ name: `t${n}`, inputSchema, outputSchema: taking({ rows: {}, next: {} }) }));
+  expect(briefSignatures(tools(2))).toContain('t0(all?,limit?=10,sort?="a b")->{next,rows} t1(');
+  expect(briefSignatures(tools(150))).toContain('t0(all?,limit?,sort?) t1(');
+});
+
 test('a long brief keeps required and usual arguments, and marks the tools whose options it leaves out', () => {
   const options = (tool, count) => Array.from({ length: count }, (_, n) => [`option_${tool}_${n}`, {}]);
   const tools = Array.from({ length: 60 }, (_, n) => ({

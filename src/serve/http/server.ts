@@ -1,6 +1,6 @@
 import { type Tool as ListedTool, ProtocolError, Server } from '@modelcontextprotocol/server';
 import { packageVersion } from '../../core/package.js';
-import { programGuide } from '../../core/sections.js';
+import { serverInstructions } from '../../core/sections.js';
 import { renderPrompt } from '../../index.js';
 import { listTools } from '../run-code-listing.js';
 import { agentOf } from './agents.js';
@@ -20,7 +20,7 @@ export async function serverFor(exchange: Exchange): Promise<Server> {
   const { executor, sources } = service;
   const tools = () => guarded(exchange, () => executor.renderRequest(agentOf(identity.tenant)));
   const isGreeting = message.method === 'initialize' || message.method === 'server/discover';
-  const instructions = isGreeting ? programGuide(renderPrompt(await tools())) : undefined;
+  const instructions = isGreeting ? serverInstructions(renderPrompt(await tools())) : undefined;
   const server = new Server(
     { name: 'polyptc', version: packageVersion() },
     { capabilities: { tools: {}, resources: {} }, instructions },
