@@ -39,42 +39,48 @@ export interface Denial {
   toolName: string;
   input: RunCodeArguments;
   reason?: string;
-  /** The messages up to the request. */
-  messages: ModelMessage[];
+  /** The index of the message with the request. */
+  askedAt: number;
+  /** The part that holds the user's answer. It is the same object in each step. */
+  answer: object;
   /** The SDK's own result for the call. */
   result?: object;
   /** Whether the tool has given a result since. */
   isOld: boolean;
 }
 
-/** The denied calls that hold a program. */
+/** The denied calls that hold a program. Some providers repeat a call's id, so each id means its latest call. */
 export function readDenials(messages: readonly ModelMessage[]): Denial[] {
-  const parts = messages.flatMap((message, index) => partsOf(message).map((part) => ({ part, index })));
-  return parts.flatMap(({ part: { type, approved, approvalId, reason } }) => {
-    if (type !== 'tool-approval-response' || approved) return [];
-    const asked = parts.findIndex(
-      ({ part }) => part.type === 'tool-approval-request' && part.approvalId === approvalId,
-    );
-    const { toolCallId = '' } = parts[asked]?.part ?? {};
-    const isIts =
-      (kind: string) =>
-      ({ part }: { part: Part }) =>
-        part.type === kind && part.toolCallId === toolCallId;
-    const { input, toolName = '' } = parts.slice(0, asked).findLast(isIts('tool-call'))?.part ?? {};
-    if (typeof input?.code !== 'string') return [];
-    const result = parts.slice(asked).find(isIts('tool-result'));
-    const later = messages.slice((result?.index ?? messages.length) + 1).flatMap(partsOf);
-    const isOld = later.some((part) => part.type === 'tool-result' && part.toolName === toolName);
-    const before = messages.slice(0, (parts[asked]?.index ?? 0) + 1);
-    return {
-      toolCallId,
-      toolName,
-      input: input as RunCodeArguments,
-      reason,
-      messages: before,
-      result: result?.part,
-      isOld,
-    };
+  type Request = { call: Part; askedAt: number; answer?: Part; result?: Part; resultAt?: number };
+  const calls = new Map<unknown, Part>();
+  const requests: Request[] = [];
+  const byApprovalId = new Map<unknown, Request>();
+  const awaitingResult = new Map<unknown, Request>();
+  const lastResultAt = new Map<unknown, number>();
+  messages.forEach((message, index) => {
+    for (const part of partsOf(message)) {
+      const { type, toolCallId, approvalId } = part;
+      if (type === 'tool-call') calls.set(toolCallId, part);
+      if (type === 'tool-approval-request') {
+        const request = { call: calls.get(toolCallId) ?? part, askedAt: index };
+        requests.push(request);
+        byApprovalId.set(approvalId, request);
+        awaitingResult.set(toolCallId, request);
+      }
+      if (type === 'tool-approval-response') Object.assign(byApprovalId.get(approvalId) ?? {}, { answer: part });
+      if (type === 'tool-result') {
+        Object.assign(awaitingResult.get(toolCallId) ?? {}, { result: part, resultAt: index });
+        awaitingResult.delete(toolCallId);
+        lastResultAt.set(part.toolName, index);
+      }
+    }
+  });
+  return requests.flatMap(({ call, askedAt, answer, result, resultAt = Infinity }) => {
+    const { toolCallId = '', toolName = '', input } = call;
+    if (answer === undefined || answer.approved || typeof input?.code !== 'string') return [];
+    const isOld = (lastResultAt.get(toolName) ?? 0) > resultAt;
+    const { reason } = answer;
+    return { toolCallId, toolName, input: input as RunCodeArguments, reason, askedAt, answer, result, isOld };
   });
 }
 

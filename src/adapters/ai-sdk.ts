@@ -57,11 +57,20 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
 
   // The SDK tells a tool of no denial. Unless `prepareStep` does, the tool finds it in the messages of its next call.
   let isPrepared = false;
+  // What each denied program gave. Every step has all the earlier denials, and must not ask the store about each again.
+  const delivered = new WeakMap<object, string | undefined>();
 
-  async function deny({ toolCallId, input, messages, reason }: Denial, locals: object): Promise<string | undefined> {
-    const [call] = read(input, { ...locals, toolCallId, messages });
-    const reply = await gate.deny(call, reason);
-    return reply && textOf(reply.content);
+  async function deny(
+    denial: Denial,
+    locals: Omit<CallOptions, 'toolCallId'> & ContextOptions,
+  ): Promise<string | undefined> {
+    const { toolCallId, input, askedAt, answer, reason } = denial;
+    if (!delivered.has(answer)) {
+      const [call] = read(input, { ...locals, toolCallId, messages: locals.messages.slice(0, askedAt + 1) });
+      const reply = await gate.deny(call, reason);
+      delivered.set(answer, reply && textOf(reply.content));
+    }
+    return delivered.get(answer);
   }
 
   async function reportDenials(locals: CallOptions): Promise<Content[]> {
@@ -82,7 +91,11 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
     isPrepared = true;
     const reasons = new Map<unknown, string>();
     for (const denial of tool.store ? readDenials(messages) : []) {
-      const text = await deny(denial, { experimental_context, context: Object(toolsContext)[denial.toolName] });
+      const text = await deny(denial, {
+        messages,
+        experimental_context,
+        context: Object(toolsContext)[denial.toolName],
+      });
       if (text !== undefined) reasons.set(denial.result, text);
     }
     return { messages: withReasons(messages, reasons) };

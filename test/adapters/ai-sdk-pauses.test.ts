@@ -1,9 +1,9 @@
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { generateText, stepCountIs, tool } from 'ai';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import * as z from 'zod';
 import { createCodeTool } from '../../src/adapters/ai-sdk.js';
-import { ToolRegistry } from '../../src/index.js';
+import { PtcExecutor, ToolRegistry } from '../../src/index.js';
 import { openStore } from '../../src/store/index.js';
 import { pythons, sharedRuntime } from '../support/backends.js';
 import { tool as ownTool } from '../support/executor.js';
@@ -96,6 +96,17 @@ test('with prepareStep, a denial ends the program, and the model reads the reaso
     expect([effects, await run_code.paused(request.toolCall)]).toEqual([['start', 1], undefined]);
     expect(server.results().at(-1)).toMatch(/too dear.*pay\(\{"eur":1\}\)/s);
   }
+});
+
+test('a denial is read from the store once, however many steps follow it', async () => {
+  const { server, send, start } = await conversation('di', TWO_PAUSES, 'return 7', 'return 8', []);
+  const { answer } = await start('Pay');
+  const resume = vi.spyOn(PtcExecutor.prototype, 'resume');
+  onTestFinished(() => resume.mockRestore());
+  await send(answer(false, 'too dear'), true);
+  expect(server.results()).toEqual([expect.stringMatching(/too dear.*log\(\{"text":"start"\}\)/s), '7', '8']);
+  // One finds the batch, and one gives it the decision.
+  expect(resume).toHaveBeenCalledTimes(2);
 });
 
 test('without prepareStep, the next call ends a denied program and reports it, once', async () => {
