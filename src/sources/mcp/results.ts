@@ -1,8 +1,9 @@
 import { isToolImage, ToolImage } from '../../core/binding-values.js';
 import { canonicalJson, decodeJson, encodeJson } from '../../core/json/codec.js';
-import { isPlainObject, isRecord, mapLeaves } from '../../core/json/value.js';
+import { isPlainObject, isRecord } from '../../core/json/value.js';
 import { needsVerbatim, withVerbatim } from '../../core/json/verbatim.js';
 import type { Result } from './client.js';
+import { isWrapper, repeatTest } from './repeats.js';
 
 /** The JSON text that each value was parsed from, where Python would read the two apart. */
 type Sources = Map<unknown, string>;
@@ -18,9 +19,7 @@ export function resultValue(result: Result, note: (text: string) => void): unkno
   const repeats = repeatTest(structured);
   const others = values.filter((value, index) => !repeats(parts[index], value));
   const whole = withImages(structured);
-  // Where a text is the same JSON, it tells 1.0 from 1.
-  const twin = whole === structured && [...sources.keys()].find((value) => isSame(value, structured));
-  const value = twin || whole;
+  const value = whole === structured ? asWritten(structured, parts, sources) : whole;
   if (others.length === 0) return exact(value, sources);
   if (!isPlainObject(value) || '_content' in value) {
     note('gave more content than its value can hold. Its .raw(...) has all of it.');
@@ -72,9 +71,12 @@ function partsOf({ content }: Result): unknown[] {
   return [content ?? []].flat();
 }
 
+function isText(part: unknown): part is { text: string } {
+  return isRecord(part) && part.type === 'text' && typeof part.text === 'string';
+}
+
 function partValue(part: unknown, sources: Sources): unknown {
-  const isText = isRecord(part) && part.type === 'text' && typeof part.text === 'string';
-  return isText ? readText(part.text as string, sources) : withImages(part);
+  return isText(part) ? readText(part.text, sources) : withImages(part);
 }
 
 function readText(text: string, sources: Sources): unknown {
@@ -108,29 +110,13 @@ function withImages(value: unknown): unknown {
   return Array.isArray(value) ? after : Object.fromEntries(Object.keys(value).map((key, index) => [key, after[index]]));
 }
 
-/** Whether a part, whose value is given too, says nothing that the structured content does not. */
-function repeatTest(structured: unknown): (part: unknown, value: unknown) => boolean {
-  const strings = new Set<unknown>();
-  mapLeaves(structured, (leaf) => typeof leaf === 'string' && strings.add(leaf));
-  // Python's SDK wraps a value that is no object under `result`, and gives a text for each item of a list.
-  const isWrapper = isRecord(structured) && Object.keys(structured).join() === 'result';
-  let forms: Set<string> | undefined;
-  return (part, value) => {
-    const { text, data, blob, type } = isRecord(part) ? { ...part, ...(part.resource as object) } : ({} as Result);
-    if (
-      strings.has(text ?? data ?? blob) &&
-      (type !== 'resource' || strings.has((part as { resource?: Result }).resource?.uri))
-    )
-      return true;
-    if (type !== 'text') return false;
-    const wrapped = isWrapper ? [structured.result, ...[structured.result].flat()] : [];
-    forms ??= new Set([structured, ...wrapped].map(canonicalJson));
-    return forms.has(typeof value === 'string' ? value : canonicalJson(value));
-  };
-}
-
-function isSame(a: unknown, b: unknown): boolean {
-  return canonicalJson(a) === canonicalJson(b);
+/** The structured content as its text parts write it, if they do. Only a text tells 1.0 from 1. */
+function asWritten(structured: unknown, parts: unknown[], sources: Sources): unknown {
+  const inner = isWrapper(structured) ? parts.flatMap((part) => (isText(part) ? part.text : [])).join() : '';
+  if (needsVerbatim(inner)) for (const text of [inner, `[${inner}]`]) readText(`{"result":${text}}`, sources);
+  if (sources.size === 0) return structured;
+  const wanted = canonicalJson(structured);
+  return [...sources.keys()].find((value) => canonicalJson(value) === wanted) ?? structured;
 }
 
 function exact(value: unknown, sources: Sources): unknown {
