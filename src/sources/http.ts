@@ -1,8 +1,8 @@
 import type { Dispatcher } from 'undici';
 import { codeOf, messageOf } from '../core/errors.js';
+import { proxyOptions, skipsProxy } from './proxy.js';
 
 const NEVER_OPENED: unknown[] = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'EHOSTUNREACH', 'UND_ERR_CONNECT_TIMEOUT'];
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 let direct: Dispatcher | undefined;
 let proxied: Dispatcher | undefined;
@@ -14,27 +14,16 @@ const asGet: Dispatcher.DispatcherComposeInterceptor = (dispatch) => (request, h
 export async function patientFetch(url: string | URL, init?: RequestInit): Promise<Response> {
   const { Agent, EnvHttpProxyAgent, fetch } = await import('undici');
   const limits = { headersTimeout: 0, bodyTimeout: 0 };
-  const isLoopback = LOOPBACK.test(new URL(url).hostname);
-  if (isLoopback) direct ??= new Agent(limits);
-  else
-    proxied ??= new EnvHttpProxyAgent({
-      ...limits,
-      httpProxy: proxyIn('HTTP_PROXY'),
-      httpsProxy: proxyIn('HTTPS_PROXY'),
-    });
-  const dispatcher = (isLoopback ? direct : proxied) as Dispatcher;
+  const isDirect = skipsProxy(new URL(url).hostname);
+  if (isDirect) direct ??= new Agent(limits);
+  else proxied ??= new EnvHttpProxyAgent({ ...limits, ...proxyOptions() });
+  const dispatcher = (isDirect ? direct : proxied) as Dispatcher;
   // Some APIs want a body with a GET. `fetch` refuses that, and the layer below it does not.
   const isGetWithBody = init?.method === 'GET' && Boolean(init.body);
   const route = isGetWithBody ? { method: 'POST', dispatcher: dispatcher.compose(asGet) } : { dispatcher };
   const response = await fetch(url, { ...(init as object), ...route });
   // Libraries test for the global class, of which undici's is no instance.
   return new Response(response.body as ReadableStream | null, response as ResponseInit);
-}
-
-/** As in curl, a proxy's address needs no scheme. */
-function proxyIn(variable: string): string {
-  const address = process.env[variable.toLowerCase()] || process.env[variable] || '';
-  return address === '' || address.includes('://') ? address : `http://${address}`;
 }
 
 /** Whether a request failed before any of it was sent. */
