@@ -56,7 +56,7 @@ export function serve(): void {
   }
 
   async function execute(run: Run): Promise<void> {
-    if (run.request.realm) realm ??= new Realm();
+    if (run.request.reuse) realm ??= new Realm();
     const bindings = realm ? new Bindings(channel, realm) : ownBindings;
     bindings.install(run);
     const compiled = run.request.compiled ?? compileHere(run);
@@ -154,7 +154,7 @@ export function serve(): void {
 
   /** By now the program's microtasks have all run, and it had no other way to run again. */
   function renewRealm({ request }: Run): void {
-    if (realm?.isSpent || heldBytes() > (request.realm?.maxLeftBytes ?? 0)) exitNow(0);
+    if (realm?.isSpent || heldBytes() > (request.reuse?.maxLeftBytes ?? 0)) exitNow(0);
     realm = new Realm();
     channel.send(packFrame(Kind.ready, PROTOCOL_VERSION));
   }

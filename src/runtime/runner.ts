@@ -5,7 +5,7 @@ import type { Worker } from './connection/worker.js';
 import type { Environment, Environments } from './environments.js';
 import { asFailure, Failure } from './failure.js';
 import type { WorkerPool } from './pool.js';
-import { followRealm, Realms } from './realms.js';
+import { followReuse, Reuse } from './reuse.js';
 import type { Ending } from './run/ending.js';
 import { exchange } from './run/exchange.js';
 import type { Run } from './run/run.js';
@@ -21,7 +21,7 @@ const LEFT_SHARE = 1 / 8;
 /** Finds the worker for a run that has been admitted, and runs its program there. */
 export class Runner {
   initializer: string | undefined;
-  readonly #realms = new Realms();
+  readonly #reuse = new Reuse();
 
   constructor(
     private readonly backend: Backend,
@@ -53,11 +53,11 @@ export class Runner {
     const { cwd, sandboxPolicy, links } = run.spec;
     const confinement: Confinement = { cwd, sandboxPolicy, links };
     const key = confinementKey(confinement);
-    const realmKey = this.initializer === undefined ? this.#realms.keyFor(run, program, key) : undefined;
-    const used = realmKey === undefined ? undefined : await this.#takeUsed(realmKey, run.signal);
-    if (realmKey !== undefined && used) {
+    const reuseKey = this.initializer === undefined ? this.#reuse.keyFor(run, program, key) : undefined;
+    const used = reuseKey === undefined ? undefined : await this.#takeUsed(reuseKey, run.signal);
+    if (reuseKey !== undefined && used) {
       run.start();
-      const ending = await this.#inRealm(run, used, program, realmKey);
+      const ending = await this.#inReusable(run, used, program, reuseKey);
       if (!ending.unread) return ending;
       run.clock.enter('queued');
     }
@@ -68,9 +68,9 @@ export class Runner {
       if (environment) Object.assign(environment, { worker, key, programs: 1 });
       const ending =
         (await this.#initialize(run, worker)) ??
-        (await (realmKey === undefined
+        (await (reuseKey === undefined
           ? exchange(worker, program, run)
-          : this.#inRealm(run, worker, program, realmKey)));
+          : this.#inReusable(run, worker, program, reuseKey)));
       // A spare can die just as it is taken. It read no program, so another one may run it.
       if (!ending.unread || retries === 0) return ending;
       run.clock.enter('queued');
@@ -81,8 +81,8 @@ export class Runner {
     }
   }
 
-  async #takeUsed(realmKey: string, signal: AbortSignal): Promise<Worker | undefined> {
-    const coming = this.pool.spares.take(realmKey)?.worker;
+  async #takeUsed(reuseKey: string, signal: AbortSignal): Promise<Worker | undefined> {
+    const coming = this.pool.spares.take(reuseKey)?.worker;
     if (coming === undefined) return undefined;
     const worker = await untilAborted(coming, signal).catch(ignore);
     if (worker?.isFit() && !signal.aborted) return worker;
@@ -91,11 +91,11 @@ export class Runner {
   }
 
   /** Afterwards the worker waits among the spares, under a key that only its agent's runs have. */
-  async #inRealm(run: Run, worker: Worker, program: Program, realmKey: string): Promise<Ending> {
-    const untilReady = followRealm(worker);
+  async #inReusable(run: Run, worker: Worker, program: Program, reuseKey: string): Promise<Ending> {
+    const untilReady = followReuse(worker);
     const maxLeftBytes = run.settings.maxMemoryMb * 2 ** 20 * LEFT_SHARE;
-    const ending = await exchange(worker, { ...program, realm: { maxLeftBytes } }, run);
-    if (worker.alive) this.pool.spares.add({ key: realmKey, worker: untilReady() });
+    const ending = await exchange(worker, { ...program, reuse: { maxLeftBytes } }, run);
+    if (worker.alive) this.pool.spares.add({ key: reuseKey, worker: untilReady() });
     return ending;
   }
 

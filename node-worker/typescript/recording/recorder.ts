@@ -26,7 +26,7 @@ export let files: Files | undefined;
 let isInitializer = false;
 
 /** Returns a frame to send at once, if a file that earlier passes read has changed. */
-export function startRecording({ recording, program, name, realm }: RunMessage): Buffer | undefined {
+export function startRecording({ recording, program, name, reuse }: RunMessage): Buffer | undefined {
   if (recording === undefined) return undefined;
   const chunks = recording.chunks.map((chunk): Chunk => parse(chunk));
   sources ??= { ...replaceClocks(), randomness: new Randomness() };
@@ -39,7 +39,7 @@ export function startRecording({ recording, program, name, realm }: RunMessage):
   );
   isInitializer = name === 'initializer';
   // A program in a realm can reach no file.
-  if (recording.folders.length > 0 && !realm) files ??= new Files(recording.folders);
+  if (recording.folders.length > 0 && !reuse) files ??= new Files(recording.folders);
   const isSame = files?.start(chunks.flatMap((chunk) => chunk.files ?? [])) ?? true;
   return isSame ? undefined : packFrame(Kind.recording);
 }

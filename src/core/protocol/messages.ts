@@ -15,7 +15,7 @@ export interface RunMessage {
   /** Whether another program follows in this environment. */
   keep: boolean;
   /** Set to run a plain program in a new realm. The process then serves again, unless it holds more than this. */
-  realm?: { maxLeftBytes: number };
+  reuse?: { maxLeftBytes: number };
   /** Whether the runtime retains state, so that finished runs may leave work behind. */
   retain: boolean;
   marker: string;

@@ -50,7 +50,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
         for (const note of notes) capture.note(note);
         capture.spend(valueBytes);
       }
-      const isKept = program.keep ? !run.stopReason || run.stopReason === CANCELLED : program.realm && !run.stopReason;
+      const isKept = program.keep ? !run.stopReason || run.stopReason === CANCELLED : program.reuse && !run.stopReason;
       if (!isKept) worker.kill();
       worker.listen(undefined);
       resolve(run.stopReason ? { failure: run.stopReason } : result);

@@ -3,7 +3,7 @@ import type { Backend, ProgramFacts } from '../backends/types.js';
 import { Failure } from '../failure.js';
 import { hasEscapedLines } from './escaped-lines.js';
 
-export type Program = Pick<RunMessage, 'program' | 'compiled' | 'name' | 'keep' | 'realm'>;
+export type Program = Pick<RunMessage, 'program' | 'compiled' | 'name' | 'keep' | 'reuse'>;
 
 const ESCAPED_LINES =
   'SyntaxError: the whole program is on one line, with a literal \\n (a backslash and an n) for each line break. Nothing ran. Send it with real line breaks.';

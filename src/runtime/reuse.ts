@@ -8,7 +8,7 @@ import type { Program } from './run/source.js';
 const READY_MS = 1000;
 
 /** Decides which programs get a new realm in a process that their agent has used, in place of a new process. */
-export class Realms {
+export class Reuse {
   readonly #numbers = new WeakMap<object, number>();
   #agents = 0;
 
@@ -37,7 +37,7 @@ export class Realms {
  * Follows a worker that is about to run a program in a realm. Returns what to call after the run, which resolves
  * when the worker is ready for another, or has been killed.
  */
-export function followRealm(worker: Worker): () => Promise<Worker> {
+export function followReuse(worker: Worker): () => Promise<Worker> {
   const settled = deferred();
   let [isReady, isSpent] = [false, false];
   worker.takeAside = ({ kind }) => {
