@@ -70,10 +70,11 @@ export const workloads = {
 };
 
 /** Runs a program on anything with the runtime interface, and gives its value. */
-export function runner(runtime, extra = {}) {
+export function runner(runtime, { agent, ...extra } = {}) {
   return (program) => async () => {
     const result = await runtime.run(
       runtime.resolve({ program, bindings: [{ global: 'tools', functions }], ...extra }),
+      agent && { agent },
     );
     if (result.error) throw new Error(result.error.message);
     return result.value;

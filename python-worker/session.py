@@ -49,7 +49,8 @@ class Session:
             asyncio=asyncio, json=json, inspect=self._output.inspect, Image=Image
         )
 
-    def serve(self) -> None:
+    def serve(self) -> dict[str, int]:
+        """Returns only after a run that lets the process be reused, with the terms for that."""
         self._channel.send(frames.pack(frames.READY, frames.PROTOCOL_VERSION))
         while True:
             while self._run is None:
@@ -60,6 +61,8 @@ class Session:
             self._run = None
             self._output.mark(run.request["marker"], "e", run.number)
             self._channel.end_run(ending)
+            if "reuse" in run.request:
+                return run.request["reuse"]
             if not run.request["keep"]:
                 os._exit(0)
 

@@ -1,18 +1,30 @@
 import { constants } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import type { loadPyodide, PyodideAPI } from 'pyodide';
+import { ignore } from '../../src/core/async.js';
 import type { PyodideImage, Wheel } from '../../src/core/protocol/pyodide.js';
+import { guardImports } from './guard.js';
 
 type Options = NonNullable<Parameters<typeof loadPyodide>[0]> & { _makeSnapshot?: boolean; _loadSnapshot?: Uint8Array };
 
 export type Pyodide = PyodideAPI & { makeMemorySnapshot(): Uint8Array };
 
+/** What is the same however Pyodide starts. */
+export interface Start {
+  image: PyodideImage;
+  wheels?: readonly Wheel[];
+  /** As in `guardImports`. */
+  beforeLeaving?: () => void;
+}
+
 const PACKAGE = '/worker/polyptc_worker';
 
 /** Starts Pyodide from nothing, and imports the worker. */
-export async function boot(image: PyodideImage, wheels: readonly Wheel[]): Promise<Pyodide> {
-  const pyodide = await load(image, wheels, {
+export async function boot(start: Start): Promise<Pyodide> {
+  const { image } = start;
+  const pyodide = await load(start, {
     _makeSnapshot: true,
     env: { PYTHONHASHSEED: process.env.PYTHONHASHSEED ?? '' },
     stdout: console.error,
@@ -28,11 +40,14 @@ export async function boot(image: PyodideImage, wheels: readonly Wheel[]): Promi
   return pyodide;
 }
 
-export function restore(image: PyodideImage, memory: Uint8Array, wheels: readonly Wheel[]): Promise<Pyodide> {
-  return load(image, wheels, { _loadSnapshot: memory });
+export function restore(start: Start, memory: Uint8Array): Promise<Pyodide> {
+  return load(start, { _loadSnapshot: memory });
 }
 
-function load({ pyodide: folder }: PyodideImage, wheels: readonly Wheel[], options: Options): Promise<Pyodide> {
+async function load(
+  { image: { pyodide: folder }, wheels = [], beforeLeaving = ignore }: Start,
+  options: Options,
+): Promise<Pyodide> {
   const require = createRequire(join(folder, 'package.json'));
   // Pyodide asks for the file flags in this way, which the permission model refuses.
   Reflect.set(process, 'binding', () => ({ fs: constants }));
@@ -43,5 +58,18 @@ function load({ pyodide: folder }: PyodideImage, wheels: readonly Wheel[], optio
     lockFileContents: { ...require('./pyodide-lock.json'), packages },
     packageBaseUrl: folder,
   };
-  return require('./pyodide.js').loadPyodide({ indexURL: folder, ...lock, ...options });
+  const { default: create } = await import(pathToFileURL(join(folder, 'pyodide.asm.mjs')).href);
+  const createPyodideModule: Options['createPyodideModule'] = (settings) => {
+    const { instantiateWasm } = settings;
+    return create(
+      Object.assign(settings, {
+        instantiateWasm(...args: Parameters<NonNullable<typeof instantiateWasm>>) {
+          // For a snapshot too: guarding moves functions in the table that its memory points into.
+          guardImports(args[0].env, beforeLeaving);
+          return instantiateWasm?.(...args);
+        },
+      }),
+    );
+  };
+  return require('./pyodide.js').loadPyodide({ indexURL: folder, createPyodideModule, ...lock, ...options });
 }

@@ -1,23 +1,26 @@
-import { readSync } from 'node:fs';
-import { FRAMES_IN, FRAMES_OUT, sleep, writeAll, writeToOutputs } from '../descriptors.js';
+import { sleep, writeAll, writeToOutputs } from '../descriptors.js';
 import type { Pyodide } from './boot.js';
+import type { Wire } from './wire.js';
 
 const MAJOR = 200;
 
+const view = (heap: Int8Array, at: number, length: number): Buffer =>
+  Buffer.from(heap.buffer, heap.byteOffset + at, length);
+
 /** Gives Python this process's descriptors as device files, which cost less than calls into JavaScript. */
-export function connectDevices(pyodide: Pyodide): void {
+export function connectDevices(pyodide: Pyodide, wire: Wire): void {
   const { FS } = pyodide;
-  const writers: Record<string, (bytes: Uint8Array) => void> = {
-    frames: (bytes) => writeAll(FRAMES_OUT, bytes),
+  const writers: Record<string, (bytes: Buffer) => void> = {
+    frames: (bytes) => wire.write(bytes),
     outputs: writeToOutputs,
-    sleep: (bytes) => sleep(Number(Buffer.from(bytes))),
+    sleep: (bytes) => sleep(Number(bytes)),
   };
   for (const [minor, [name, write]] of Object.entries(writers).entries()) {
     const device = FS.makedev(MAJOR, minor);
     FS.registerDevice(device, {
-      read: (_: unknown, heap: Int8Array, at: number, length: number) => readSync(FRAMES_IN, heap, at, length, null),
+      read: (_: unknown, heap: Int8Array, at: number, length: number) => wire.read(view(heap, at, length)),
       write(_: unknown, heap: Int8Array, at: number, length: number) {
-        write(new Uint8Array(heap.buffer, heap.byteOffset + at, length));
+        write(view(heap, at, length));
         return length;
       },
     } as never);

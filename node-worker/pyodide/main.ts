@@ -6,25 +6,37 @@ import { writeAll } from '../descriptors.js';
 import { workingFolder } from '../working-folder.js';
 import { boot, restore } from './boot.js';
 import { connectDevices } from './devices.js';
+import { directly } from './guard.js';
 import { mountFolders, pythonPath } from './mounts.js';
 import { loadWheels } from './packages.js';
+import { noteState } from './reset.js';
 import { supplyTimeZones } from './time-zones.js';
+import { Wire } from './wire.js';
 
 async function writeSnapshot(image: PyodideImage): Promise<void> {
-  writeAll(1, (await boot(image, [])).makeMemorySnapshot());
+  writeAll(1, (await boot({ image })).makeMemorySnapshot());
 }
 
 async function serve({ image, snapshot, mounts, wheels }: PyodideOptions): Promise<void> {
   const memory = readSnapshot(snapshot);
-  const pyodide = await (memory ? restore(image, memory, wheels) : boot(image, wheels));
+  const wire = new Wire();
+  const start = { image, wheels, beforeLeaving: () => wire.spend() };
+  const pyodide = await (memory ? restore(start, memory) : boot(start));
   await loadWheels(pyodide, wheels);
   if (!(TIME_ZONES in mounts)) supplyTimeZones(pyodide);
-  connectDevices(pyodide);
+  connectDevices(pyodide, wire);
   mountFolders(pyodide, mounts);
   const home = pythonPath(process.env.HOME ?? '');
   const startup = JSON.stringify({ cwd: pythonPath(workingFolder), env: { ...process.env, HOME: home, TMPDIR: home } });
-  // It never returns: the worker reads its frames with blocking calls.
-  pyodide.pyimport('polyptc_worker.wasm.start').serve(startup);
+  // It reads its frames with blocking calls, and returns only after a run that lets the process serve again.
+  const servePython = directly(pyodide, pyodide.pyimport('polyptc_worker.wasm.start').set_up(startup));
+  const reset = noteState(pyodide, memory);
+  let maxLeftBytes: number;
+  do {
+    wire.expectGreeting();
+    maxLeftBytes = servePython();
+  } while (wire.isClean && reset(maxLeftBytes));
+  process.exit(0);
 }
 
 function readSnapshot({ path, digest }: PyodideOptions['snapshot']): Uint8Array | undefined {

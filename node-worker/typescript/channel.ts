@@ -2,7 +2,14 @@ import { Socket, type SocketConstructorOpts } from 'node:net';
 import { performance } from 'node:perf_hooks';
 import process from 'node:process';
 import timers from 'node:timers';
-import { type Frame, frameReader, Kind, type Payload, packFrame } from '../../src/core/protocol/frames.js';
+import {
+  type Frame,
+  frameReader,
+  Kind,
+  type Payload,
+  PROTOCOL_VERSION,
+  packFrame,
+} from '../../src/core/protocol/frames.js';
 import { MAY_POLL, POLL_MS } from '../../src/core/protocol/polling.js';
 import { FRAMES_IN, FRAMES_OUT, writeAll } from '../descriptors.js';
 import { probeAnswerer } from './probes.js';
@@ -50,6 +57,12 @@ export class Channel {
     };
     const options = { fd: FRAMES_IN, readable: true, writable: false, onread: { buffer, callback } };
     this.socket = new Socket(options as SocketConstructorOpts).on('end', onHostGone).on('error', onHostGone);
+  }
+
+  /** Tells the host that this worker is as good as new. Its calls are numbered from 1 again. */
+  greet(): void {
+    this.#lastId = 0;
+    this.send(packFrame(Kind.ready, PROTOCOL_VERSION));
   }
 
   /** Whether the event loop may run dry once no call is awaited, which ends a run. */

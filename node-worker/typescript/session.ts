@@ -3,7 +3,7 @@ import process from 'node:process';
 import timers from 'node:timers';
 import { encodeJson } from '../../src/core/json/codec.js';
 import type { Compiled } from '../../src/core/protocol/compiled.js';
-import { type Frame, Kind, PROTOCOL_VERSION, packFrame } from '../../src/core/protocol/frames.js';
+import { type Frame, Kind, packFrame } from '../../src/core/protocol/frames.js';
 import { formatMark, Mark } from '../../src/core/protocol/marks.js';
 import { writeToOutputs } from '../descriptors.js';
 import { Bindings } from './bindings.js';
@@ -156,7 +156,7 @@ export function serve(): void {
   function renewRealm({ request }: Run): void {
     if (realm?.isSpent || heldBytes() > (request.reuse?.maxLeftBytes ?? 0)) exitNow(0);
     realm = new Realm();
-    channel.send(packFrame(Kind.ready, PROTOCOL_VERSION));
+    channel.greet();
   }
 
   function failCaller(thrown: unknown): void {
@@ -187,5 +187,5 @@ export function serve(): void {
       else if (conclude && pending.isOver()) conclude();
     },
   });
-  channel.send(packFrame(Kind.ready, PROTOCOL_VERSION));
+  channel.greet();
 }

@@ -1,10 +1,11 @@
-"""What the JavaScript around Pyodide calls: `prepare` ahead of a snapshot, and then `serve`."""
+"""What the JavaScript around Pyodide calls: `prepare` ahead of a snapshot, and then `set_up`."""
 
 import gc
 import json
 import os
 import sys
 import time
+from collections.abc import Callable
 
 from ..interpreter import prepare_interpreter
 from ..native import replace_native
@@ -29,14 +30,14 @@ def prepare(names: list[str]) -> None:
     gc.freeze()
 
 
-def serve(startup: str) -> None:
+def set_up(startup: str) -> Callable[[], int]:
+    """Returns what serves. Memory is put back as it is now before each further call of that."""
     facts = json.loads(startup)
     os.environ.clear()
     os.environ.update(facts["env"])
     os.chdir(facts["cwd"])
     # Unpacking a wheel has made it remember a folder in memory.
     vars(sys.modules["tempfile"])["tempdir"] = None
-    reseed_generators()
     alarm = os.open("/dev/polyptc-sleep", os.O_WRONLY)
 
     def sleep(seconds: float) -> None:
@@ -47,4 +48,10 @@ def serve(startup: str) -> None:
 
     replace_native(time, "sleep", sleep)
     use_plain_loops()
-    Session(device_link()).serve()
+    session = Session(device_link())
+
+    def serve() -> int:
+        reseed_generators()
+        return session.serve()["maxLeftBytes"]
+
+    return serve

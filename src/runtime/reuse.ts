@@ -1,5 +1,6 @@
 import { atMost, deferred } from '../core/async.js';
 import { Kind } from '../core/protocol/frames.js';
+import type { Backend } from './backends/types.js';
 import type { Worker } from './connection/worker.js';
 import type { Run } from './run/run.js';
 import type { Program } from './run/source.js';
@@ -7,10 +8,12 @@ import type { Program } from './run/source.js';
 // A worker that takes longer to be ready again may be running what its program left.
 const READY_MS = 1000;
 
-/** Decides which programs get a new realm in a process that their agent has used, in place of a new process. */
+/** Decides which programs get a fresh environment in a process that their agent has used, in place of a new process. */
 export class Reuse {
   readonly #numbers = new WeakMap<object, number>();
   #agents = 0;
+
+  constructor(private readonly backend: Backend) {}
 
   /**
    * The pool's key for the processes of this run's agent, if the program can run in one. An agent's first such program
@@ -22,11 +25,9 @@ export class Reuse {
     confinement: string,
   ): string | undefined {
     const { agent, recording } = observer ?? {};
-    const isOffered = (name: string): boolean =>
-      spec.bindings.some(({ global, errorClass }) => name === global || name === errorClass?.name);
-    // A recording replaces the worker's own clocks, and to retain state Node puts the worker's objects on each promise.
-    if (agent === undefined || recording || settings.retainState) return undefined;
-    if (!compiled?.plainWith?.every(isOffered)) return undefined;
+    // To retain state, Node puts the worker's objects on each promise.
+    if (agent === undefined || settings.retainState) return undefined;
+    if (!this.backend.canReuse?.(compiled, spec.bindings, recording !== undefined)) return undefined;
     const number = this.#numbers.get(agent);
     if (number === undefined) this.#numbers.set(agent, ++this.#agents);
     return number === undefined ? undefined : `${number} ${confinement}`;
@@ -34,7 +35,7 @@ export class Reuse {
 }
 
 /**
- * Follows a worker that is about to run a program in a realm. Returns what to call after the run, which resolves
+ * Follows a worker that is about to run a program and then serve again. Returns what to call after the run, which resolves
  * when the worker is ready for another, or has been killed.
  */
 export function followReuse(worker: Worker): () => Promise<Worker> {
@@ -42,9 +43,9 @@ export function followReuse(worker: Worker): () => Promise<Worker> {
   let [isReady, isSpent] = [false, false];
   worker.takeAside = ({ kind }) => {
     if (kind !== Kind.ready && kind !== Kind.spent) return false;
-    // A program that has left its realm can forge any later frame, so nothing undoes `spent`.
+    // A program that has reached its worker's own code can forge any later frame, so nothing undoes `spent`.
     if (kind === Kind.spent) isSpent = true;
-    else isReady = true;
+    else [isReady, worker.callCount] = [true, 0];
     settled.resolve();
     return true;
   };

@@ -21,13 +21,15 @@ const LEFT_SHARE = 1 / 8;
 /** Finds the worker for a run that has been admitted, and runs its program there. */
 export class Runner {
   initializer: string | undefined;
-  readonly #reuse = new Reuse();
+  readonly #reuse: Reuse;
 
   constructor(
     private readonly backend: Backend,
     private readonly pool: WorkerPool,
     private readonly environments: Environments,
-  ) {}
+  ) {
+    this.#reuse = new Reuse(backend);
+  }
 
   async inEnvironment(run: Run, environment: Environment): Promise<Ending> {
     try {

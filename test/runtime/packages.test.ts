@@ -7,6 +7,7 @@ import { digestOf } from '../../src/core/protocol/pyodide.js';
 import { createRuntime } from '../../src/index.js';
 import { findWheels } from '../../src/runtime/packages/wheels.js';
 import { cpython, hasCPython, ownRuntime, pyodides } from '../support/backends.js';
+import { observedOn } from '../support/runs.js';
 import { folderWith } from '../support/system.js';
 
 function wheel(name, source, ...requirements) {
@@ -68,8 +69,11 @@ test.each(pyodides)('$name loads a wheel and what it depends on, from a folder',
 
 test('Pyodide loads wheels from a server, by its lock file', async () => {
   const { url } = await serving({ ...wheels, 'pyodide-lock.json': lockOf() });
-  const { run } = await ownRuntime(pyodides[0], { packages: ['top-level'], packageSource: url });
-  expect(await run(USE)).toMatchObject({ value: [42, true] });
+  const { runtime } = await ownRuntime(pyodides[0], { packages: ['top-level'], packageSource: url });
+  const [run, observer] = [observedOn(runtime), { agent: {} }];
+  // The last of an agent's three runs follows the second in its process.
+  for (const first of ['', 'import base; base.half = 0\n', ''])
+    expect(await run(first + USE, { observer })).toMatchObject({ value: [first ? 0 : 42, true] });
 });
 
 test.each([

@@ -36,7 +36,7 @@ export interface Frame {
   payload: Buffer;
 }
 
-const HEADER_BYTES = 13;
+export const HEADER_BYTES = 13;
 
 /** Text, or chunks of bytes to join. */
 export type Payload = string | readonly Uint8Array[];

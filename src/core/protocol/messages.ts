@@ -14,7 +14,7 @@ export interface RunMessage {
   namespaces: { global: string; functions: string[]; errorClass?: ErrorClass }[];
   /** Whether another program follows in this environment. */
   keep: boolean;
-  /** Set to run a plain program in a new realm. The process then serves again, unless it holds more than this. */
+  /** Set if the process is to serve again in a fresh environment, unless it then holds more than this. */
   reuse?: { maxLeftBytes: number };
   /** Whether the runtime retains state, so that finished runs may leave work behind. */
   retain: boolean;

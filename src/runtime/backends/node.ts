@@ -19,5 +19,11 @@ export function nodeBackend(launcher: Launcher, root: string): Backend {
     complete: (plan) =>
       runInNode(plan, workerScript(root, 'node'), { flags: [YOUNG_HEAP], args: [compiler], read: [compiler] }),
     compile: compileIfQuick,
+    canReuse(compiled, bindings, isRecorded) {
+      const isOffered = (name: string): boolean =>
+        bindings.some(({ global, errorClass }) => name === global || name === errorClass?.name);
+      // A recording replaces the worker's own clocks.
+      return !isRecorded && (compiled?.plainWith?.every(isOffered) ?? false);
+    },
   };
 }

@@ -66,6 +66,8 @@ export function pyodideBackend(
     ownMemoryMb: 192,
     warmUpProgram: PYTHON_WARM_UP,
     complete,
+    // A compiled module can bring JavaScript of its own, which the worker cannot guard.
+    canReuse: () => wheels.every(({ file_name }) => file_name.endsWith('-none-any.whl')),
   };
 }
 

@@ -25,4 +25,6 @@ export interface Backend {
   complete(plan: LaunchPlan): LaunchPlan;
   /** Where it is absent or gives nothing, the worker compiles the program. Throws a Failure if one does not parse. */
   compile?(program: string, facts: ProgramFacts): Compiled | undefined;
+  /** Whether a program can have a fresh environment in a process that has run others. Absent, none can. */
+  canReuse?(compiled: Compiled | undefined, bindings: readonly BindingNamespace[], isRecorded: boolean): boolean;
 }

@@ -59,7 +59,8 @@ export class Worker {
     const excess = (what: string): void => this.#fail(excessFailure(what));
     this.channel = new Channel(child, folder.path, settings, {
       frame: (frame) => {
-        if (this.takeAside?.(frame)) return;
+        // That a worker is spent matters only to whoever means to reuse it.
+        if (this.takeAside?.(frame) || frame.kind === Kind.spent) return;
         if (this.#listener) this.#listener.frame(frame);
         else if (!mayComeLate(frame)) throw new Error('it spoke outside a run');
       },
