@@ -3,15 +3,10 @@
 import json
 import os
 import signal
-import sys
-import time
 from typing import NoReturn
 
 from .. import codec, frames
-from ..preload import reseed_generators
-from ..session import Session
 from .confine import Sandbox, die_with_parent
-from .socket_link import socket_link
 
 _CONTROL, _OUTPUT_COPY = 3, 4
 
@@ -41,12 +36,9 @@ def become_worker(control: int, output: int, sandbox: Sandbox, parent: int) -> N
         if "command" in plan:
             os.dup2(_CONTROL, _CONTROL + 1)  # A Node worker reads frames on 3 and writes them on 4.
             os.execve(plan["command"][0], plan["command"], plan["env"])
-        os.environ.update(plan["env"])
-        time.tzset()
-        if tempfile := sys.modules.get("tempfile"):
-            vars(tempfile)["tempdir"] = None
-        reseed_generators()
-        session = Session(socket_link(_CONTROL, _OUTPUT_COPY))
+        from .python_child import open_session
+
+        session = open_session(plan["env"], _CONTROL, _OUTPUT_COPY)
     except BaseException as error:
         facts = {"kind": kind, "message": f"The worker could not start: {error}", "denied": False}
         os.write(control, frames.pack(frames.FAIL, 0, 0, codec.encode(facts)))

@@ -16,9 +16,6 @@ import sys
 from typing import Any
 
 from .. import frames
-from ..interpreter import prepare_interpreter
-from ..packages import load_packages
-from ..preload import preload
 from . import broker
 from .child import become_worker, read_exactly
 from .confine import Sandbox
@@ -30,8 +27,10 @@ class ForkServer:
         self._answers = os.dup(1)
         os.dup2(2, 1)
         self._address: str = settings["address"]
-        load_packages(settings["packages"])
-        preload(settings["preload"], after_others=bool(settings["packages"]))
+        if settings["runsPython"]:
+            from .python_child import prepare_parent
+
+            prepare_parent(settings["packages"], settings["preload"])
         self._handoff, child_end = socket.socketpair(type=socket.SOCK_DGRAM)
         self._sandbox = Sandbox(child_end)
         self._workers: dict[int, int] = {}  # The host's id for each pid.
@@ -47,7 +46,6 @@ class ForkServer:
             self._poll.register(descriptor, select.POLLIN)
 
     def serve(self) -> None:
-        prepare_interpreter()
         sys.stdout.flush()
         # A collection in a child would otherwise write to, and so copy, every shared object.
         gc.collect()

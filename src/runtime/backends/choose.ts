@@ -17,7 +17,7 @@ export async function chooseBackend(settings: Settings, root: string): Promise<B
     const [launcher, { nodeBackend }] = await Promise.all([launcherForNode(pythonBin, root), import('./node.js')]);
     return nodeBackend(launcher, root);
   }
-  const parent = { root, preload, packages };
+  const parent = { root, runsPython: true, preload, packages };
   if (backend === 'cpython')
     return cpythonBackend(await forkLauncher({ ...parent, python: await findPython(pythonBin) }));
   const cpython = backend === 'auto' ? await launcherForAuto(settings, parent) : undefined;
@@ -47,7 +47,7 @@ async function launcherForAuto(
 
 async function launcherForNode(pythonBin: string, root: string): Promise<Launcher> {
   return (
-    (await kernelLauncher(pythonBin, { root, preload: [], packages: [] })) ??
+    (await kernelLauncher(pythonBin, { root, runsPython: false, preload: [], packages: [] })) ??
     (await import('../launch/portable.js')).portableLauncher(root)
   );
 }

@@ -16,6 +16,8 @@ const START_LIMIT_MS = 120_000;
 export interface ForkSettings {
   python: string;
   root: string;
+  /** Whether its workers run Python. If not, they all execute a command. */
+  runsPython: boolean;
   preload: readonly string[];
   packages: readonly string[];
 }
