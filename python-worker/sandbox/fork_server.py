@@ -48,7 +48,6 @@ class ForkServer:
     def serve(self) -> None:
         sys.stdout.flush()
         # A collection in a child would otherwise write to, and so copy, every shared object.
-        gc.collect()
         gc.freeze()
         self._tell({"version": sys.version.split()[0], **self._sandbox.report()})
         while True:

@@ -3,6 +3,7 @@
 To import it takes half of a parent's start, so one whose workers all execute Node never does.
 """
 
+import gc
 import os
 import sys
 import time
@@ -18,6 +19,9 @@ def prepare_parent(packages: list[str], modules: list[str]) -> None:
     load_packages(packages)
     preload(modules, after_others=bool(packages))
     prepare_interpreter()
+    # The worker's own imports leave too little garbage to be worth the time.
+    if packages or modules:
+        gc.collect()
 
 
 def open_session(environment: dict[str, str], control: int, output: int) -> Session:
