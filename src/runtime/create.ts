@@ -2,13 +2,14 @@ import { keepAlive } from '../core/async.js';
 import { detached } from '../core/async-context.js';
 import { removeTree } from '../core/remove-tree.js';
 import type { PtcRunSpec, PtcRuntime } from '../core/runtime.js';
+import { chooseBackend } from './backends/choose.js';
 import type { Backend } from './backends/types.js';
 import { createRoot } from './connection/folders.js';
 import { executionInstructions } from './instructions.js';
 import { forgetWorkerFiles } from './launch/worker-files.js';
 import { type RuntimeOptions, resolveSettings, type Settings } from './options.js';
 import { type ResolvedSpec, resolveRequest } from './resolve.js';
-import { Supervisor } from './supervisor.js';
+import type { Supervisor } from './supervisor.js';
 
 export interface BuiltInRuntime extends PtcRuntime {
   readonly backend: Backend['name'];
@@ -24,9 +25,10 @@ export async function createRuntime(options: RuntimeOptions): Promise<BuiltInRun
 
 async function start(options: RuntimeOptions): Promise<BuiltInRuntime> {
   const settings = resolveSettings(options);
-  const { chooseBackend } = await import('./backends/choose.js');
   const root = createRoot();
-  const backend = await keepAlive(chooseBackend(settings, root)).catch(async (error) => {
+  // The rest of the runtime loads while the backend's processes start.
+  const starting = Promise.all([chooseBackend(settings, root), import('./supervisor.js')]);
+  const [backend, { Supervisor }] = await keepAlive(starting).catch(async (error) => {
     await removeRoot(root);
     throw error;
   });
