@@ -35,6 +35,7 @@ const MAY_IMPORT = {
     'src/store',
     'src/golden',
     'src/prompt',
+    'src/runtime',
   ],
 };
 /** Launchers report a failure as the runtime does. A renderer sees the type model, and no JSON Schema. */

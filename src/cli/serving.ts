@@ -3,8 +3,9 @@ import { ignore } from '../core/async.js';
 import type { InputError } from '../core/files.js';
 import type { McpOptions } from '../mcp.js';
 import { passProgress, passQuestion } from '../serve/client-hooks.js';
-import { type RuntimeFlags, type Setup, withRuntime } from './runtime.js';
+import { type Setup, withRuntime } from './runtime.js';
 import type { Servers } from './servers.js';
+import { type RuntimeFlags, startRuntime } from './start-runtime.js';
 import { type ListFlags, ToolLists } from './tool-lists.js';
 
 export interface ServeFlags extends RuntimeFlags, ListFlags {
@@ -36,7 +37,7 @@ export function withServing(flags: ServeFlags, use: (serving: Serving) => Promis
     onProgress: (progress, call) => passProgress(progress, call, mask),
   };
 
-  return withRuntime({ ...flags, mcpOptions }, { language, retainState }, (setup, servers) => {
+  return withRuntime({ ...flags, mcpOptions }, startRuntime(flags, { language, retainState }), (setup, servers) => {
     mask = (text) => setup.tools.mask(text);
     const absent = () => servers.absent().map(([name]) => name);
     const findSlip = () => lists.findSlip(setup.tools, absent());
