@@ -36,6 +36,7 @@ const MAY_IMPORT = {
     'src/golden',
     'src/prompt',
     'src/runtime',
+    'src/runtime/launch',
   ],
 };
 /** Launchers report a failure as the runtime does. A renderer sees the type model, and no JSON Schema. */

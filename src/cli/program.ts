@@ -1,6 +1,7 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { packageVersion } from '../core/package.js';
 import { SANDBOX_MODES } from '../core/runtime.js';
+import { askAhead } from '../runtime/launch/find-python.js';
 import { checkHttpFlags, withHttp } from './http-flags.js';
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -98,6 +99,7 @@ export function createProgram(): Command {
       ),
     )
     .action(async (file, flags) => {
+      askAhead(flags.pythonBin);
       process.exitCode = await (await import('./commands/run.js')).run(file, flags);
     });
 

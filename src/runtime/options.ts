@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { parseOptions } from '../core/options.js';
 import { SANDBOX_MODES, type SandboxMode } from '../core/runtime.js';
+import { DEFAULT_PYTHON } from './launch/find-python.js';
 
 export interface RuntimeOptions {
   /** The language that programs are written in. */
@@ -99,7 +100,6 @@ export interface RuntimeOptions {
   minEnforcement?: 'partial' | 'full';
 }
 
-export const DEFAULT_PYTHON = 'python3';
 const DEFAULT_MAX_WORKERS = 256;
 const MIB = 2 ** 20;
 // setTimeout fires at once past this.

@@ -1,9 +1,9 @@
 // Backends for Node and the portable launcher are imported only when chosen, so that CPython does not wait for them.
-import { findPython, NoPythonError } from '../launch/find-python.js';
+import { DEFAULT_PYTHON, findPython, NoPythonError } from '../launch/find-python.js';
 import { type ForkLauncher, forkLauncher } from '../launch/fork-launcher.js';
 import type { ForkSettings } from '../launch/fork-server.js';
 import type { Launcher } from '../launch/types.js';
-import { DEFAULT_PYTHON, type Settings } from '../options.js';
+import type { Settings } from '../options.js';
 import { cpythonBackend } from './cpython.js';
 import type { Backend } from './types.js';
 
