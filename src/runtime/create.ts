@@ -34,7 +34,12 @@ async function start(options: RuntimeOptions): Promise<BuiltInRuntime> {
   });
   const supervisor = new Supervisor(backend, root, settings);
   await keepAlive(supervisor.warm(resolveRequest({ program: '', bindings: [] }, settings)));
-  return assemble(settings, backend, supervisor, root);
+  const runtime = assemble(settings, backend, supervisor, root);
+  await backend.loadCompiler?.().catch(async (error) => {
+    await runtime.dispose();
+    throw error;
+  });
+  return runtime;
 }
 
 /** Workers are Node processes, started with Node's flags and confined as Node is. */

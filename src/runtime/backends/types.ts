@@ -23,6 +23,8 @@ export interface Backend {
   warmUpProgram: string;
   /** Adds what this backend's worker needs to a plan. */
   complete(plan: LaunchPlan): LaunchPlan;
+  /** Sets `compile`. That takes half as long as a worker's start, so it is done during the first. */
+  loadCompiler?(): Promise<void>;
   /** Where it is absent or gives nothing, the worker compiles the program. Throws a Failure if one does not parse. */
   compile?(program: string, facts: ProgramFacts): Compiled | undefined;
   /** Whether a program can have a fresh environment in a process that has run others. Absent, none can. */

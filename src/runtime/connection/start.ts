@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { ignore } from '../../core/async.js';
 import { isInside } from '../../core/paths.js';
 import type { Enforcement } from '../../core/runtime.js';
 import type { Backend } from '../backends/types.js';
@@ -40,6 +41,7 @@ export async function startWorker(
     const plan = planFor(confinement, folder, limits);
     checkWorkerFiles(root, plan.confined ? plan.write : []);
     const child = await backend.launcher.launch(backend.complete(plan));
+    backend.loadCompiler?.().catch(ignore);
     return new Worker(child, folder, limits);
   } catch (error) {
     await removeWorkerFolder(folder);
