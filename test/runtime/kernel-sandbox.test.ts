@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { backends, cpython, hasCPython, ownRuntime } from '../support/backends.js';
 import { folderWith } from '../support/system.js';
-import { pythonThatImports, venvWith } from '../support/venv.js';
+import { pythonStartedBy, pythonThatImports, venvWith } from '../support/venv.js';
 
 const WRITE = { mode: 'workspace-write' };
 /** A Python program that returns those of the statements that are not refused. */
@@ -110,7 +110,7 @@ describe.each(backends.filter(({ portable }) => !portable))('$name', (backend) =
   }
 
   test('modes and times can be changed when the seccomp listener is taken', async () => {
-    const { run } = await ownRuntime(backend, { pythonBin: await pythonThatImports('taken_listener') });
+    const { run } = await ownRuntime(backend, { pythonBin: pythonStartedBy('taken_listener') });
     await copiesOnlyInWorkspace(run, folderWith({ file: 'x' }));
   });
 

@@ -18,3 +18,14 @@ export function pythonThatImports(name) {
   const source = readFileSync(join(root, `test/support/${name}.py`));
   return venvWith({ [`${name}.py`]: source, 'start.pth': `import ${name}` });
 }
+
+/** An interpreter that is started by one of this folder's scripts. Asked where it is, it names itself. */
+export function pythonStartedBy(name) {
+  const wrapper = join(folderWith(), 'python');
+  const script = `#!/bin/sh
+if [ "$3" = -c ]; then exec "${pythonBin}" -c "import sys; sys.executable = '$0'; $4"; fi
+exec "${pythonBin}" "${join(root, `test/support/${name}.py`)}" "${pythonBin}" "$@"
+`;
+  writeFileSync(wrapper, script, { mode: 0o755 });
+  return wrapper;
+}

@@ -53,8 +53,10 @@ export interface ForkServer extends Pick<Launcher, 'sandbox' | 'dispose'> {
 /** Its workers connect to `address`. */
 export async function startForkServer({ python, ...rest }: ForkSettings, address: string): Promise<ForkServer> {
   const settings = JSON.stringify({ ...rest, address });
+  // Installed packages can run code as Python starts, and only programs in Python have any use for them.
+  const site = rest.runsPython ? '-s' : '-S';
   // It ends its workers and itself when its standard input closes, however the host died.
-  const child = spawn(python, ['-s', '-X', 'utf8', pythonWorker(rest.root), settings], {
+  const child = spawn(python, [site, '-X', 'utf8', pythonWorker(rest.root), settings], {
     env: BASE_ENVIRONMENT,
     cwd: '/',
     detached: true,
