@@ -13,6 +13,8 @@ const worker = await Worker.create({
   taskQueue: 'agents',
   workflowsPath: fileURLToPath(new URL('workflows.js', import.meta.url)),
   activities: createActivities(executor),
+  // A worker hears that a workflow was cancelled only when it sends a heartbeat.
+  maxHeartbeatThrottleInterval: '1 second',
 });
 // On SIGTERM, it hands its batches to the other workers and returns.
 await worker.run();

@@ -98,6 +98,17 @@ describe.skipIf(!temporal)('on a real Temporal server', () => {
     ]);
   });
 
+  test('cancelling the workflow ends its running batch, which a failure of locals does not', async () => {
+    const { worker, start, made, store } = await cluster();
+    worker({ HANGS: '1', LOCALS_FAIL: '1' });
+    const activity = { retry: { initialInterval: '10ms' } };
+    const handle = await start('await tools.look()\nawait tools.pay()', { id: 'b', activity });
+    await expect.poll(() => made.length, PATIENTLY).toBe(1);
+    await handle.cancel();
+    await expect(handle.result()).rejects.toThrow('cancelled');
+    expect([(await store.read({ agent: 'a', id: 'b' })).status, made.length]).toEqual(['done', 1]);
+  });
+
   test('a pause that nobody answers is denied by a timer, and a bad request is not retried', async () => {
     const { worker, start, made, textOf } = await cluster();
     worker();

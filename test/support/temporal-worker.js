@@ -23,6 +23,12 @@ const tools = [
   tool('look', { isConcurrencySafe: true }, (signal) => process.env.HANGS && once(signal, 'abort')),
 ];
 
+let failuresLeft = Number(process.env.LOCALS_FAIL ?? 0);
+function locals({ agent }) {
+  if (failuresLeft-- > 0) throw new TypeError('fetch failed');
+  return `token of ${agent}`;
+}
+
 Runtime.install({ logger: new DefaultLogger('ERROR') });
 const [store, ptcRuntime] = await Promise.all([openStore(location), createRuntime({ language: 'python' })]);
 const executor = new PtcExecutor({ ptcRuntime, tools, store, approve: () => 'pause' });
@@ -30,7 +36,8 @@ const worker = await Worker.create({
   connection: await NativeConnection.connect({ address }),
   taskQueue,
   workflowBundle: { codePath },
-  activities: createActivities(executor, { locals: ({ agent }) => `token of ${agent}` }),
+  activities: createActivities(executor, { locals }),
+  maxHeartbeatThrottleInterval: '1 second',
   // Otherwise each workflow would wait ten seconds for the worker that had it.
   maxCachedWorkflows: 0,
 });

@@ -21,7 +21,7 @@ export interface PassRequest extends BatchReference {
 export interface WaitingCall {
   /** Its key in a decision. */
   id: string;
-  /** The tool's. */
+  /** The tool's name. */
   name: string;
 }
 

@@ -21,7 +21,7 @@ export interface BatchRequest {
   /** The batch's id in the store. By default, a new one. */
   id?: string;
   /**
-   * How long a pause waits for a decision before its calls are denied.
+   * How long a pause waits for a decision before its calls are denied. The executor's `pauseTimeoutMs` holds too.
    * @default 604_800_000, which is 7 days
    */
   pauseTimeoutMs?: number;
@@ -47,9 +47,12 @@ const EXPIRED: Approval = { approved: false, reason: 'the request expired before
 const ACTIVITY: ActivityOptions = {
   startToCloseTimeout: '1 day',
   heartbeatTimeout: '10 seconds',
+  // Were the workflow to end at once, its activity would take that for a missed heartbeat, and leave the batch open.
+  cancellationType: 'WAIT_CANCELLATION_COMPLETED',
   retry: { maximumInterval: '10 seconds' },
 };
 
+/** The batches that this workflow is running, and every decision that it has been given, by approval id. */
 const batches = new Set<{ waiting: WaitingCall[]; isPaused: boolean }>();
 const decided = new Map<string, Approval>();
 
@@ -60,16 +63,17 @@ export async function runBatch(request: BatchRequest): Promise<FinishedBatch> {
   const batch = { waiting: [] as WaitingCall[], isPaused: false };
   batches.add(batch);
   setHandler(approvals, () => allWaiting().filter((call) => !decided.has(call.id)));
-  setHandler(decide, record, { validator: check });
+  setHandler(decide, recordDecisions, { validator: checkDecisions });
   try {
     let pass = await polyptcPass({ agent, id, calls });
     while (pass.status === 'paused') {
       batch.waiting = pass.approvals;
       batch.isPaused = true;
       const ids = pass.approvals.map((call) => call.id);
-      const isAnswered = await condition(() => ids.some((each) => decided.has(each)), pauseTimeoutMs);
+      const isAnswered = (): boolean => ids.some((each) => decided.has(each));
+      await condition(isAnswered, pauseTimeoutMs);
       batch.isPaused = false;
-      if (!isAnswered) record(Object.fromEntries(ids.map((each) => [each, EXPIRED])));
+      if (!isAnswered()) recordDecisions(Object.fromEntries(ids.map((each) => [each, EXPIRED])));
       const decisions = Object.fromEntries([...decided].filter(([each]) => ids.includes(each)));
       pass = await polyptcPass({ agent, id, decisions });
     }
@@ -84,22 +88,22 @@ function allWaiting(): WaitingCall[] {
 }
 
 /** The first decision stands. */
-function record(decisions: Decisions): void {
+function recordDecisions(decisions: Decisions): void {
   for (const [id, decision] of Object.entries(decisions)) if (!decided.has(id)) decided.set(id, decision);
 }
 
-function check(decisions: Decisions): void {
+function checkDecisions(decisions: Decisions): void {
   if (typeof decisions !== 'object' || decisions === null || Array.isArray(decisions)) {
     throw new TypeError('decide takes an object, with approval ids as its keys.');
   }
   // The store shows a pause a moment before the workflow hears of it, so an id cannot be judged during a pass.
-  const knowsAll = [...batches].every(({ isPaused }) => isPaused);
+  const areAllPaused = [...batches].every(({ isPaused }) => isPaused);
   const waiting = new Set(allWaiting().map(({ id }) => id));
   for (const [id, decision] of Object.entries(decisions)) {
     const { approved, reason = '' } = typeof decision === 'object' && decision ? decision : { approved: decision };
     if (typeof approved !== 'boolean' || typeof reason !== 'string') {
       throw new TypeError(`The decision on ${id} must be true, false or { approved, reason }.`);
     }
-    if (knowsAll && !waiting.has(id) && !decided.has(id)) throw new Error(`No call waits for the approval ${id}.`);
+    if (areAllPaused && !waiting.has(id) && !decided.has(id)) throw new Error(`No call waits for the approval ${id}.`);
   }
 }
