@@ -3,7 +3,6 @@
 import builtins
 import io
 import sys
-from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
@@ -14,8 +13,12 @@ from .link import Link
 from .native import replace_native
 from .run import current
 
-# The session's `inspect`, for libraries to call. A program may hide the built-in name.
-shown_by: list[Callable[..., None]] = []
+_installed: "Output"
+
+
+def show(value: object) -> None:
+    """`inspect`, for libraries to call. A program may hide the built-in name."""
+    _installed.inspect(value)
 
 
 class Output(io.RawIOBase):
@@ -28,6 +31,7 @@ class Output(io.RawIOBase):
         self._write, self._end = link.write_output, link.end_output
 
     def install(self) -> None:
+        global _installed
         for name, raw in (("stdout", self), ("stderr", Output(self._link, "<stderr>", 2))):
             stream = io.TextIOWrapper(raw, "utf-8", "backslashreplace", "\n", write_through=True)
             vars(stream)["mode"] = "w"
@@ -44,7 +48,7 @@ class Output(io.RawIOBase):
 
         replace_native(builtins, "print", print)
         guard_os_writes()
-        shown_by[:] = [self.inspect]
+        _installed = self
 
     def reclaim_streams(self) -> None:
         """An earlier program may have failed while it had them redirected."""

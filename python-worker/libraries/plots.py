@@ -1,4 +1,4 @@
-"""The ways to put a picture on a screen show it to the model, whichever backend a program picks."""
+"""Makes `plt.show()`, `figure.show()` and PIL's `image.show()` show a picture to the model."""
 
 import gc
 import importlib
@@ -11,10 +11,10 @@ from .imports import Change
 
 
 def _show(picture: Any, *_: Any, **__: Any) -> None:
-    output.shown_by[0](picture)
+    output.show(picture)
 
 
-def _change_pyplot(pyplot: Any) -> None:
+def _replace_show(pyplot: Any) -> None:
     def show(*_: Any, **__: Any) -> None:
         """Shows every open figure, and closes it."""
         try:
@@ -29,7 +29,7 @@ def _change_pyplot(pyplot: Any) -> None:
 CHANGES: dict[str, Change] = {
     # Pyodide's default backend draws in a browser, and CPython's would look for a display.
     "matplotlib": lambda module: module.use("agg"),
-    "matplotlib.pyplot": _change_pyplot,
+    "matplotlib.pyplot": _replace_show,
     "matplotlib.figure": lambda module: setattr(module.Figure, "show", _show),
     "PIL.Image": lambda module: setattr(module.Image, "show", _show),
 }
