@@ -8,6 +8,7 @@ Change = Callable[[Any], None]
 
 
 def after_import(changes: dict[str, Change]) -> None:
+    """Calls each change with the module of that name: now if it is loaded, and at each import."""
     for name, change in changes.items():
         if name in sys.modules:
             change(sys.modules[name])
@@ -15,6 +16,8 @@ def after_import(changes: dict[str, Change]) -> None:
 
 
 class _Finder:
+    """Has the other finders find a module, and wraps its loader."""
+
     def __init__(self, changes: dict[str, Change]) -> None:
         self._changes = changes
 
@@ -22,7 +25,9 @@ class _Finder:
         if name not in self._changes:
             return None
         for finder in sys.meta_path:
-            if finder is not self and (spec := finder.find_spec(name, path, target)):
+            # Before Python 3.12 a finder may have only `find_module`.
+            find = None if finder is self else getattr(finder, "find_spec", None)
+            if find and (spec := find(name, path, target)):
                 if spec.loader:
                     vars(spec)["loader"] = _Loader(spec.loader, self._changes[name])
                 return spec
@@ -30,6 +35,8 @@ class _Finder:
 
 
 class _Loader:
+    """Loads a module as usual, then changes it. The module keeps its real loader."""
+
     def __init__(self, plain: Any, change: Change) -> None:
         self._plain, self._change = plain, change
 

@@ -22,6 +22,13 @@ test.each(pythons)('$name reads a WAL database in a read-only workspace, with it
   const before = readdirSync(cwd);
   const { run } = await ownRuntime(backend);
   expect(await run(READ, { cwd })).toMatchObject({ value: [1, 1, 3, 3] });
+  const unusual = `import sys
+sys.meta_path.insert(0, type("Old", (), {"find_module": lambda *_: None})())
+sys.modules.pop("sqlite3", None)
+import sqlite3
+tables = lambda *args, **options: len(sqlite3.connect(*args, **options).execute("select * from sqlite_master").fetchall())
+return [tables("file:left.db?mode=memory", uri=True), tables("file:left.db?immutable=0", uri=True)]`;
+  expect(await run(unusual, { cwd })).toMatchObject({ value: [0, 1] });
   const { error } = await run('import sqlite3\nsqlite3.connect("left.db").execute("delete from t")', { cwd });
   expect(error.message).toMatch(/Hint: .*copy it and any -wal file/);
   expect(readdirSync(cwd)).toEqual(before);
