@@ -38,6 +38,8 @@ class Randomness:
             plain_seed(generator, urandom(32) if a is None else a, 2 if a is None else version)
 
         replace_native(os, "urandom", urandom)
+        if hasattr(os, "getrandom"):
+            replace_native(os, "getrandom", lambda size, flags=0: urandom(size))
         # `secrets` and NumPy take their seeds through this name.
         random.__dict__["_urandom"] = os.urandom
         owner: Any = random.Random

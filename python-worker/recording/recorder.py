@@ -72,7 +72,8 @@ class Recorder:
             "wall": clocks.wall.new,
             "steady": clocks.steady.new,
             "sleeps": clocks.sleeps,
-            "timers": turns.new,
+            # An initializer may be another by the next pass, and would wait for timers never set.
+            "timers": [] if self._is_initializer else turns.new,
             "files": files or [],
         }
         clocks.wall.new, clocks.steady.new, clocks.sleeps, turns.new = [], [], 0, []

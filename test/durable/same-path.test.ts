@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ToolImage } from '../../src/index.js';
+import { pick } from '../../src/testing/conformance/kit.js';
 import { SMALL_PNG } from '../../src/testing/conformance/programs.js';
 import { cpython, nodes, ownRuntime, pythons, sharedRuntime } from '../support/backends.js';
 import { deferred, effectTool, readTool, untilCancelled } from '../support/executor.js';
@@ -10,7 +11,7 @@ import { folderWith } from '../support/system.js';
 // Each program leaves in `seen` something that would differ from one pass to the next.
 const PROGRAMS = {
   'random numbers': [
-    'import os, random, secrets, uuid\nseen = [random.random(), random.Random().random(), random.SystemRandom().random(), os.urandom(4).hex(), secrets.token_hex(), str(uuid.uuid4())]',
+    'import os, random, secrets, uuid\nseen = [random.random(), random.Random().random(), random.SystemRandom().random(), (os.urandom(4) + getattr(os, "getrandom", os.urandom)(4)).hex(), secrets.token_hex(), str(uuid.uuid4())]',
     'import c, { randomInt } from "node:crypto"; const seen = [Math.random(), crypto.randomUUID(), c.randomUUID(), c.randomBytes(4).toString("hex"), randomInt(1e9), [...crypto.getRandomValues(new Uint32Array(2))]]',
   ],
   'the clocks, however often they are read': [
@@ -137,6 +138,14 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
     });
     expect([run.failure, paid]).toEqual([{ kind: 'diverged', message: expect.stringContaining('other calls') }, []]);
     expect(text).toMatch(/1: send\({"n":1}\)\n- Never started/);
+  });
+
+  test.skipIf(backend.options.backend === 'pyodide')('an initializer reads the same time', async () => {
+    const runtimes = [await ownRuntime(backend), await ownRuntime(backend)];
+    const source = ['import time\nat = time.perf_counter()', 'const at = performance.now()'];
+    for (const { runtime } of runtimes) runtime.registerEnvironmentInitializer(pick(source, runtime.language));
+    const { text, paid, asked } = await pauseAndResume('return await tools.refund({"at": at})', { runtimes });
+    expect([text, paid]).toEqual(['ok', [asked]]);
   });
 
   test.runIf(backend === cpython)('threads that read side by side get their own results', async () => {

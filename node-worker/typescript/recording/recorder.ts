@@ -58,7 +58,8 @@ export function takeRecording(): Buffer[] {
   const chunk: Chunk = {
     wall: sources.wall.fresh.splice(0),
     steady: sources.steady.fresh.splice(0),
-    timers: turns.fresh.splice(0),
+    // An initializer may be another by the next pass, and would wait for timers that it never sets.
+    timers: isInitializer ? [] : turns.fresh.splice(0),
     // What an initializer reads goes on record with the program after it.
     files: isInitializer ? undefined : files?.fresh.splice(0),
   };

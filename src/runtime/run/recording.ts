@@ -5,8 +5,10 @@ import type { Run } from './run.js';
 
 // A worker keeps its recording small, so only a forged one comes near this.
 const MAX_BYTES = 64 * 2 ** 20;
+// This goes before an initializer's chunks, which are still JSON with it.
+const OF_INITIALIZER = ' ';
 
-/** One program's share of its run's recording. An initializer has only random numbers of its own. */
+/** One program's share of its run's recording. An initializer has random numbers and clock readings of its own. */
 export function recordingFor(
   run: Run,
   isInitializer: boolean,
@@ -18,14 +20,15 @@ export function recordingFor(
     bytes += chunk.length;
     if (recording === undefined || bytes > MAX_BYTES) throw new Error('it sent more of a recording than it may');
     if (chunk.length === 0) run.tell(() => recording.outdated());
-    else if (!isInitializer) run.tell(() => recording.append(chunk.toString()));
+    else run.tell(() => recording.append(`${isInitializer ? OF_INITIALIZER : ''}${chunk}`));
   }
 
   if (recording === undefined) return { sent: undefined, receive };
-  const { seed, chunks, replies } = recording;
+  const { seed, replies } = recording;
+  const chunks = recording.chunks.filter((chunk) => chunk.startsWith(OF_INITIALIZER) === isInitializer);
   const folders = foldersOf(run.spec);
   const sent = isInitializer
-    ? { seed: `${seed}/initializer`, chunks: [], replies: 0, folders }
+    ? { seed: `${seed}/initializer`, chunks, replies: 0, folders }
     : { seed, chunks, replies: replies - run.callCount, folders };
   return { sent, receive };
 }
