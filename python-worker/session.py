@@ -22,6 +22,7 @@ from .loops.top_level import Loop
 from .output import Output
 from .program import compiler, leftovers, recursion, report, returns, survey
 from .program.script import Script
+from .recording.fingerprint import fingerprint
 from .run import Run, current
 
 _UNWIND_PASSES = 100
@@ -101,8 +102,12 @@ class Session:
         except BaseException as error:
             ending = _failure(run, report.exception_facts(error, run))
         notes = run.notes + leftovers.unawaited_calls(run, self._loop)
+        is_recorded = run.live and run.request.get("recording")
         if keep:
             self._unwind(run)
+        if keep and is_recorded and run.request["name"] != "initializer":
+            checksum = fingerprint(scope, run.request["program"])
+            ending = frames.pack(frames.RECORDING, 0, 1, checksum) + ending
         return b"".join(frames.pack(frames.NOTE, 0, 0, codec.encode(n)) for n in notes) + ending
 
     def _run_program(self, run: Run) -> bytes:

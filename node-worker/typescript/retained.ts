@@ -74,6 +74,17 @@ export class Retained {
     this.#replaced.clear();
   }
 
+  /** The names that have a value, with it. */
+  *[Symbol.iterator](): Generator<[string, unknown]> {
+    for (const name of this.#bindings.keys()) {
+      try {
+        yield [name, this.#read(name)];
+      } catch {
+        // Its declaration was not reached.
+      }
+    }
+  }
+
   #define(name: string, kind: DeclarationKind, value: unknown): void {
     this.#bind(name, { kind, hidden: false, property: { value, writable: kind !== 'const' } });
     this.#tellCallers(name, value);

@@ -17,6 +17,7 @@ import { Helper } from './helper.js';
 import { inspect, mark } from './output.js';
 import { PendingWork } from './pending.js';
 import { heldBytes, Realm } from './realm/realm.js';
+import { Fingerprints } from './recording/fingerprint.js';
 import { startRecording, stopRecording } from './recording/recorder.js';
 import { Exit, sources } from './report.js';
 import { Retained } from './retained.js';
@@ -35,6 +36,7 @@ export function serve(): void {
   const retained = new Retained();
   /** Failed calls that nothing has awaited yet. The program may still come to them. */
   const unclaimed = new Map<Promise<unknown>, unknown>();
+  let fingerprints: Fingerprints | undefined;
   let active: Run | undefined;
   /** For the current or the next plain program. Once there is one, the host sends no other kind. */
   let realm: Realm | undefined;
@@ -74,6 +76,7 @@ export function serve(): void {
     pending.prepare(compiled);
     const outdated = startRecording(run.request);
     if (outdated) channel.send(outdated);
+    if (run.request.recording && run.request.retain) fingerprints ??= new Fingerprints(retained);
     sources.set(`<${name}>`, program);
     const helper = new Helper(bindings, retained);
     const given = realm ? helper.narrowed() : helper;
@@ -142,6 +145,8 @@ export function serve(): void {
     run.live = false;
     active = begin = conclude = process.exitCode = undefined;
     writeToOutputs(Buffer.from(formatMark(run.request.marker, Mark.end, run.number)));
+    const fingerprint = fingerprints?.after(run);
+    if (fingerprint !== undefined) channel.send(packFrame(Kind.recording, 0, 1, fingerprint));
     channel.send(...ending);
     stopRecording();
     if (realm && !realm.isSpent && channel.open.size === 0) setImmediate(renewRealm, run);

@@ -174,6 +174,8 @@ export interface Recording {
   append(chunk: string): void;
   /** Hears, ahead of any call, that a file which earlier passes read has changed. The run must then be stopped. */
   outdated(): void;
+  /** Gets a text that is the same whenever the program leaves the same variables. It is empty if they cannot be compared. */
+  fingerprint(text: string): void;
 }
 
 /** The second argument of `run`. A runtime may ignore any of it. */

@@ -13,6 +13,44 @@ const SET = [
 const ADD = ['x.append(await tools.next())\nraise ValueError', 'x.push(await tools.next()); throw new Error()'];
 const GET = ['return globals().get("x", "gone")', 'return typeof x === "undefined" ? "gone" : x'];
 
+const MANY_KINDS = [
+  `import collections, dataclasses, datetime, logging, pathlib, tempfile, uuid
+class Loud(dict):
+    __repr__ = __reduce_ex__ = __iter__ = items = lambda *_: print("ran")
+@dataclasses.dataclass
+class Row:
+    mark: object = object()
+x = [Loud(a=1), Row(), pathlib.Path(tempfile.mkdtemp()), datetime.datetime.now(), collections.deque([uuid.uuid4()])]
+x += [logging.getLogger(), tools, x]`,
+  `const loud = () => console.log("ran");
+const x: unknown[] = [{ get a() { return loud() }, toJSON: loud }, new Proxy({}, { ownKeys: loud, get: loud }), new Date()];
+void x.push(require("fs").mkdtempSync(require("os").tmpdir() + "/a"), setTimeout(() => {}, 1), process, tools, x);`,
+];
+const NOT_REPLAYED = {
+  python: [
+    ['a clock read in a thread', 'import datetime\nx = await asyncio.to_thread(datetime.datetime.now)'],
+    [
+      'one value among many, set by an earlier function',
+      'import time\nclass Row: pass\nx = [{"n": n} for n in range(20000)]\ndef stamp():\n    x[12345] = Row()\n    x[12345].at = time.clock_gettime_ns(0)',
+      'stamp()',
+    ],
+    [
+      "SQLite's random numbers",
+      'import sqlite3\nx = sqlite3.connect("")\n_ = x.execute("create table t as select random()")',
+    ],
+    ['or may, being too large to compare', 'x = bytes(33 << 20)'],
+  ],
+  typescript: [
+    [
+      'one value among many, set by an earlier function',
+      'const x = Array(20000).fill(0); function stamp() { const { pid } = process; x[12345] = new Map([[0, { pid }]]) }',
+      'stamp()',
+    ],
+    ['a value in a closure', 'const x = ((id) => () => id)(process.pid)'],
+    ['or may, being too large to compare', 'const x = process.version.repeat(5 << 20)'],
+  ],
+};
+
 describe.each([...new Set([...languages, ...pythons])])('$name', async (backend) => {
   const { runtime } = await sharedRuntime(backend, { retainState: true });
 
@@ -88,6 +126,15 @@ describe.each([...new Set([...languages, ...pythons])])('$name', async (backend)
     expect([run.failure, paid]).toEqual([undefined, [{ x: 1 }]]);
   });
 
+  test('objects of many kinds are rebuilt, and comparing them runs none of their code', async () => {
+    const { a, b } = await pair();
+    const { logs } = (await a.run(MANY_KINDS)).run;
+    expect([logs, (await b.run(['return len(x)', 'return x.length'])).run]).toMatchObject([
+      [],
+      { value: 8, notes: [] },
+    ]);
+  });
+
   describe.skipIf(backend.options.backend === 'pyodide')('the model is told that they are gone', () => {
     const gone = { value: 'gone', notes: [expect.stringContaining('could not be rebuilt')] };
 
@@ -96,6 +143,12 @@ describe.each([...new Set([...languages, ...pythons])])('$name', async (backend)
       await a.run(['import os\nx = 1\nprint(os.getpid())', 'const x = 1; inspect(process.pid)']);
       expect((await b.run(GET)).run).toMatchObject(gone);
       expect((await b.run(GET)).run.notes).toEqual([]);
+    });
+
+    test.each(NOT_REPLAYED[runtime.language])('if only a variable differs: %s', async (_, ...programs) => {
+      const { a, b } = await pair();
+      for (const program of programs) expect((await a.run(program)).run.failure).toBeUndefined();
+      expect((await b.run(GET)).run).toMatchObject(gone);
     });
 
     test('if a file that a program read has changed, though it printed nothing', async () => {

@@ -29,7 +29,7 @@ export interface RunMessage {
   mode: string;
   network: boolean;
   /** As in `RunOptions`. `folders` lead from the working folder to the workspace, if there is one, and to its links. */
-  recording?: Omit<Recording, 'append' | 'outdated'> & { folders: string[] };
+  recording?: Pick<Recording, 'seed' | 'chunks' | 'replies'> & { folders: string[] };
 }
 
 export interface ErrorClass {

@@ -76,7 +76,7 @@ export type Entry =
   | ProgramStarted
   | { kind: 'recording'; path: string; chunk: string }
   | { kind: 'progress'; path: string; spentMs: number; printedChars: number }
-  | { kind: 'finished'; path: string; digest: string }
+  | { kind: 'finished'; path: string; digest: string; fingerprint?: string }
   // The journal grew too large, and holds no results from here on.
   | { kind: 'overflow' }
   // A later pass begins.
@@ -100,6 +100,8 @@ export interface GroupRecord {
   printedChars: number;
   /** Of its output, once it has finished. */
   digest?: string;
+  /** Of the variables that it left, if its runtime gave one. */
+  fingerprint?: string;
 }
 
 export class Records {
@@ -134,8 +136,9 @@ export class Records {
     } else if (entry.kind === 'overflow') this.hasOverflowed = true;
     else if (entry.kind === 'program') this.group(entry.path).program = entry;
     else if (entry.kind === 'recording') this.group(entry.path).chunks.push(entry.chunk);
-    else if (entry.kind === 'finished') this.group(entry.path).digest = entry.digest;
-    else if (entry.kind === 'progress') {
+    else if (entry.kind === 'finished') {
+      Object.assign(this.group(entry.path), { digest: entry.digest, fingerprint: entry.fingerprint });
+    } else if (entry.kind === 'progress') {
       Object.assign(this.group(entry.path), { spentMs: entry.spentMs, printedChars: entry.printedChars });
     } else if (entry.kind !== 'takeover') this.#readCall(entry);
   }

@@ -29,6 +29,8 @@ export class GroupJournal {
   readonly replay: Replay;
   /** What this pass has added, and what the earlier ones did. */
   bytes = 0;
+  /** Of the variables that the program left in this pass. */
+  fingerprint: string | undefined;
   #held: { call: Call; start(): void }[] | undefined;
   /** It was closed before it caught up. The record then stays as it is, so that a later pass ends the same way. */
   #gaveUp = false;
@@ -60,7 +62,10 @@ export class GroupJournal {
       this.journal?.add({ kind: 'recording', path, chunk }, chunk.length);
     };
     const replies = record.ended.filter(({ made }) => !made.isIndirect).length;
-    return { seed, chunks: record.chunks, replies, append, outdated: () => this.onCaughtUp('outdated') };
+    const fingerprint = (text: string): void => {
+      this.fingerprint = text;
+    };
+    return { seed, chunks: record.chunks, replies, append, fingerprint, outdated: () => this.onCaughtUp('outdated') };
   }
 
   /** Tools that were called in an earlier pass and are gone, or hidden, now. Their recorded calls still get their outcomes. */

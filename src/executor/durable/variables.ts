@@ -85,10 +85,10 @@ export async function recordVariables(
   const bytes = (before?.bytes ?? 0) + calls.bytes;
   const durationMs = (before?.durationMs ?? 0) + performance.now() - run.submittedAt;
   const fits = programs.length <= MAX_PROGRAMS && bytes <= MAX_BYTES && durationMs <= MAX_DURATION_MS;
-  const repeats = journal.isRepeatable && run.stopReason === undefined && fits;
+  const repeats = journal.isRepeatable && run.stopReason === undefined && fits && calls.fingerprint !== '';
   const history: History = { version: run.id, programs: repeats ? programs : undefined, bytes, durationMs };
   versions.set(owner, run.id);
-  pass.journal.add({ kind: 'finished', path: calls.path, digest: digestOf(result) });
+  pass.journal.add({ kind: 'finished', path: calls.path, digest: digestOf(result), fingerprint: calls.fingerprint });
   await pass.journal.flush();
   // It outlasts the journals that it names, so that the model is told when those are gone.
   await store.writeHistory(run.agent.name, name, packValue(history), 2 * config.keepMs + config.pauseTimeoutMs);
@@ -118,9 +118,9 @@ async function rebuild(
   return last === version;
 }
 
-/** Runs a finished program again, with no tool called, and says whether it gave the same calls and output. */
+/** Runs a finished program again, with no tool called, and says whether it gave the same calls, output and variables. */
 async function repeat(run: Run, records: Records, path: string, setting: RunSetting): Promise<boolean> {
-  const { program, digest } = records.group(path);
+  const { program, digest, fingerprint } = records.group(path);
   if (program === undefined || digest === undefined) return false;
   const { ptcRuntime } = run.toolbox.ctx;
   const stop = new AbortController();
@@ -135,7 +135,8 @@ async function repeat(run: Run, records: Records, path: string, setting: RunSett
       started: (control) => watchReplay(calls, control).then((isStuck) => isStuck && stop.abort()),
     })
     .finally(stopListening);
-  return !stop.signal.aborted && calls.replay.hasCaughtUp && digestOf(result) === digest;
+  const isSame = digestOf(result) === digest && (fingerprint === undefined || calls.fingerprint === fingerprint);
+  return !stop.signal.aborted && calls.replay.hasCaughtUp && isSame;
 }
 
 /** Whether a program can change nothing by itself, and so may be run twice. A runtime with no sandbox cannot promise that. */

@@ -68,7 +68,7 @@ export function exchange(worker: Worker, program: Program, run: Run): Promise<En
       else if (frame.kind === Kind.survey) check.receive(frame.payload, message);
       else if (frame.kind === Kind.cancelCall) calls.cancel(frame.id);
       else if (frame.kind === Kind.attach) run.attachments.receive(frame, () => run.admitsFile());
-      else if (frame.kind === Kind.recording) recording.receive(frame.payload);
+      else if (frame.kind === Kind.recording) recording.receive(frame);
       else if (frame.kind === Kind.idle) calls.whenAllStarted(() => probes.answered(frame.id));
       else if (frame.kind === Kind.alarm) {
         clearTimeout(alarm);

@@ -1,0 +1,160 @@
+"""Sums up the variables that a program can have changed, to tell whether a replay left the same.
+
+`pickle` walks plain data at native speed, and nothing is ever loaded. Other objects are taken
+apart here, in ways that run none of the program's code.
+"""
+
+import gc
+import os
+import re
+import types
+from _pickle import PickleBuffer, Pickler  # `pickle` itself would add 3 ms to every start.
+from binascii import crc32
+from typing import Any
+
+from ..program.script import sources
+
+_MAX_BYTES = 32 << 20
+# What these cost, against a byte of plain data.
+_OBJECT_COST, _ARRAY_BYTE_COST = 64, 0.25
+# A program with one of these can reach a variable without naming it.
+_REACH_ALL = {"globals", "locals", "vars", "eval", "exec", "__main__", "__globals__", "f_globals"}
+# By the package of their type: objects that are what they refer to, and values that can be pickled.
+_HOLDERS = {"__main__", "builtins", "collections", "functools", "itertools", "types", "abc"}
+_VALUES = {"array", "datetime", "decimal", "fractions", "pathlib", "random", "time", "uuid", "_io"}
+_VALUES |= {"numpy", "pandas", "pyarrow"}
+# Of queues and futures, only the contents count. Any other library's object counts as its type.
+_CONTENTS = {"queue": "queue", "asyncio": "_queue", "concurrent": "_result", "_asyncio": "_result"}
+_SCRATCH_NAMES = re.compile(rb"polyptc-\w{6}|[\da-f-]{36}")
+_SQL_VARIES = r"(?i)['\"]now\\?['\"]|current_(time|date)|(?<![.\w])(random(blob)?\(|unixepoch\(\))"
+
+
+def fingerprint(scope: dict[str, Any], program: str) -> bytes:
+    """Empty if the variables are too large to compare, or cannot be compared."""
+    # Without a memo, pickle is faster and needs no memory, but cannot follow a cycle.
+    for has_memo in (False, True):
+        try:
+            return b"%d" % _Walk(scope, has_memo).sum(program)
+        except (RecursionError, ValueError):
+            continue
+        except Exception:
+            break
+    return b""
+
+
+class _Walk(Pickler):
+    def __init__(self, scope: dict[str, Any], has_memo: bool) -> None:
+        super().__init__(self, 5)
+        self.fast = not has_memo
+        self._scope = scope
+        self._unnamed = {name for name in scope if name[:2] != "__"}
+        self._queue: list[Any] = []
+        self._seen: dict[int, tuple[int, Any]] = {}
+        self._checksum = self._cost = 0
+        # Each worker has a scratch folder of its own, where a replay makes the same files.
+        self._scratch = _SCRATCH_NAMES.findall(os.fsencode(os.environ.get("TMPDIR", "")))
+
+    def sum(self, program: str) -> int:
+        try:
+            self._add_names(set(re.findall(r"\w+", program)))
+            while self._queue:
+                batch, self._queue = self._queue, []
+                self.dump(batch)
+            return self._checksum
+        finally:
+            # This object is in a cycle, and must not keep the program's objects alive.
+            self._seen, self._queue = {}, []
+            self.clear_memo()
+
+    def write(self, data: Any) -> None:
+        self._spend(memoryview(data).nbytes * (1 if type(data) is bytes else _ARRAY_BYTE_COST))
+        if type(data) is bytes:
+            for name in self._scratch:
+                data = data.replace(name, b"")
+        else:
+            data = PickleBuffer(data).raw()
+        self._checksum = crc32(data, self._checksum)
+
+    def reducer_override(self, obj: Any) -> Any:
+        """Called for all but plain data. An object is written as a number, and its parts later."""
+        if obj is int:
+            return NotImplemented
+        if id(obj) not in self._seen:
+            self._spend(_OBJECT_COST)
+            self._seen[id(obj)] = len(self._seen), obj
+            self._queue.append(self._parts_of(obj))
+        return int, (self._seen[id(obj)][0],)
+
+    def _spend(self, cost: float) -> None:
+        self._cost += cost
+        if self._cost > _MAX_BYTES:
+            raise OverflowError
+
+    def _add_names(self, names: set[str]) -> None:
+        found = sorted(self._unnamed if names & _REACH_ALL else names & self._unnamed)
+        self._unnamed.difference_update(found)
+        self._queue += [(name, self._scope.get(name)) for name in found]
+
+    def _parts_of(self, obj: Any) -> Any:
+        kind = type(obj)
+        if issubclass(kind, type):
+            members = _read(obj, "__dict__") if _package(obj) == "__main__" else {}
+            # A dataclass's docstring shows its defaults, perhaps with their addresses.
+            parts = [item for item in members.items() if item[0] != "__doc__"]
+            return _read(obj, "__name__"), parts, parts and _read(obj, "__bases__")
+        if kind is types.CodeType:
+            self._add_names(set(obj.co_names))
+            return [each for each in obj.co_consts if type(each) is types.CodeType]
+        if kind is types.FunctionType and obj.__globals__ is not self._scope:
+            return obj.__name__, vars(obj).get("__wrapped__")
+        if kind is types.TracebackType or issubclass(kind, types.ModuleType):
+            return None
+        package = _package(kind)
+        if package in _VALUES:
+            return _value_parts(obj)
+        packages = {_package(base) for base in _read(kind, "__mro__")}
+        if packages <= _HOLDERS:
+            return _held_parts(obj)
+        if "sqlite3" in packages and any(re.search(_SQL_VARIES, text) for text in sources()):
+            raise LookupError("SQLite has a clock and random numbers of its own")
+        if package == "__main__" and _read(kind, "__dictoffset__"):
+            # The private attributes are those of a library's base class, such as a thread's id.
+            attributes = object.__getattribute__(obj, "__dict__")
+            return kind, [item for item in attributes.items() if item[0][:1] != "_"]
+        return kind, package in _CONTENTS and getattr(obj, _CONTENTS[package], None)
+
+
+def _read(kind: Any, name: str) -> Any:
+    """A metaclass could answer a plain lookup with code of its own."""
+    return vars(type)[name].__get__(kind)
+
+
+def _package(kind: Any) -> str:
+    module = _read(kind, "__module__")
+    # The type of Cython's functions has its instances' descriptor there.
+    return module.partition(".")[0] if type(module) is str else ""
+
+
+def _held_parts(obj: Any) -> list[Any]:
+    kind = type(obj)
+    parts = [part for part in gc.get_referents(obj) if not _is_namespace(part)]
+    # The collector is not told of a dict's string keys, nor of a number's or a string's value.
+    if issubclass(kind, dict):
+        parts.append([*dict[Any, Any].keys(obj)])
+    bases: tuple[Any, ...] = (int, float, str, bytes, complex)
+    parts += [base.__getnewargs__(obj) for base in bases if issubclass(kind, base)]
+    return [kind, *parts]
+
+
+def _is_namespace(part: Any) -> bool:
+    return type(part) is dict and "__spec__" in part
+
+
+def _value_parts(obj: Any) -> Any:
+    # An array that is not in one piece is copied.
+    if _package(type(obj)) == "numpy" and getattr(obj, "nbytes", 0) * _ARRAY_BYTE_COST > _MAX_BYTES:
+        raise OverflowError
+    try:
+        return obj.__reduce_ex__(5)
+    except (TypeError, ValueError, NotImplementedError):
+        return None  # It is an open file, say.
