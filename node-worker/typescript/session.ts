@@ -74,7 +74,7 @@ export function serve(): void {
   async function evaluate(run: Run, compiled: Compiled, bindings: Bindings): Promise<void> {
     const { name, program } = run.request;
     pending.prepare(compiled);
-    const outdated = startRecording(run.request);
+    const outdated = startRecording(run.request, realm);
     if (outdated) channel.send(outdated);
     if (run.request.recording && run.request.retain) fingerprints ??= new Fingerprints(retained);
     sources.set(`<${name}>`, program);

@@ -121,9 +121,9 @@ const SAME_MEANING = [
 describe.each(nodes)('$name', async (backend) => {
   const { runtime } = await sharedRuntime(backend, { maxMemoryMb: 512 });
 
-  async function run(program, agent, request = {}) {
+  async function run(program, agent, request = {}, recording = undefined) {
     await nextTurn();
-    const observer = { agent, lenient: true };
+    const observer = { agent, lenient: true, recording };
     const { value, logs, error } = await runtime.run(runtime.resolve({ program, bindings, ...request }), observer);
     return { pid: lastPid(), outcome: { value, logs, error } };
   }
@@ -137,6 +137,22 @@ describe.each(nodes)('$name', async (backend) => {
 
   const clean = (await run(LOOK)).outcome;
   const { agent } = await settledAgent();
+
+  test.each([
+    ['the time', KEPT, '[Date.now(), +new Date(), Date(), format.format(), format.formatToParts()]'],
+    ['random numbers', ENDED, `[Math['ran' + 'dom'](), Math['ran' + 'dom']()]`],
+  ])('a realm replays %s as a new process recorded them', async (_, isKept, values) => {
+    const program = `${NAMES} const format = new Intl.DateTimeFormat('en', { fractionalSecondDigits: 3 });
+      const given = [Date, Date.now, Math['ran' + 'dom'], format.format, format.formatToParts];
+      return [given.every((each) => each[U] === Object[U]), ${values}]`;
+    const chunks = [];
+    const recording = { seed: 'seed', chunks, replies: 0, append: (chunk) => chunks.push(chunk) };
+    const first = await run(program, undefined, {}, recording);
+    const { agent, pid } = await settledAgent();
+    expect(first.outcome.value[0]).toBe(true);
+    expect(await run(program, agent, {}, recording)).toEqual({ pid, outcome: first.outcome });
+    expect((await run('return 1', agent)).pid === pid).toBe(isKept);
+  });
 
   test('the program that looks for residue works', () => {
     expect(clean.value.slice(0, 3)).toEqual(['', [], { turn: 0 }]);

@@ -51,21 +51,42 @@ export class Clock {
   }
 }
 
-/** Makes every way to tell the time go through these two. Another process's steady clock has another zero. */
-export function replaceClocks(): { wall: Clock; steady: Clock } {
-  const wall = new Clock(Date.now, false);
-  const steady = new Clock(performance.now.bind(performance), true);
-  const recordedDate = new Proxy(Date, {
+/** Makes a function fit to give to a program of that realm. */
+export type Adopt = <Value extends object>(value: Value) => Value;
+
+/** Makes every way that the language has to tell the time go through `wall`, in the realm of `global`. */
+export function replaceDates(global: typeof globalThis, adopt: Adopt, wall: Clock): void {
+  const { Date: PlainDate } = global;
+  const recordedDate = new Proxy(PlainDate, {
     construct: (target, args, newTarget) =>
       Reflect.construct(target, args.length > 0 ? args : [wall.read()], newTarget),
-    apply: () => new Date(wall.read()).toString(),
+    apply: () => new PlainDate(wall.read()).toString(),
   });
-  Date.now = () => wall.read();
-  Date.prototype.constructor = globalThis.Date = recordedDate;
+  PlainDate.now = adopt(() => wall.read());
+  PlainDate.prototype.constructor = global.Date = recordedDate;
+
+  // Without a date, these read the system's clock by themselves.
+  const { prototype } = global.Intl.DateTimeFormat;
+  const plainParts = prototype.formatToParts;
+  const plainFormat = Object.getOwnPropertyDescriptor(prototype, 'format')?.get as () => (date: unknown) => string;
+  const { formatToParts, get } = {
+    formatToParts(date = wall.read()) {
+      return plainParts.call(this, date);
+    },
+    get() {
+      const format = plainFormat.call(this);
+      return adopt((date: unknown = wall.read()) => format(date));
+    },
+  };
+  Object.assign(prototype, { formatToParts: adopt(formatToParts) });
+  Object.defineProperty(prototype, 'format', { get: adopt(get) });
+}
+
+/** The same for Node's own clocks. */
+export function replaceNodeClocks(wall: Clock, steady: Clock): void {
   performance.now = () => steady.read();
   let origin: number | undefined;
   Object.defineProperty(performance, 'timeOrigin', { get: () => (origin ??= wall.read() - steady.read()) });
-  followFormats(wall);
   process.uptime = () => steady.read() / 1000;
   const bigint = (): bigint => BigInt(Math.round(steady.read() * 1e6));
   function hrtime([seconds, nanoseconds] = [0, 0]): [number, number] {
@@ -73,21 +94,4 @@ export function replaceClocks(): { wall: Clock; steady: Clock } {
     return [Math.floor(elapsed / 1e9), elapsed % 1e9];
   }
   process.hrtime = Object.assign(hrtime, { bigint });
-  return { wall, steady };
-}
-
-/** Without a date, these read the system's clock by themselves. */
-function followFormats(wall: Clock): void {
-  const { prototype } = Intl.DateTimeFormat;
-  const { formatToParts } = prototype;
-  const plainFormat = Object.getOwnPropertyDescriptor(prototype, 'format')?.get as () => (date: unknown) => string;
-  prototype.formatToParts = function (date = wall.read()) {
-    return formatToParts.call(this, date);
-  };
-  Object.defineProperty(prototype, 'format', {
-    get() {
-      const format = plainFormat.call(this);
-      return (date: unknown = wall.read()) => format(date);
-    },
-  });
 }

@@ -13,10 +13,6 @@ export class Randomness {
   #crypto: typeof NodeCrypto | undefined;
   #plainBytes: ((size: number) => Buffer) | undefined;
 
-  constructor() {
-    Math.random = () => this.#fraction();
-  }
-
   /** Node's crypto takes milliseconds to load, so that waits for a program that could come to it. */
   start(seed: string | undefined, program = ''): void {
     this.#seed = seed;
@@ -25,7 +21,8 @@ export class Randomness {
     if (/crypto|import|require|getBuiltinModule/.test(program)) this.#load();
   }
 
-  #fraction(): number {
+  /** In place of `Math.random`. */
+  fraction(): number {
     if (this.#used === this.#pool.length) [this.#pool, this.#used] = [this.#bytes(POOL_BYTES), 0];
     const [high, low] = [this.#pool.readUInt32LE(this.#used), this.#pool.readUInt32LE(this.#used + 4)];
     this.#used += 8;

@@ -23,8 +23,9 @@ export function nodeBackend(launcher: Launcher, root: string): Backend {
     canReuse(compiled, bindings, isRecorded) {
       const isOffered = (name: string): boolean =>
         bindings.some(({ global, errorClass }) => name === global || name === errorClass?.name);
-      // A recording replaces the worker's own clocks.
-      return !isRecorded && (compiled?.plainWith?.every(isOffered) ?? false);
+      // Recorded random numbers come from Node's crypto, which a realm may not reach.
+      if (isRecorded && /\brandom\b/.test(compiled?.code ?? '')) return false;
+      return compiled?.plainWith?.every(isOffered) ?? false;
     },
   };
   return backend;
