@@ -1,5 +1,6 @@
 // Kills real hosts of durable batches at random moments, and stops some until others have taken over.
 // `node bench/kills.js STORE [KILLS]`. At the end, no effect may have happened twice or gone unreported.
+
 import { deepEqual, ok } from 'node:assert/strict';
 import { fork } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
@@ -10,6 +11,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createRuntime, PtcExecutor } from '../dist/index.js';
 import { openStore } from '../dist/store.js';
+import { callsOf } from './shared.js';
 
 const LEASE_MS = 10_000;
 const STALL_EVERY = 25;
@@ -33,7 +35,7 @@ async function finishAll(location, ledger, ids, onCall = () => {}) {
   const [ptcRuntime, store] = await Promise.all([createRuntime({ language: 'python' }), openStore(location)]);
   const executor = new PtcExecutor({ ptcRuntime, tools, store, approve: () => 'pause' });
   async function finish(id) {
-    let batch = await executor.execute({ agent: id, id, calls: [{ id: 'c', name: 'run_code', arguments: { code } }] });
+    let batch = await executor.execute({ agent: id, id, calls: callsOf(code) });
     while (batch.status === 'paused') {
       batch = await executor.resume({ agent: id, id, decisions: { [batch.approvals[0].id]: true } });
     }

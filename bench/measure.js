@@ -2,8 +2,10 @@ import { deepStrictEqual } from 'node:assert';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { addedMemory } from './processes.js';
 
-const quantile = (sorted, share) => sorted[Math.min(sorted.length - 1, Math.floor(sorted.length * share))];
+export const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
+export const median = (values) => quantile(values, 0.5);
 export const figure = (value) => value.toFixed(value < 1 ? 2 : value < 100 ? 1 : 0);
+export const medianAndP99 = (values) => `${figure(median(values))} (${figure(quantile(values, 0.99))})`;
 export const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 
 export function heading(
@@ -36,17 +38,11 @@ export async function compare(name, contenders, { expected, rounds = 15, burst =
       for (const answer of answers) deepStrictEqual(answer, expected, `${entry.label} got "${name}" wrong`);
     }
   }
-  const [ours, ...peers] = entries.map(({ label, times, megabytes }) => {
-    const [median, p99] = [0.5, 0.99].map((share) =>
-      quantile(
-        times.sort((a, b) => a - b),
-        share,
-      ),
-    );
-    return { label, median, megabytes, cell: `${figure(median)} (${figure(p99)})` };
-  });
-  if (peers.length === 0) row(name, 'nothing', ours.cell, '', '', ours.megabytes);
-  for (const { label, cell, median, megabytes } of peers) {
-    row(name, label, ours.cell, cell, `${figure(median / ours.median)}x`, `${ours.megabytes} / ${megabytes}`);
+  const [ours, ...peers] = entries;
+  const cell = medianAndP99(ours.times);
+  if (peers.length === 0) row(name, 'nothing', cell, '', '', ours.megabytes);
+  for (const { label, times, megabytes } of peers) {
+    const ratio = median(times) / median(ours.times);
+    row(name, label, cell, medianAndP99(times), `${figure(ratio)}x`, `${ours.megabytes} / ${megabytes}`);
   }
 }

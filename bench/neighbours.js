@@ -1,9 +1,11 @@
 // A well-behaved agent's latency, alone and while two other agents send what once stalled or exhausted the host.
+
 import { deepEqual } from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createRuntime, PtcExecutor, ToolImage } from '../dist/index.js';
 import { hostileValues } from './hostile-values.js';
-import { figure, heading, row } from './measure.js';
+import { figure, heading, medianAndP99, quantile, row } from './measure.js';
+import { callsOf } from './shared.js';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const tool = (name, execute) => ({ name, description: '', parameters: true, isConcurrencySafe: true, execute });
@@ -51,12 +53,11 @@ export async function measureNeighbours(share) {
   for (const ptcRuntime of runtimes) executors[ptcRuntime.language] = new PtcExecutor({ ptcRuntime, tools: TOOLS });
 
   async function run(agent, [language, code, expected]) {
-    const calls = [{ id: 'c', name: 'run_code', arguments: { code, description: agent } }];
-    const [result] = (await executors[language].execute({ agent, calls })).results;
+    const [result] = (await executors[language].execute({ agent, calls: callsOf(code) })).results;
     deepEqual(result.run?.value, expected, `${code.slice(0, 200)}\n${result.content[0]?.text}`);
   }
 
-  /** Each program's sorted times. */
+  /** Each program's times. */
   async function timeWhile(goesOn) {
     const times = Object.keys(WELL_BEHAVED).map(() => []);
     while (goesOn(times[0].length)) {
@@ -68,7 +69,7 @@ export async function measureNeighbours(share) {
         times[index].push(performance.now() - due);
       }
     }
-    return times.map((each) => each.sort((a, b) => a - b));
+    return times;
   }
 
   await timeWhile((count) => count < 5);
@@ -83,12 +84,16 @@ export async function measureNeighbours(share) {
   });
   const [beside] = await Promise.all([timeWhile(() => isSending), sent]);
 
-  const at = (times, quantile) => times[Math.floor(times.length * quantile)];
-  const cell = (times) => `${figure(at(times, 0.5))} (${figure(at(times, 0.99))})`;
   heading('A well-behaved agent', ['program', 'runs beside others', 'alone, ms (p99)', 'beside others', 'p99 ratio']);
   for (const [index, name] of Object.keys(WELL_BEHAVED).entries()) {
     const [quiet, loaded] = [alone[index], beside[index]];
-    row(name, loaded.length, cell(quiet), cell(loaded), `${figure(at(loaded, 0.99) / at(quiet, 0.99))}x`);
+    row(
+      name,
+      loaded.length,
+      medianAndP99(quiet),
+      medianAndP99(loaded),
+      `${figure(quantile(loaded, 0.99) / quantile(quiet, 0.99))}x`,
+    );
   }
   for (const executor of Object.values(executors)) await executor.dispose();
   for (const runtime of runtimes) await runtime.dispose();

@@ -1,5 +1,6 @@
 // Many runs at once, one in ten of them faulty. `npm run soak -- 0.02` does a fiftieth of the work.
 // `npm run soak -- service` soaks the HTTP service instead.
+
 import { deepEqual, equal, ok } from 'node:assert/strict';
 import { mkdtempSync, readdirSync, rmdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,6 +9,7 @@ import { createRuntime } from '../dist/index.js';
 import { figure, heading, row } from './measure.js';
 import { measureNeighbours } from './neighbours.js';
 import { descendants } from './processes.js';
+import { heldMegabytes, LANGUAGES } from './shared.js';
 
 if (process.argv[2] === 'service') await import('./service/soak.js').then(() => process.exit());
 
@@ -50,11 +52,7 @@ async function runMany(runtime, count) {
       while (next < count) await runOne(runtime, ++next);
     }),
   );
-  // Dead buffers are freed in the background, and count until the next collection.
-  globalThis.gc();
-  globalThis.gc();
-  const { heapUsed, external } = process.memoryUsage();
-  return (heapUsed + external) / 2 ** 20;
+  return heldMegabytes();
 }
 
 const temporary = mkdtempSync(join(tmpdir(), 'soak-'));
@@ -65,12 +63,8 @@ await (await createRuntime({ language: 'python' })).dispose();
 const [processesBefore, descriptorsBefore] = [descendants(process.pid), descriptors()];
 
 heading(`Soak, ${AT_ONCE} at a time`, ['backend', 'runs', 'runs a second', 'host MB after a fifth', 'at the end']);
-for (const [backend, language, full] of [
-  ['cpython', 'python', 20_000],
-  ['node', 'typescript', 4000],
-  ['pyodide', 'python', 400],
-]) {
-  const runtime = await createRuntime({ language, backend, maxOutputBytes: 50_000 });
+for (const [backend, full] of Object.entries({ cpython: 20_000, node: 4000, pyodide: 400 })) {
+  const runtime = await createRuntime({ language: LANGUAGES[backend], backend, maxOutputBytes: 50_000 });
   const fifth = Math.ceil((full * share) / 5);
   const started = performance.now();
   const [early, late] = [await runMany(runtime, fifth), await runMany(runtime, fifth * 4)];

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { transformSync } from 'esbuild';
 import { execa } from 'execa';
 import { javascriptPrograms, PACKAGES } from './javascript-programs.js';
+import { runJoined } from './plain.js';
 
 /** Processor time, which a busy machine does not stretch. Some syntax tests never end. */
 const PLAIN_SECONDS = { cjs: 15, ts: 15, mjs: 1 };
@@ -45,12 +46,8 @@ async function runPlain({ code, extension, mayFail, request: { cwd } }) {
   const isTyped = extension === 'ts';
   const script = join(cwd, `program.${isTyped ? 'mjs' : extension}`);
   writeFileSync(script, isTyped ? transformSync(code, { loader: 'ts' }).code : code);
-  // The shell joins standard error to standard output, as a worker does.
-  const shell = `ulimit -t ${PLAIN_SECONDS[extension]}; exec "$@" 2>&1`;
-  const line = ['-c', shell, 'sh', process.execPath, '--no-warnings', script];
-  const limits = { timeout: PLAIN_LIMIT_MS, killSignal: 'SIGKILL', reject: false };
-  const options = { cwd, env: { TZ: process.env.TZ }, extendEnv: false, stdin: 'ignore', ...limits };
-  const { failed, exitCode, stdout } = await execa('/bin/sh', line, options);
+  const options = { cwd, timeoutMs: PLAIN_LIMIT_MS, processorSeconds: PLAIN_SECONDS[extension] };
+  const { failed, exitCode, stdout } = await runJoined([process.execPath, '--no-warnings', script], options);
   rmSync(script);
   if (!failed) return { ok: true, output: stdout };
   // Node's report of an error starts with the path of the script.

@@ -13,6 +13,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { runJoined } from './plain.js';
 import { excuse } from './python-excuses.js';
 
 const PLAIN_LIMIT_MS = 20_000;
@@ -33,7 +34,7 @@ const MAIN_BLOCK = /^if __name__ ?== ?["']__main__["']:.*\n(?:(?:[ \t].*)?\n)*/m
 export const python = { language: 'python', backends: ['cpython', 'pyodide'], open };
 
 /** Each module that stands alone, and stays off the network, as `{ name, source }`. */
-export function testModules(folder) {
+function testModules(folder) {
   const files = readdirSync(folder, { recursive: true }).filter((file) => /^(test_\w+\/)?test_\w+\.py$/.test(file));
   return files
     .sort()
@@ -56,7 +57,7 @@ async function open(backend, options) {
     cpSync(tests, join(cwd, 'test'), { recursive: true, filter: (path) => !path.endsWith('__pycache__') });
   const request = { cwd, sandboxPolicy: { mode: 'workspace-write' } };
   const script = join(cwd, 'program.py');
-  const [command, ...flags] =
+  const interpreter =
     backend === 'pyodide' ? [process.execPath, '--stack-size=7000', PLAIN_PYODIDE] : [pythonBin, '-uB'];
 
   return {
@@ -68,17 +69,8 @@ async function open(backend, options) {
     runtimeOptions: { pythonBin },
     async runPlain({ code }) {
       writeFileSync(script, code);
-      const env = { LANG: 'C.UTF-8', HOME: cwd, TZ: process.env.TZ };
-      const limits = { timeout: PLAIN_LIMIT_MS, killSignal: 'SIGKILL', reject: false };
-      // The shell joins standard error to standard output, as a worker does.
-      const line = ['-c', 'exec "$@" 2>&1', 'sh', command, ...flags, script];
-      const { failed, stdout } = await execa('/bin/sh', line, {
-        cwd,
-        env,
-        extendEnv: false,
-        stdin: 'ignore',
-        ...limits,
-      });
+      const options = { cwd, env: { LANG: 'C.UTF-8', HOME: cwd }, timeoutMs: PLAIN_LIMIT_MS };
+      const { failed, stdout } = await runJoined([...interpreter, script], options);
       return failed ? undefined : { ok: true, output: stdout };
     },
     testsOf,

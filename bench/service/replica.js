@@ -1,12 +1,12 @@
 // Starts `polyptc serve --http`, and speaks to it as a 2026 client, with as little work on this side as can be.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Agent, request } from 'node:http';
 import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
-import { fileURLToPath } from 'node:url';
+import { CLI, fromRoot } from '../shared.js';
 
-export const path = (name) => fileURLToPath(new URL(name, import.meta.url));
 const VERSION = '2026-07-28';
 const agent = new Agent({ keepAlive: true });
 const _meta = {
@@ -16,16 +16,7 @@ const _meta = {
 
 /** `log` is a file descriptor. */
 export async function startReplica(flags, env, log = 'ignore') {
-  const args = [
-    '--expose-gc',
-    path('../../dist/cli.js'),
-    'serve',
-    '--http',
-    '0',
-    '--tools',
-    path('tools.js'),
-    ...flags,
-  ];
+  const args = ['--expose-gc', CLI, 'serve', '--http', '0', '--tools', fromRoot('bench/service/tools.js'), ...flags];
   const child = spawn(process.execPath, args, { env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', log] });
   const kill = () => child.kill('SIGKILL');
   process.once('exit', kill);

@@ -1,5 +1,6 @@
 // Three replicas on one Postgres, which are killed, drained and restarted under their clients.
 // `npm run soak -- service 0.05` does a twentieth of the work. Postgres's programs must be on the PATH.
+
 import { deepEqual, equal, match, ok } from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -9,12 +10,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { figure, heading, row } from '../measure.js';
-import { answering, path, runCode, startReplica } from './replica.js';
+import { fromRoot } from '../shared.js';
+import { answering, runCode, startReplica } from './replica.js';
 
 const RUNS = Math.ceil(10_000 * Number(process.argv[3] ?? 1));
 const [TENANTS, AT_ONCE, UPSET_MS, PATIENCE_MS] = [200, 16, 3000, 120_000];
 const folder = mkdtempSync(join(tmpdir(), 'soak-'));
-const [postgres, effects, jwks] = [path('../../.ci/postgres'), join(folder, 'effects'), join(folder, 'keys.json')];
+const [postgres, effects, jwks] = [fromRoot('.ci/postgres'), join(folder, 'effects'), join(folder, 'keys.json')];
 const counts = { paused: 0, retries: 0, interrupted: 0, SIGKILL: 0, SIGTERM: 0 };
 
 const { publicKey, privateKey } = await generateKeyPair('ES256');

@@ -1,4 +1,5 @@
 import { appendFileSync } from 'node:fs';
+import { heldMegabytes } from '../shared.js';
 
 const tool = (name, execute, extra) => ({ name, description: '', parameters: { type: 'object' }, execute, ...extra });
 const reads = { isConcurrencySafe: true };
@@ -14,17 +15,10 @@ const effect = (name, extra) =>
     { hasEffects: true, ...extra },
   );
 
-function megabytes() {
-  globalThis.gc();
-  globalThis.gc();
-  const { heapUsed, external } = process.memoryUsage();
-  return (heapUsed + external) / 2 ** 20;
-}
-
 export default [
   tool('echo', ({ n }) => n, reads),
   tool('account', (_, { locals }) => `account of ${locals.tenant}`, reads),
-  tool('megabytes', megabytes, reads),
+  tool('megabytes', heldMegabytes, reads),
   effect('pay'),
   effect('refund', { needsApproval: true }),
 ];

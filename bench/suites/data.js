@@ -1,10 +1,12 @@
 // The chart needs POLYPTC_BENCH_ANALYST: a CPython that has matplotlib.
+
 import { randomBytes } from 'node:crypto';
 import { execa } from 'execa';
 import * as z from 'zod';
 import { bytesSchema, createRuntime, defineTool, PtcExecutor } from '../../dist/index.js';
 import { compare, heading } from '../measure.js';
 import { pythonBin } from '../peers.js';
+import { callsOf, LANGUAGES } from '../shared.js';
 
 const data = randomBytes(20e6);
 const tool = (name, parameters, execute) =>
@@ -27,24 +29,16 @@ const PROGRAMS = {
 };
 const CHART = 'import matplotlib.pyplot as plt\nplt.plot([1, 3, 2])\n';
 
-function runner(ptcRuntime) {
+/** Gives what runs a program through an executor, and resolves to the run's summary. */
+function withExecutor(ptcRuntime) {
   const executor = new PtcExecutor({ ptcRuntime, tools });
-  return async (code) => {
-    const { results } = await executor.execute({
-      calls: [{ id: 'c', name: 'run_code', arguments: { code, description: '' } }],
-    });
-    return results[0].run;
-  };
+  return async (code) => (await executor.execute({ calls: callsOf(code) })).results[0].run;
 }
 
 heading('Bytes and charts');
-for (const [backend, language] of [
-  ['cpython', 'python'],
-  ['node', 'typescript'],
-  ['pyodide', 'python'],
-]) {
+for (const [backend, language] of Object.entries(LANGUAGES)) {
   const runtime = await createRuntime({ language, backend, pythonBin, retainState: true });
-  const run = runner(runtime);
+  const run = withExecutor(runtime);
   const [ours, text] = PROGRAMS[language].map((code) => async () => (await run(code)).value);
   await compare(
     `${backend}: 20 MB in and out`,
@@ -56,7 +50,7 @@ for (const [backend, language] of [
 
 const analyst = process.env.POLYPTC_BENCH_ANALYST;
 if (analyst) {
-  const run = runner(
+  const run = withExecutor(
     await createRuntime({ language: 'python', backend: 'cpython', pythonBin: analyst, packages: ['matplotlib'] }),
   );
   const save = 'import sys\nplt.savefig(sys.stdout.buffer, format="png", bbox_inches="tight")';

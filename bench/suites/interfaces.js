@@ -1,14 +1,13 @@
-import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { createRuntime, PtcExecutor } from '../../dist/index.js';
 import { createRunCodeTool } from '../../dist/run-code.js';
 import { compare, heading } from '../measure.js';
 import { pythonBin } from '../peers.js';
+import { CLI, fromRoot } from '../shared.js';
 import tools from '../tools.js';
 import { runner, workloads } from '../workloads.js';
 
-const path = (name) => fileURLToPath(new URL(name, import.meta.url));
 const many = Array.from({ length: 2000 }, (_, index) => ({ ...tools[0], name: `tool_${index}` }));
 
 function through(executor, name) {
@@ -20,16 +19,7 @@ heading('Each interface, with validation and events, against the bare runtime');
 for (const language of ['python', 'typescript']) {
   const ptcRuntime = await createRuntime({ language, pythonBin });
   const client = new Client({ name: 'bench', version: '1' });
-  const args = [
-    path('../../dist/cli.js'),
-    'serve',
-    '--tools',
-    path('../tools.js'),
-    '--language',
-    language,
-    '--python-bin',
-    pythonBin,
-  ];
+  const args = [CLI, 'serve', '--tools', fromRoot('bench/tools.js'), '--language', language, '--python-bin', pythonBin];
   await client.connect(new StdioClientTransport({ command: process.execPath, args }));
   const programTool = createRunCodeTool({ name: 'program', description: '', ptcRuntime, tools });
   const interfaces = {

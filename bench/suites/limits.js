@@ -2,22 +2,15 @@ import { equal } from 'node:assert/strict';
 import { createRuntime } from '../../dist/index.js';
 import { compare, figure, heading, row } from '../measure.js';
 import { pythonBin } from '../peers.js';
+import { LANGUAGES } from '../shared.js';
 import { STUBBORN } from '../stubborn.js';
 import { runner, workloads } from '../workloads.js';
 
 const TIMEOUT_MS = 300;
 const bindings = [{ global: 'tools', functions: { echo: () => null } }];
 const runtimes = [];
-for (const backend of ['cpython', 'pyodide', 'node']) {
-  runtimes.push(
-    await createRuntime({
-      language: backend === 'node' ? 'typescript' : 'python',
-      backend,
-      pythonBin,
-      retainState: true,
-    }),
-  );
-}
+for (const [backend, language] of Object.entries(LANGUAGES))
+  runtimes.push(await createRuntime({ language, backend, pythonBin, retainState: true }));
 
 async function lateness(runtime, source) {
   const stateOwner = {};
@@ -36,13 +29,9 @@ heading('Milliseconds from the deadline until the process is gone, worst of 3', 
 for (const [name, source] of Object.entries(STUBBORN)) {
   const cells = [];
   for (const runtime of runtimes) {
-    if (name === 'threads' && runtime.backend === 'pyodide') cells.push('has none');
-    else
-      cells.push(
-        figure(
-          Math.max(await lateness(runtime, source), await lateness(runtime, source), await lateness(runtime, source)),
-        ),
-      );
+    const isAbsent = name === 'threads' && runtime.backend === 'pyodide';
+    const late = () => lateness(runtime, source);
+    cells.push(isAbsent ? 'has none' : figure(Math.max(await late(), await late(), await late())));
   }
   row(name, ...cells);
 }

@@ -1,13 +1,13 @@
 // GitHub's REST API, from its document to a prompt. No request is sent.
+
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { figure, heading, row } from '../measure.js';
+import { CLI, fromRoot } from '../shared.js';
 
-const path = (name) => fileURLToPath(new URL(name, import.meta.url));
-const spec = process.env.OPENAPI ?? path('../node_modules/@octokit/openapi/generated/api.github.com.json');
+const spec = process.env.OPENAPI ?? fromRoot('bench/node_modules/@octokit/openapi/generated/api.github.com.json');
 const ROUNDS = 5;
 const CHECKERS = {
   python: ['sdk.py', 'pyright --pythonversion 3.11'],
@@ -32,12 +32,12 @@ function run(command, args, options) {
 function typeCheck(language) {
   const [file, command] = CHECKERS[language];
   const flags = ['--openapi', `github=${spec}`, '--language', language, '--sdk', 'full', '--part', 'sdk'];
-  const { stdout, stderr, status } = run(process.execPath, [path('../../dist/cli.js'), 'render', ...flags]);
+  const { stdout, stderr, status } = run(process.execPath, [CLI, 'render', ...flags]);
   if (status !== 0) throw new Error(stderr);
   const cwd = mkdtempSync(join(tmpdir(), 'openapi-'));
   writeFileSync(join(cwd, file), stdout);
   const [checker, ...args] = command.split(' ');
-  const checked = run(path(`../../node_modules/.bin/${checker}`), [...args, file], { cwd });
+  const checked = run(fromRoot(`node_modules/.bin/${checker}`), [...args, file], { cwd });
   rmSync(cwd, { recursive: true });
   if (checked.status !== 0) throw new Error(`${checker} failed:\n${checked.stdout.slice(0, 2000)}`);
   return `${checker} passes ${figure(stdout.length / 1e6)} MB`;
@@ -50,7 +50,9 @@ else {
   heading(`GitHub's API, in a new process each time (median of ${ROUNDS})`, columns);
   for (const language of Object.keys(CHECKERS)) {
     const once = () =>
-      JSON.parse(run(process.execPath, [path('openapi.js'), language], { stdio: [0, 'pipe', 2] }).stdout);
+      JSON.parse(
+        run(process.execPath, [fromRoot('bench/suites/openapi.js'), language], { stdio: [0, 'pipe', 2] }).stdout,
+      );
     const { ms, count, text } = Array.from({ length: ROUNDS }, once).sort((a, b) => a.ms - b.ms)[ROUNDS >> 1];
     row(language, count, figure(ms), countTokens(text), typeCheck(language));
   }

@@ -3,6 +3,7 @@ import { createRuntime } from '../../dist/index.js';
 import { compare, figure, heading, row } from '../measure.js';
 import { pythonBin } from '../peers.js';
 import { descendants, kilobytes } from '../processes.js';
+import { LANGUAGES } from '../shared.js';
 import { runner, workloads } from '../workloads.js';
 
 const echo = spawn(pythonBin, ['-c', 'import os\nwhile data := os.read(0, 99): os.write(1, data)']);
@@ -14,11 +15,8 @@ const roundTrip = () =>
 
 const idle = [];
 heading('Retained state');
-for (const [backend, language, count] of [
-  ['cpython', 'python', 200],
-  ['node', 'typescript', 20],
-  ['pyodide', 'python', 5],
-]) {
+for (const [backend, count] of Object.entries({ cpython: 200, node: 20, pyodide: 5 })) {
+  const language = LANGUAGES[backend];
   const others = descendants(process.pid);
   const runtime = await createRuntime({ language, backend, pythonBin, retainState: true });
   const ours = runner(runtime, { stateOwner: {} })(workloads.oneCall[language]);

@@ -1,8 +1,10 @@
 // Ranks labelled queries as `sdk.search` does. POLYPTC_CORPUS names a folder whose tool-search/ holds the sets.
+
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRuntime, PtcExecutor } from '../../dist/index.js';
 import { heading, row } from '../measure.js';
+import { callsOf } from '../shared.js';
 
 const programFor = (queries) => `const ranked = [];
 for (const query of ${JSON.stringify(queries)}) ranked.push((await sdk.search({ query, limit: 5 })).split("\\n\\n")[0]);
@@ -24,7 +26,7 @@ if (process.env.POLYPTC_CORPUS) {
     }));
     const executor = new PtcExecutor({ ptcRuntime, tools }, { maxSubCallsPerMinute: 100_000 });
     const code = programFor(set.queries.map(({ query }) => query));
-    const { results } = await executor.execute({ calls: [{ id: file, name: 'run_code', arguments: { code } }] });
+    const { results } = await executor.execute({ calls: callsOf(code) });
     const scores = set.queries.map(({ tools: wanted }, index) => {
       const names = results[0].run.value[index].split('\n').map((line) => line.split(':')[0].replaceAll('"', ''));
       return (

@@ -3,18 +3,16 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { figure, heading, row } from '../measure.js';
+import { figure, heading, median, row } from '../measure.js';
+import { CLI } from '../shared.js';
 
 const ROUNDS = 100;
 const CALLS = 200;
-const cli = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 const everything = createRequire(import.meta.url).resolve('@modelcontextprotocol/server-everything/dist/index.js');
 const folder = mkdtempSync(join(tmpdir(), 'polyptc-bench-'));
 const node = (...args) => ({ command: process.execPath, args });
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 async function timed(work) {
   const started = performance.now();
@@ -31,7 +29,7 @@ async function connect(server) {
 function serve(mcpServers, ...flags) {
   const config = join(folder, 'mcp.json');
   writeFileSync(config, JSON.stringify({ mcpServers }));
-  return connect(node(cli, 'serve', '--mcp', config, ...flags));
+  return connect(node(CLI, 'serve', '--mcp', config, ...flags));
 }
 
 async function echo(client, name, args) {

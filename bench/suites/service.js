@@ -1,4 +1,5 @@
 // `serve --http` against the bare library. With POLYPTC_TEST_POSTGRES, on that database too.
+
 import { equal } from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -11,9 +12,10 @@ import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createRuntime, PtcExecutor } from '../../dist/index.js';
 import { createMcpHandler } from '../../dist/mcp.js';
 import { openStore } from '../../dist/store.js';
-import { figure, heading, row } from '../measure.js';
+import { figure, heading, medianAndP99, row } from '../measure.js';
 import { answering, runCode, startReplica } from '../service/replica.js';
 import tools from '../service/tools.js';
+import { callsOf } from '../shared.js';
 
 const [AT_ONCE, WARM_MS, MEASURE_MS] = [16, 3000, 4000];
 const CODE = 'print(sum([await tools.echo(n=n) for n in range(10)]))';
@@ -45,16 +47,14 @@ async function flood(send, perSecond) {
     await sleep(2);
   }
   await Promise.all(sent);
-  refusals.sort((a, b) => a - b);
-  const at = (share) => (refusals.length > 0 ? figure(refusals[Math.floor(share * refusals.length)]) : 'none');
   return {
     good: (1000 * (sent.length - refusals.length)) / (performance.now() - startedAt),
-    refusalMs: `${at(0.5)} (${at(0.99)})`,
+    refusalMs: refusals.length > 0 ? medianAndP99(refusals) : 'none',
   };
 }
 
 const executor = new PtcExecutor({ ptcRuntime, tools });
-const calls = [{ id: 'c', name: 'run_code', arguments: { code: CODE } }];
+const calls = callsOf(CODE);
 const bare = async () => (await executor.execute({ calls, sideBySide: true })).results[0];
 await rate(bare, WARM_MS);
 

@@ -1,7 +1,8 @@
 import { equal } from 'node:assert/strict';
 import { createRuntime, PtcExecutor } from '../../dist/index.js';
 import { hostileValues } from '../hostile-values.js';
-import { figure, heading, row } from '../measure.js';
+import { figure, heading, median, row } from '../measure.js';
+import { callsOf } from '../shared.js';
 
 const SCALED = ['wrong_items', 'wrong_items_zod', 'long_text', 'unique_rows'];
 const ptcRuntime = await createRuntime({ language: 'python' });
@@ -19,7 +20,7 @@ async function measure({ name, program, expected }, bytes) {
   };
   const timer = setInterval(tick, 1);
   const before = processorMs();
-  const calls = [{ id: 'c', name: 'run_code', arguments: { code: program(bytes), description: name } }];
+  const calls = callsOf(program(bytes));
   const [result] = (await executor.execute({ calls })).results;
   tick();
   clearInterval(timer);
@@ -37,8 +38,8 @@ heading('Validating 2 MB, three times', [
 ]);
 for (const each of chosen) {
   const runs = [await measure(each, 2e6), await measure(each, 2e6), await measure(each, 2e6)];
-  const [stalls, times] = ['stallMs', 'hostMs'].map((key) => runs.map((run) => run[key]).sort((a, b) => a - b));
-  row(each.name, each.expected, figure(stalls[1]), figure(stalls[2]), figure(times[1]));
+  const [stalls, times] = ['stallMs', 'hostMs'].map((key) => runs.map((run) => run[key]));
+  row(each.name, each.expected, figure(median(stalls)), figure(Math.max(...stalls)), figure(median(times)));
 }
 
 heading('Ten times the value, in ms of host processor', ['case', '6 MB', '60 MB', 'ratio']);

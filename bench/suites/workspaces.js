@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { createRuntime, PtcExecutor } from '../../dist/index.js';
 import { compare, heading } from '../measure.js';
 import { pythonBin } from '../peers.js';
+import { callsOf } from '../shared.js';
 import tools from '../tools.js';
 import { workloads } from '../workloads.js';
 
@@ -21,7 +22,7 @@ const cases = [
 /** Each call is the next agent's turn. Every agent has had two by the time that this resolves. */
 async function inTurn(ptcRuntime, code, workingDirectory) {
   const executor = new PtcExecutor({ ptcRuntime, tools, workingDirectory });
-  const calls = [{ id: 'c', name: 'run_code', arguments: { code, description: '' } }];
+  const calls = callsOf(code);
   let turns = 0;
   const next = async () => (await executor.execute({ agent: `${turns++ % AGENTS}`, calls })).results[0].run.value;
   while (turns < 2 * AGENTS) await next();
