@@ -1,7 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { once } from 'node:events';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import * as z from 'zod';
 import { defineTool, imageSchema, PtcExecutor, ToolImage, ToolRegistry } from '../../src/index.js';
 import { SMALL_PNG } from '../../src/testing/conformance/programs.js';
@@ -218,9 +217,11 @@ describe.each(languages)('$name', async (backend) => {
     ['sandboxPolicy.workspaceRoot', (folder) => ({ sandboxPolicy: { workspaceRoot: folder } })],
   ])('a missing %s is named to the developer, and the model is told that the host is at fault', async (option, ctx) => {
     const folder = join(folderWith({}), 'absent');
-    const warned = once(process, 'warning');
+    const warn = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+    onTestFinished(() => warn.mockRestore());
     const { text, error, run } = await harness(runtime, [], ctx(folder)).run('1');
-    for (const { message } of [error, run.failure, ...(await warned)])
+    const [warning] = warn.mock.calls.find(([, options]) => options?.code === 'INVALID_WORKSPACE');
+    for (const message of [error.message, run.failure.message, warning])
       expect(message).toContain(`${option} is '${folder}'. Pass a folder that exists`);
     expect(text).toContain("The fault is in the host's settings");
     expect(text).not.toContain(folder);
