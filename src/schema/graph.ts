@@ -2,7 +2,7 @@ import { encodeJson } from '../core/json/codec.js';
 import { compareText } from '../core/text.js';
 import { components } from './components.js';
 import { type Definition, type Draft, mergeNotes, UNKNOWN } from './draft.js';
-import { childrenOf, type Form, mapChildren, type Notes } from './model.js';
+import { childrenOf, type Form, isLeaf, type Leaf, mapChildren, type Notes } from './model.js';
 import type { Warn } from './read.js';
 
 /** Where a type was first met, from the inside out. Its name is made from this. */
@@ -81,21 +81,28 @@ export class TypeGraph {
   }
 
   #intern(draft: Draft, outer: Origin, seen: Map<Draft, TypeNode>): TypeNode {
+    // A bare leaf is never declared, so where it was met does not matter.
+    if (draft.notes === undefined && isLeaf(draft.form)) return this.#leaf(draft.form, outer);
     const met = seen.get(draft);
     if (met) return met;
     const origin = draft.title && !outer.given ? { word: draft.title, given: true, outer } : outer;
-    const child = (part: Draft, field?: string): TypeNode =>
-      this.#intern(part, field === undefined ? inside(draft, origin) : { word: field, outer: origin }, seen);
-    const bare =
-      draft.form.kind === 'ref'
-        ? (this.#defined.get(draft.form.target) as TypeNode)
-        : this.#internForm(mapChildren(draft.form, child), origin);
+    const bare = this.#internBare(draft, origin, seen);
     const node = draft.notes ? this.#note(bare, draft.notes, origin) : bare;
     seen.set(draft, node);
     return node;
   }
 
-  #internForm(form: Form<TypeNode>, origin: Origin): TypeNode {
+  #leaf(form: Leaf, origin: Origin): TypeNode {
+    const key = form.kind === 'literal' ? `literal ${typeof form.value} ${form.value}` : form.kind;
+    return this.#byKey.get(key) ?? this.#node(key, form, origin);
+  }
+
+  #internBare(draft: Draft, origin: Origin, seen: Map<Draft, TypeNode>): TypeNode {
+    if (draft.form.kind === 'ref') return this.#defined.get(draft.form.target) as TypeNode;
+    if (isLeaf(draft.form)) return this.#leaf(draft.form, origin);
+    const form = mapChildren(draft.form, (part, field) =>
+      this.#intern(part, field === undefined ? inside(draft, origin) : { word: field, outer: origin }, seen),
+    );
     if (form.kind !== 'union') return this.#node(keyOf(form), form, origin);
     const members = [...new Set(form.members)];
     return members.length === 1
@@ -144,11 +151,10 @@ function inside({ form }: Draft, origin: Origin): Origin {
 }
 
 function keyOf(form: Form<TypeNode>): string {
-  if (form.kind === 'literal') return `literal ${typeof form.value} ${form.value}`;
   let ids = '';
   for (const { id } of childrenOf(form)) ids += `${id},`;
   if (form.kind === 'tuple') return `tuple ${ids} ${form.items.length} ${form.minItems}`;
-  if (form.kind !== 'object') return ids === '' ? form.kind : `${form.kind} ${ids}`;
+  if (form.kind !== 'object') return `${form.kind} ${ids}`;
   for (const { name, required } of form.fields) ids += ` ${name.length}${required ? '!' : '?'}${name}`;
   return `object ${ids}`;
 }

@@ -83,6 +83,16 @@ export interface SchemaWarning {
   message: string;
 }
 
+/** A type that holds no others. */
+export type Leaf = Extract<Form<never>, { kind: Primitive | 'wideInteger' | 'literal' }>;
+
+export function isLeaf<T extends { kind: string }>(form: T): form is T & Leaf {
+  const { kind } = form;
+  return (
+    kind !== 'object' && kind !== 'list' && kind !== 'union' && kind !== 'ref' && kind !== 'map' && kind !== 'tuple'
+  );
+}
+
 export function childrenOf<T>(form: Form<T> | { kind: 'ref' }): readonly T[] {
   switch (form.kind) {
     case 'list':
