@@ -1,6 +1,6 @@
 import { encodeJson } from '../../src/core/json/codec.js';
 import type { JsonValue } from '../../src/core/json/value.js';
-import { childrenOf, type Shape } from '../../src/schema/model.js';
+import { childrenOf, isLeaf, type Shape } from '../../src/schema/model.js';
 
 const LINE_BREAK = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/;
 // Control characters, halves of surrogate pairs, and marks that reorder or hide text.
@@ -41,22 +41,30 @@ export interface CommentStyle {
  * It stops at fields and named types, which have comments of their own.
  */
 export function commentOn(shape: Shape, style: CommentStyle = {}): string {
-  const unsaid = style.unsaid?.(shape);
-  const facts = unsaid === undefined ? [] : [unsaid];
-  if (shape.constraints) facts.push(...shape.constraints);
-  const fallback =
-    shape.default === undefined || statesDefault(shape) ? '' : (style.literal ?? encodeJson)(shape.default);
-  if (fallback !== '') facts.push(`default ${fallback}`);
-  const description = (shape.description ?? '').replace(/[\s\u0085]{2,}|[^\S ]|\u0085/g, ' ');
-  const own =
-    description && facts.length > 0 ? `${description} (${facts.join(', ')})` : description || facts.join(', ');
-  const parts = own === '' ? [] : [escapeInvisible(own)];
+  const own = ownComment(shape, style);
+  if (isLeaf(shape)) return own;
+  const parts = own === '' ? [] : [own];
   const elements = shape.kind === 'object' ? (shape.extra ? [shape.extra] : []) : childrenOf(shape);
   for (const [index, element] of elements.entries()) {
     const comment = commentOn(element, style);
     if (comment !== '') parts.push(label(shape, element, index) + comment);
   }
   return parts.length < 2 ? (parts[0] ?? '') : [...new Set(parts)].join('; ');
+}
+
+function ownComment(shape: Shape, style: CommentStyle): string {
+  const { description = '', constraints } = shape;
+  const unsaid = style.unsaid?.(shape);
+  const facts = unsaid === undefined ? [] : [unsaid];
+  if (constraints?.length) facts.push(...constraints);
+  const fallback =
+    shape.default === undefined || statesDefault(shape) ? '' : (style.literal ?? encodeJson)(shape.default);
+  if (fallback !== '') facts.push(`default ${fallback}`);
+  const isPlain = description === '' || !/[^ -~]| {2}/.test(description);
+  const text = isPlain ? description : escapeInvisible(description.replace(/[\s\u0085]{2,}|[^\S ]|\u0085/g, ' '));
+  if (facts.length === 0) return text;
+  const listed = escapeInvisible(facts.join(', '));
+  return text ? `${text} (${listed})` : listed;
 }
 
 /** Whether the description ends a phrase such as "defaults to 10" with this very default. */

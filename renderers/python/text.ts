@@ -35,7 +35,8 @@ export function note(shape: Shape): string {
 
 /** Ends a line of code with a comment that no type checker or interpreter takes as an order. */
 export function trailing(text: string): string {
-  return text === '' ? '' : ` # ${text.replace(/((?:^|#)\s*(?:type|pyright|mypy)):/g, '$1 :')}`;
+  if (text === '') return '';
+  return ` # ${text.includes(':') ? text.replace(/((?:^|#)\s*(?:type|pyright|mypy)):/g, '$1 :') : text}`;
 }
 
 /** Later lines are not indented, which would cost a token each. */

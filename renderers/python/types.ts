@@ -97,9 +97,9 @@ export class TypeWriter {
 
   #union(members: readonly Shape[]): string {
     const flat = flatten(members);
-    const values = flat.flatMap((member) =>
-      member.kind === 'literal' && !isFloatLiteral(member) ? [literal(member.value)] : [],
-    );
+    const values: string[] = [];
+    for (const member of flat)
+      if (member.kind === 'literal' && !isFloatLiteral(member)) values.push(literal(member.value));
     const parts = values.length === 0 ? [] : [`${this.standard('Literal')}[${values.join(',')}]`];
     for (const member of flat) {
       if (isFloatLiteral(member)) parts.push(this.standard('float'));
@@ -147,6 +147,7 @@ export class TypeWriter {
   }
 }
 
-function flatten(members: readonly Shape[]): Shape[] {
+function flatten(members: readonly Shape[]): readonly Shape[] {
+  if (members.every(({ kind }) => kind !== 'union')) return members;
   return members.flatMap((member) => (member.kind === 'union' ? flatten(member.members) : [member]));
 }

@@ -98,5 +98,6 @@ function objectType({ fields, extra }: ObjectShape, indent: string | undefined):
 
 /** A comment stands on the first line, however many lines the code takes. */
 export function commented(code: string, comment: string): string {
-  return comment === '' ? code : code.replace(/\n|$/, (end) => comment + end);
+  const end = comment === '' ? -1 : code.indexOf('\n');
+  return end < 0 ? code + comment : code.slice(0, end) + comment + code.slice(end);
 }

@@ -92,13 +92,13 @@ export function sdkSection(sdk: Sdk, options: PromptOptions): string {
 
 /** Each reader gets a copy of the schema, since LangChain writes to one and a pinned prompt must not change. */
 function withOwnSchema({ name, description, parameters }: ModelTool): ModelTool {
-  return {
+  return Object.freeze({
     name,
     description,
     get parameters() {
       return structuredClone(parameters);
     },
-  };
+  });
 }
 
 function toModelTool({ name, description = '', inputSchema }: ToolSchema): ModelTool {
