@@ -1,5 +1,5 @@
 import { canonicalJson } from '../../core/json/codec.js';
-import { unpackValue } from '../../core/json/pack.js';
+import { packValue, unpackValue } from '../../core/json/pack.js';
 import type { GroupRecord, RecordedCall } from './entries.js';
 
 /**
@@ -7,35 +7,45 @@ import type { GroupRecord, RecordedCall } from './entries.js';
  * their outcomes as they were first given. It has caught up once all are matched and given.
  */
 export class Replay {
-  /** Counts up as it gets on. */
+  /** How many calls it has matched. */
   steps = 0;
-  readonly #unmatched = new Map<string, RecordedCall[]>();
+  /** Made once a call is not the next on record, to the byte. Most passes never need it. */
+  #unmatched: Map<string, RecordedCall[]> | undefined;
   readonly #ready = new Map<RecordedCall, () => void>();
   #given = 0;
 
-  constructor(private readonly record: GroupRecord) {
-    for (const call of record.calls.toReversed()) {
-      const key = keyOf(call.made.name, call.made.isRaw, unpackValue(call.made.args));
-      if (!this.#unmatched.get(key)?.push(call)) this.#unmatched.set(key, [call]);
-    }
-  }
+  constructor(private readonly record: GroupRecord) {}
 
   get hasCaughtUp(): boolean {
-    return this.#unmatched.size === 0 && this.#given === this.record.ended.length;
+    return this.steps === this.record.calls.length && this.#given === this.record.ended.length;
   }
 
   get unmatched(): RecordedCall[] {
+    if (this.#unmatched === undefined) return this.record.calls.slice(this.steps);
     return [...this.#unmatched.values()].flat().sort((a, b) => a.index - b.index);
   }
 
   match(name: string, isRaw: boolean, args: unknown): RecordedCall | undefined {
-    if (this.#unmatched.size === 0) return undefined;
-    const key = keyOf(name, isRaw, args);
-    const alike = this.#unmatched.get(key);
-    if (alike === undefined) return undefined;
-    this.steps++;
-    if (alike.length === 1) this.#unmatched.delete(key);
-    return alike.pop();
+    const next = this.record.calls[this.steps];
+    if (next === undefined) return undefined;
+    const { made } = next;
+    const isNext = !this.#unmatched && made.name === name && !made.isRaw === !isRaw;
+    const found =
+      isNext && Buffer.compare(made.args, packValue(args)) === 0 ? next : this.#take(keyOf(name, isRaw, args));
+    if (found) this.steps++;
+    return found;
+  }
+
+  #take(wanted: string): RecordedCall | undefined {
+    if (this.#unmatched === undefined) {
+      const calls = this.unmatched.reverse();
+      this.#unmatched = new Map();
+      for (const call of calls) {
+        const key = keyOf(call.made.name, call.made.isRaw, unpackValue(call.made.args));
+        if (!this.#unmatched.get(key)?.push(call)) this.#unmatched.set(key, [call]);
+      }
+    }
+    return this.#unmatched.get(wanted)?.pop();
   }
 
   /** Calls `give` once every call that ended before this one has had its outcome. */
