@@ -147,7 +147,8 @@ def _held_parts(obj: Any) -> list[Any]:
 
 
 def _is_namespace(part: Any) -> bool:
-    return type(part) is dict and "__spec__" in part
+    """That of a module, or of a class, which its annotations refer to since Python 3.14."""
+    return type(part) is dict and ("__spec__" in part or "__module__" in part)
 
 
 def _value_parts(obj: Any) -> Any:
