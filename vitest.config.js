@@ -17,6 +17,8 @@ export default defineConfig({
   resolve: { alias: aiSdk ? { 'ai/test': `${aiSdk}/dist/test/index.js`, ai: `${aiSdk}/dist/index.js` } : {} },
   test: {
     include: ['test/**/*.test.ts'],
+    isolate: false,
+    setupFiles: 'test/support/between-files.ts',
     globalSetup: 'test/support/setup.ts',
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -1,11 +1,11 @@
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { POLL_MS } from '../../src/core/protocol/polling.js';
-import { hasCoreForEach } from '../../src/runtime/run/cores.js';
+import * as cores from '../../src/runtime/run/cores.js';
 import { Polling } from '../../src/runtime/run/polling.js';
 import { languages, sharedRuntime } from '../support/backends.js';
 import { errorOf, harness, readTool } from '../support/executor.js';
 
-vi.mock('../../src/runtime/run/cores.js', () => ({ hasCoreForEach: vi.fn() }));
+const hasCoreForEach = vi.spyOn(cores, 'hasCoreForEach');
 beforeEach(() => void hasCoreForEach.mockReturnValue(true));
 
 const immediates = () => process.getActiveResourcesInfo().filter((kind) => kind === 'Immediate').length;

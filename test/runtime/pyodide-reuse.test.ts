@@ -50,7 +50,7 @@ signal.signal(signal.SIGUSR1, lambda *_: None); sys.stdout = None`,
 ];
 
 describe.each(pyodides.slice(-1))('$name', async (backend) => {
-  const run = observedOn((await sharedRuntime(backend)).runtime);
+  const run = observedOn((await sharedRuntime(backend, { maxMemoryMb: 512 })).runtime);
   const tools = { echo: (value) => value, never: () => new Promise(() => {}) };
   const runAs = (agent, request) => (source) => run(source, { tools, observer: { agent }, ...request });
   const ada = runAs({});

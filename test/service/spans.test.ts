@@ -1,6 +1,6 @@
-import { SpanStatusCode, trace } from '@opentelemetry/api';
+import { context, propagation, SpanStatusCode, trace } from '@opentelemetry/api';
 import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-node';
-import { beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeEach, expect, test } from 'vitest';
 import { languages, sharedRuntime } from '../support/backends.js';
 import { harness, readTool, tool } from '../support/executor.js';
 import { connected, httpServer, text } from '../support/mcp.js';
@@ -11,6 +11,9 @@ const { runtime } = await sharedRuntime(languages[0]);
 const exporter = new InMemorySpanExporter();
 new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }).register();
 beforeEach(() => exporter.reset());
+afterAll(() => {
+  for (const api of [trace, context, propagation]) api.disable();
+});
 
 const under = (name, work) => trace.getTracer('host').startActiveSpan(name, (span) => work().finally(() => span.end()));
 const named = (name) => exporter.getFinishedSpans().filter((span) => span.name === name);

@@ -36,9 +36,22 @@ export async function ownRuntime(backend, options = {}) {
 }
 
 /** A runtime for all the tests of a file or a describe block. */
-export async function sharedRuntime(backend, options = {}) {
-  let runtime;
-  afterAll(() => runtime?.dispose());
-  runtime = await createRuntime({ ...backend.options, ...options });
+export async function sharedRuntime(backend, options) {
+  const runtime = await (backend.options.backend === 'pyodide' && !options ? commonPyodide(backend) : forFile());
   return { runtime, run: runOn(runtime) };
+
+  async function forFile() {
+    const starting = createRuntime({ ...backend.options, ...options });
+    afterAll(async () => (await starting).dispose());
+    return starting;
+  }
+}
+
+const common = new Map();
+
+/** Pyodide is slow to start, so this one serves every file, and takes all runs for one agent's, which share processes. */
+async function commonPyodide(backend) {
+  if (!common.has(backend)) common.set(backend, createRuntime(backend.options));
+  const runtime = await common.get(backend);
+  return { ...runtime, run: (spec, observer) => runtime.run(spec, { ...observer, agent: backend }) };
 }
