@@ -28,7 +28,6 @@ export class WorkerPool {
 
   /** A run that may not wait fails at once if the system has no room for its worker. */
   async take(confinement: Confinement, key: string, signal: AbortSignal, mayWait: boolean): Promise<Worker> {
-    this.spares.noteRun(key);
     for (let setbacks = 0; ; ) {
       signal.throwIfAborted();
       const spare = this.spares.take(key);

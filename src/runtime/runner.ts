@@ -63,6 +63,8 @@ export class Runner {
       if (!ending.unread) return ending;
       run.clock.enter('queued');
     }
+    // A run that keeps its worker for its agent's next one is no sign that more spares are needed.
+    if (reuseKey === undefined) this.pool.spares.noteRun(key);
     const restock = (): void => void this.pool.stock(confinement, key);
     const timer = setTimeout(restock, RESTOCK_DELAY_MS[this.pool.spares.of(key).length > 1 ? 'someLeft' : 'noneLeft']);
     try {
