@@ -37,7 +37,7 @@ test('serve saves files under --out, and tells the model only where', async () =
   const client = new Client({ name: 'test', version: '1' });
   await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd, stderr: 'ignore' }));
   onTestFinished(() => client.close());
-  expect(client.getInstructions()).toMatch(/declare const tools.*os\.tmpdir/s);
+  expect((await client.listTools()).tools[0].description).toContain('os.tmpdir');
   expect((await client.callTool({ name: 'run_code', arguments: { code } })).content).toEqual([
     { type: 'text', text: 'Files for the user: a.txt (8 bytes).' },
     { type: 'text', text: expect.stringMatching(/^Saved .*out\/a\.txt$/) },

@@ -1,7 +1,7 @@
 import { statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { languages, sharedRuntime } from '../support/backends.js';
+import { languages, quick, sharedRuntime } from '../support/backends.js';
 import { refunds, replica } from '../support/stores.js';
 import { folderWith } from '../support/system.js';
 
@@ -14,7 +14,7 @@ const READERS = [
   ['lists its folder', 'data/b', ['import glob\nglob.glob("data/*")', `${fs}.readdirSync("data")`]],
 ];
 
-describe.each(languages)('$name', async (backend) => {
+describe.each(quick(languages))('$name', async (backend) => {
   const { runtime } = await sharedRuntime(backend);
 
   /** Pauses the program, and gives what resumes it after a file has been written. */

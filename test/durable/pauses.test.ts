@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { UnknownBatchError } from '../../src/index.js';
 import { createRunCodeTool } from '../../src/run-code.js';
-import { nodes, pythons, sharedRuntime } from '../support/backends.js';
+import { languages, nodes, quick, sharedRuntime } from '../support/backends.js';
 import { effectTool, errorOf, harness, readTool, tool } from '../support/executor.js';
 import { lapseLeases, refunds, replica, stores } from '../support/stores.js';
 import { folderWith, isRunning } from '../support/system.js';
@@ -13,7 +13,7 @@ const many = (count) => [
   `return Promise.all(Array.from({ length: ${count} }, (_, id) => tools.refund({ id }).catch((error) => error.message)))`,
 ];
 
-describe.each(stores.map((store, index) => ({ ...store, backend: [pythons[0], nodes[0]][index] })))(
+describe.each(stores.map((store, index) => ({ ...store, backend: [quick(languages)[0], nodes[0]][index] })))(
   '$name',
   async (store) => {
     const { runtime } = await sharedRuntime(store.backend);

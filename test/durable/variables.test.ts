@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { languages, pythons, sharedRuntime } from '../support/backends.js';
+import { languages, pythons, quick, sharedRuntime } from '../support/backends.js';
 import { deferred, effectTool } from '../support/executor.js';
 import { refunds, replica, sql, sqlite, stores } from '../support/stores.js';
 import { folderWith } from '../support/system.js';
@@ -51,7 +51,7 @@ const NOT_REPLAYED = {
   ],
 };
 
-describe.each([...new Set([...languages, ...pythons])])('$name', async (backend) => {
+describe.each(quick([...new Set([...languages, ...pythons])]))('$name', async (backend) => {
   const { runtime } = await sharedRuntime(backend, { retainState: true });
 
   async function pair(ctx, store = sqlite) {

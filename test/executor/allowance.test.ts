@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { languages, ownRuntime, sharedRuntime } from '../support/backends.js';
+import { languages, ownRuntime, quick, sharedRuntime } from '../support/backends.js';
 import { harness, readTool, together, untilCancelled } from '../support/executor.js';
 
 const ENDLESS = [
@@ -7,7 +7,7 @@ const ENDLESS = [
   'inspect("so far"); for (;;) try { await tools.ping() } catch {}',
 ];
 
-describe.each(languages)('$name', async (backend) => {
+describe.each(quick(languages))('$name', async (backend) => {
   const { runtime } = await sharedRuntime(backend);
 
   test('attempt 2049 ends the program, caught or not', async () => {

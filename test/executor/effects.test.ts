@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { OutcomeUnknownError } from '../../src/index.js';
 import { createRunCodeTool } from '../../src/run-code.js';
-import { nodes, pythons, sharedRuntime } from '../support/backends.js';
+import { nodes, pythons, quick, sharedRuntime } from '../support/backends.js';
 import { deferred, effectTool, errorOf, harness, readTool, tool, untilCancelled } from '../support/executor.js';
 
-describe.each([...pythons, nodes[0]])('$name', async (backend) => {
+describe.each(quick([...pythons, nodes[0]]))('$name', async (backend) => {
   const { runtime } = await sharedRuntime(backend, { retainState: true });
   const pay = effectTool('pay', () => 'paid', { output: true });
 

@@ -2,13 +2,13 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { describe, expect, test } from 'vitest';
 import { ToolRegistry } from '../../src/index.js';
 import { createRunCodeTool } from '../../src/run-code.js';
-import { backends, languages, ownRuntime, sharedRuntime } from '../support/backends.js';
+import { backends, languages, ownRuntime, quick, sharedRuntime } from '../support/backends.js';
 import { deferred, errorOf, harness, readTool, tool } from '../support/executor.js';
 
 const SET = ['x = 41', 'const x = 41'];
 const GET = ['return globals().get("x", "gone")', 'return typeof x === "undefined" ? "gone" : x'];
 
-describe.each(backends)('$name', (backend) => {
+describe.each(quick(backends))('$name', (backend) => {
   test("200 interleaved users: each tool, hook and listener runs in its own caller's async context", async () => {
     // A Pyodide worker takes a second to start, so there the users' programs share eight agents' workers.
     const slow = backend.options.backend === 'pyodide';
@@ -32,7 +32,7 @@ describe.each(backends)('$name', (backend) => {
   });
 });
 
-describe.each(languages)('$name', async (backend) => {
+describe.each(quick(languages))('$name', async (backend) => {
   const { runtime } = await sharedRuntime(backend, { retainState: true });
   const tools = () => new ToolRegistry([tool('admin_wipe', () => 'wiped'), tool('a', () => 1), tool('b', () => 2)]);
 

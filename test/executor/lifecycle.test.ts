@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CodeResetFailedError } from '../../src/index.js';
 import { createRunCodeTool } from '../../src/run-code.js';
-import { languages, sharedRuntime } from '../support/backends.js';
+import { languages, quick, sharedRuntime } from '../support/backends.js';
 import { deferred, errorOf, harness, readTool, textOf, tool, untilCancelled } from '../support/executor.js';
 import { folderWith, isRunning } from '../support/system.js';
 
@@ -13,7 +13,7 @@ const WRITE = ['open("new", "w").close()', 'require("fs").writeFileSync("new", "
 const maxSandboxMode = 'workspace-write';
 const WIDER = { sandbox_permissions: 'workspace-write', justification: 'To save the report.' };
 
-describe.each(languages)('$name', async (backend) => {
+describe.each(quick(languages))('$name', async (backend) => {
   const { runtime } = await sharedRuntime(backend, { retainState: true });
 
   describe('escalation', () => {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { createRunCodeTool } from '../../src/run-code.js';
-import { nodes, ownRuntime, pythons, sharedRuntime } from '../support/backends.js';
+import { nodes, ownRuntime, pythons, quick, sharedRuntime } from '../support/backends.js';
 import { deferred, errorOf, harness, together, tool } from '../support/executor.js';
 
 const refund = tool('refund', () => 'refunded', { needsApproval: true });
@@ -11,7 +11,7 @@ function meetingOf(count) {
   return { all: all.promise, arrive: () => (--count === 0 ? all.resolve() : undefined) ?? all.promise };
 }
 
-describe.each([...pythons, nodes[0]])('$name', async (backend) => {
+describe.each(quick([...pythons, nodes[0]]))('$name', async (backend) => {
   // As many runs as may compute at once. Pyodide's are too large to start 32 of.
   const crowd = backend.options.backend === 'pyodide' ? 2 : 32;
   const agents = Array.from({ length: crowd }, (_, index) => `agent ${index}`);

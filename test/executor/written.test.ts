@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
-import { languages, sharedRuntime } from '../support/backends.js';
+import { languages, quick, sharedRuntime } from '../support/backends.js';
 import { errorOf, harness, readTool, together, tool } from '../support/executor.js';
 
-describe.each(languages)('a result that is written once, on $name', async (backend) => {
+describe.each(quick(languages))('a result that is written once, on $name', async (backend) => {
   const { runtime } = await sharedRuntime(backend, { retainState: true, maxMessageBytes: 100_000 });
 
   test.each([

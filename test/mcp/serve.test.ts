@@ -9,8 +9,9 @@ import { command, descendants, folderWith, polyptc, untilGone } from '../support
 
 const configOf = (mcpServers) => join(folderWith({ 'mcp.json': JSON.stringify({ mcpServers }) }), 'mcp.json');
 
+/** In TypeScript, which starts quickly on any machine, unless the flags say otherwise. */
 async function serve(servers, flags = [], options = {}) {
-  const args = [command, 'serve', '--mcp', configOf(servers), ...flags];
+  const args = [command, 'serve', '--mcp', configOf(servers), '--language', 'typescript', ...flags];
   const transport = new StdioClientTransport({
     command: process.execPath,
     args,
@@ -28,11 +29,10 @@ async function serve(servers, flags = [], options = {}) {
 test('one program spans the official filesystem, memory and everything servers', async () => {
   const folder = folderWith({ 'name.txt': 'Ada' });
   const memory = { ...official('memory'), env: { MEMORY_FILE_PATH: join(folder, 'memory.jsonl') } };
-  const { client, call, listed, text } = await serve({
-    fs: official('filesystem', folder),
-    memory,
-    all: official('everything'),
-  });
+  const { client, call, listed, text } = await serve(
+    { fs: official('filesystem', folder), memory, all: official('everything') },
+    ['--language', 'python'],
+  );
 
   const { name, description, annotations } = await listed();
   expect([name, annotations.readOnlyHint, annotations.destructiveHint]).toEqual(['run_code', false, true]);
@@ -62,7 +62,7 @@ inspect((await tools.all__get_tiny_image())[1])`);
 
 test('allow and deny lists decide the SDK, the calls and the annotations', async () => {
   const folder = folderWith({ a: 'x' });
-  const flags = ['--allow', 'fs__read_*,fs__write_file', '--deny', '*write*', '--language', 'typescript'];
+  const flags = ['--allow', 'fs__read_*,fs__write_file', '--deny', '*write*'];
   const { listed, text } = await serve({ fs: official('filesystem', folder) }, flags);
   await text('tools.fs__read_text_file');
   expect((await listed()).annotations).toMatchObject({ readOnlyHint: true, destructiveHint: false });
@@ -85,7 +85,7 @@ test('a short SDK is in the description whole, and a writable sandbox is not rea
   const { listed, call } = await serve({ odd }, ['--allow', 'odd__hang', '--sandbox', 'workspace-write']);
   await call('tools.odd__hang');
   expect(await listed()).toMatchObject({
-    description: expect.stringContaining('async def odd__hang'),
+    description: expect.stringContaining('odd__hang('),
     annotations: { readOnlyHint: false },
   });
 });
@@ -102,15 +102,15 @@ test.each([[{}], [{ versionNegotiation: { mode: 'auto' } }]])(
     };
     await expect(call('await tools.odd__hang()', { onprogress, signal: caller.signal })).rejects.toThrow();
     expect(messages).toEqual(['Call 1: odd__hang']);
-    expect(await text('len(await tools.odd__cancelled())')).toBe('1');
+    expect(await text('(await tools.odd__cancelled()).length')).toBe('1');
   },
 );
 
 test('state is kept for the connection on request only', async () => {
   const [kept, fresh] = await Promise.all([serve({ odd }, ['--retain-state']), serve({ odd })]);
-  for (const { call } of [kept, fresh]) await call('x = 41');
+  for (const { call } of [kept, fresh]) await call('const x = 41');
   expect(await kept.text('x + 1')).toBe('42');
-  expect(await fresh.text('x + 1')).toContain('NameError');
+  expect(await fresh.text('x + 1')).toContain('ReferenceError');
 });
 
 test('a change of tools is passed on, and told to the model', async () => {
@@ -170,7 +170,7 @@ test("it answers beside a mute server and a broken one, side by side, under a mo
   expect(await text('await tools.guarded()')).toContain('not today');
   expect(await text('await tools.hidden()')).toContain('does not exist');
   expect(await text('await tools.private()')).toBe('redacted');
-  expect(await text('await tools.pay(to="ada")')).toContain('this MCP client cannot ask its user');
+  expect(await text('await tools.pay({ to: "ada" })')).toContain('this MCP client cannot ask its user');
 });
 
 test.each(ERAS)("approvals, a server's questions and its progress reach a %s client", async (_, era) => {
@@ -182,7 +182,8 @@ test.each(ERAS)("approvals, a server's questions and its progress reach a %s cli
     const content = message === 'Who?' ? { name: 'Ada' } : {};
     return message.includes('eve') ? { action: 'decline' } : { action: 'accept', content };
   });
-  const program = 'print(await tools.m__where(region="eu"), await tools.pay(to="ada"), await tools.m__greet())';
+  const program =
+    'console.log(await tools.m__where({ region: "eu" }), await tools.pay({ to: "ada" }), await tools.m__greet())';
   const { content } = await call(program, { onprogress: ({ message }) => progress.push(message) });
   expect(content[0].text).toBe('eu paid ada Hello Ada');
   expect(asked).toEqual([
@@ -191,5 +192,5 @@ test.each(ERAS)("approvals, a server's questions and its progress reach a %s cli
     'Who?',
   ]);
   expect(progress).toContain('m__greet: 1/2 asking');
-  expect(await text('await tools.pay(to="eve")')).toContain('was not approved: the user declined');
+  expect(await text('await tools.pay({ to: "eve" })')).toContain('was not approved: the user declined');
 });

@@ -4,12 +4,12 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { ToolImage } from '../../src/index.js';
 import { SMALL_PNG } from '../../src/testing/conformance/programs.js';
-import { backends, ownRuntime } from '../support/backends.js';
+import { backends, ownRuntime, quick } from '../support/backends.js';
 import { descendants, folderWith, isRunning, library, parentOf, untilGone } from '../support/system.js';
 
 const canMount = !(await execa('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', '/tmp'], { reject: false })).failed;
 
-describe.runIf(process.platform === 'linux').each(backends)('$name', (backend) => {
+describe.runIf(process.platform === 'linux').each(quick(backends))('$name', (backend) => {
   const python = backend.options.backend === 'pyodide' ? '__import__("js").process.pid' : '__import__("os").getpid()';
   const CALL = [`print("before")\nawait tools.act(${python})`, 'console.log("before"); await tools.act(process.pid)'];
   const never = () => new Promise(() => {});

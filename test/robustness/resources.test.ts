@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { backends, cpython, hasCPython, ownRuntime, sharedRuntime } from '../support/backends.js';
+import { backends, cpython, hasCPython, ownRuntime, quick, sharedRuntime } from '../support/backends.js';
 
 const hang = () => new Promise(() => {});
 const linux = process.platform === 'linux';
 
-describe.each(backends)('$name', async (backend) => {
+describe.each(quick(backends))('$name', async (backend) => {
   const { run } = await sharedRuntime(backend, { maxMemoryMb: 128, maxScratchMb: 8, maxOutputBytes: 50_000 });
   const roomy = await sharedRuntime(backend);
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { STUBBORN } from '../../bench/stubborn.js';
-import { backends, sharedRuntime } from '../support/backends.js';
+import { backends, quick, sharedRuntime } from '../support/backends.js';
 
-describe.each(backends)('$name', async (backend) => {
+describe.each(quick(backends))('$name', async (backend) => {
   // A retained environment is started before the clock is, so the program surely runs.
   const { run, runtime } = await sharedRuntime(backend, { retainState: true });
   const programs = Object.entries(STUBBORN).filter(

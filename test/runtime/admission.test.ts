@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { deferred } from '../../src/core/async.js';
-import { backends, ownRuntime } from '../support/backends.js';
+import { backends, ownRuntime, quick } from '../support/backends.js';
 import { observedOn, openCall, startSpinning, WAIT } from '../support/runs.js';
 
-describe.each(backends)('$name', (backend) => {
+describe.each(quick(backends))('$name', (backend) => {
   const runWith = async (options) => observedOn((await ownRuntime(backend, options)).runtime);
   const valueOrError = ({ value, error }) => error?.message ?? value;
   // A Pyodide worker takes about a second to start.

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { execa } from 'execa';
 import { describe, expect, test, vi } from 'vitest';
-import { backends, sharedRuntime } from '../support/backends.js';
+import { backends, quick, sharedRuntime } from '../support/backends.js';
 import { observedOn } from '../support/runs.js';
 import { library } from '../support/system.js';
 
@@ -13,7 +13,7 @@ test('detached work sees no store, even if polyptc was loaded inside a request',
   expect([users.run('caller', store), detached(() => users.run('inner', store))]).toEqual([undefined, undefined]);
 });
 
-describe.each(backends)('$name', async (backend) => {
+describe.each(quick(backends))('$name', async (backend) => {
   const run = observedOn((await sharedRuntime(backend, { retainState: true })).runtime);
 
   test('200 interleaved users on shared workers each see their own store in bindings and observers', async () => {

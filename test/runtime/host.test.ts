@@ -5,12 +5,12 @@ import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { pick } from '../../src/testing/conformance/kit.js';
-import { backends, ownRuntime, sharedRuntime } from '../support/backends.js';
+import { backends, ownRuntime, quick, sharedRuntime } from '../support/backends.js';
 import { descendants, folderWith, library, untilGone } from '../support/system.js';
 
 const linux = process.platform === 'linux';
 
-describe.each(backends)('$name', async (backend) => {
+describe.each(quick(backends))('$name', async (backend) => {
   const { run, runtime } = await sharedRuntime(backend);
   // Pyodide has no sockets or processes of its own, whatever the policy allows.
   const native = runtime.backend !== 'pyodide';

@@ -1,7 +1,8 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
-import { pyodides, sharedRuntime } from '../support/backends.js';
+import { afterAll, describe, expect, test } from 'vitest';
+import { createRuntime } from '../../src/index.js';
+import { pyodides } from '../support/backends.js';
 import { observedOn } from '../support/runs.js';
 import { folderWith } from '../support/system.js';
 
@@ -50,7 +51,9 @@ signal.signal(signal.SIGUSR1, lambda *_: None); sys.stdout = None`,
 ];
 
 describe.each(pyodides.slice(-1))('$name', async (backend) => {
-  const run = observedOn((await sharedRuntime(backend, { maxMemoryMb: 512 })).runtime);
+  const starting = createRuntime(backend.options);
+  afterAll(async () => (await starting).dispose());
+  const run = observedOn(await starting);
   const tools = { echo: (value) => value, never: () => new Promise(() => {}) };
   const runAs = (agent, request) => (source) => run(source, { tools, observer: { agent }, ...request });
   const ada = runAs({});

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { backends, ownRuntime } from '../support/backends.js';
+import { backends, ownRuntime, quick } from '../support/backends.js';
 import { observedOn, openCall, WAIT } from '../support/runs.js';
 
 const SET = ['x = 41', 'const x = 41'];
 const LOSS = /^Note: retained variables were cleared before this run: the environment was dropped/;
 
-describe.each(backends)('$name', (backend) => {
+describe.each(quick(backends))('$name', (backend) => {
   async function retaining(options) {
     const { runtime } = await ownRuntime(backend, { retainState: true, ...options });
     return { runtime, run: observedOn(runtime), stateOwner: {} };

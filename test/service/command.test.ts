@@ -22,6 +22,9 @@ export default [
   }),
 ];`;
 
+// TypeScript starts quickly on any machine.
+const serve = (flags, options) => serveHttp([...flags, '--language', 'typescript'], options);
+
 function place() {
   const cwd = folderWith({ 'tools.mjs': TOOLS, 'mcp.json': JSON.stringify({ mcpServers: { modern } }) });
   return { cwd, env: { XDG_STATE_HOME: cwd, POLYPTC_TOKEN: undefined } };
@@ -30,23 +33,22 @@ function place() {
 test('by default, services share a store only if they have the same tools', async () => {
   const { cwd, env } = place();
   writeFileSync(join(cwd, 'other.mjs'), TOOLS);
-  for (const tools of ['tools.mjs', join(cwd, 'tools.mjs'), 'other.mjs'])
-    await serveHttp(['--tools', tools], { cwd, env });
+  for (const tools of ['tools.mjs', join(cwd, 'tools.mjs'), 'other.mjs']) await serve(['--tools', tools], { cwd, env });
   expect(readdirSync(join(cwd, 'polyptc')).filter((name) => name.endsWith('.db'))).toHaveLength(2);
 });
 
 test('with no other flag it prints its address and token, serves both eras, and drains on SIGTERM', async () => {
   const options = place();
-  const { child, url, nextWord, run } = await serveHttp(['--tools', 'tools.mjs'], options);
+  const { child, url, nextWord, run } = await serve(['--tools', 'tools.mjs'], options);
   const token = await nextWord();
   expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/mcp$/);
   for (const era of [2025, 2026])
-    expect(await (await officialClient(era, url, { token })).run('print(await tools.me())')).toBe('default');
+    expect(await (await officialClient(era, url, { token })).run('inspect(await tools.me())')).toBe('default');
   expect((await run('1', { as: 'wrong' })).status).toBe(401);
   const long = await run('x'.repeat(5e6), { as: token });
   expect([long.status, long.headers.get('connection')]).toEqual([413, 'keep-alive']);
 
-  const running = run('print(await tools.slow())', { as: token });
+  const running = run('inspect(await tools.slow())', { as: token });
   const health = async () => (await fetch(new URL('/healthz', url))).status;
   await expect.poll(() => existsSync(join(options.cwd, 'started')), { timeout: 20_000 }).toBe(true);
   expect(await health()).toBe(200);
@@ -71,9 +73,9 @@ test("a JWT's subject is the tenant, and the lists narrow the module's scope", a
   let isUp = false;
   const jwks = await listen((_, response) => response.writeHead(isUp ? 200 : 500).end(keys));
   const flags = ['--jwks', jwks, '--issuer', 'https://id.example', '--audience', 'tools', '--allow', 'me,slow'];
-  const { run } = await serveHttp(['--tools', 'tools.mjs', ...flags], place());
+  const { run } = await serve(['--tools', 'tools.mjs', ...flags], place());
   const good = { sub: 'bob', iss: 'https://id.example', aud: 'tools', exp: Math.floor(Date.now() / 1000) + 600 };
-  const send = async (claims, code = 'print(await tools.me())', { privateKey } = ours) =>
+  const send = async (claims, code = 'inspect(await tools.me())', { privateKey } = ours) =>
     run(code, { as: await new SignJWT({ ...good, ...claims }).setProtectedHeader({ alg: 'ES256' }).sign(privateKey) });
 
   expect((await send()).status).toBe(503);
@@ -112,14 +114,14 @@ test('doctor checks a store', async () => {
 
 test('the questions and progress of a server behind reach clients of both eras', async () => {
   const { cwd, env } = place();
-  const { url } = await serveHttp(['--mcp', 'mcp.json'], { cwd, env: { ...env, POLYPTC_TOKEN: 'ada' } });
+  const { url } = await serve(['--mcp', 'mcp.json'], { cwd, env: { ...env, POLYPTC_TOKEN: 'ada' } });
   for (const era of [2025, 2026]) {
     const heard = [];
     const { run } = await officialClient(era, url, {
       onElicit: () => ({ action: 'accept', content: { name: 'Ada' } }),
     });
     expect(
-      await run('print(await tools.modern__greet())', {}, { onprogress: ({ message }) => heard.push(message) }),
+      await run('inspect(await tools.modern__greet())', {}, { onprogress: ({ message }) => heard.push(message) }),
     ).toBe('Hello Ada');
     expect(heard).toContain('modern__greet: 1/2 asking');
   }

@@ -28,6 +28,9 @@ export const conforming = matching || [...new Set([...languages, pyodides.at(-1)
 /** Each Python once, and at least one. */
 export const pythons = [...new Set([languages[0], ...backends.filter((each) => each === pyodides[0])])];
 
+/** For tests of the host that need many processes. Pyodide takes 0.4 s to start one, so it has to be asked for. */
+export const quick = (some) => (matching ? some : some.filter((each) => !pyodides.includes(each)));
+
 /** A runtime that is disposed of after the current test. */
 export async function ownRuntime(backend, options = {}) {
   const runtime = await createRuntime({ ...backend.options, ...options });
@@ -35,23 +38,20 @@ export async function ownRuntime(backend, options = {}) {
   return { runtime, run: runOn(runtime) };
 }
 
-/** A runtime for all the tests of a file or a describe block. */
-export async function sharedRuntime(backend, options) {
-  const runtime = await (backend.options.backend === 'pyodide' && !options ? commonPyodide(backend) : forFile());
-  return { runtime, run: runOn(runtime) };
-
-  async function forFile() {
-    const starting = createRuntime({ ...backend.options, ...options });
-    afterAll(async () => (await starting).dispose());
-    return starting;
-  }
+/** Takes all runs for one agent's, so that they share processes where the backend allows it. */
+export function asOneAgent(runtime) {
+  return { ...runtime, run: (spec, observer) => runtime.run(spec, { ...observer, agent: runtime }) };
 }
 
-const common = new Map();
+const commonPyodides = new Map();
 
-/** Pyodide is slow to start, so this one serves every file, and takes all runs for one agent's, which share processes. */
-async function commonPyodide(backend) {
-  if (!common.has(backend)) common.set(backend, createRuntime(backend.options));
-  const runtime = await common.get(backend);
-  return { ...runtime, run: (spec, observer) => runtime.run(spec, { ...observer, agent: backend }) };
+/** A runtime for all the tests of a file or a describe block. With no options, one Pyodide serves every file. */
+export async function sharedRuntime(backend, options) {
+  const isPyodide = pyodides.includes(backend);
+  const isCommon = isPyodide && options === undefined;
+  const starting = (isCommon && commonPyodides.get(backend)) || createRuntime({ ...backend.options, ...options });
+  if (isCommon) commonPyodides.set(backend, starting);
+  else afterAll(async () => (await starting).dispose());
+  const runtime = isPyodide ? asOneAgent(await starting) : await starting;
+  return { runtime, run: runOn(runtime) };
 }

@@ -102,8 +102,10 @@ test('hostile values get the right answers', async () => {
   expect(answers).toEqual(hostileValues.map(({ name, expected }) => [name, expected]));
 });
 
-test('15 million wrong items are refused on a 512 MB heap', async () => {
-  const script = `
+test.runIf(process.env.POLYPTC_TEST_SLOW)(
+  '15 million wrong items are refused on a 512 MB heap',
+  async () => {
+    const script = `
     import { createRuntime, PtcExecutor } from './dist/index.js';
     import { hostileValues } from './bench/hostile-values.js';
     const cases = hostileValues.filter(({ name }) => /^wrong_items(_zod3?)?$/.test(name));
@@ -115,7 +117,9 @@ test('15 million wrong items are refused on a 512 MB heap', async () => {
       console.log((await executor.execute({ calls })).results[0].run.value);
     }
     await ptcRuntime.dispose();`;
-  const flags = ['--max-old-space-size=512', '--input-type=module'];
-  const { stdout } = await execa(process.execPath, flags, { cwd: root, input: script });
-  expect(stdout.split('\n')).toEqual(Array(3).fill('INVALID_ARGS'));
-}, 120_000);
+    const flags = ['--max-old-space-size=512', '--input-type=module'];
+    const { stdout } = await execa(process.execPath, flags, { cwd: root, input: script });
+    expect(stdout.split('\n')).toEqual(Array(3).fill('INVALID_ARGS'));
+  },
+  120_000,
+);
