@@ -30,6 +30,8 @@ function validateAtOnce(schema: Schema, value: unknown, minBytes: number): Valid
   const { result, exhaustedBy } = withPatternBudget(value, () => {
     if (isZod3(schema)) return validateWith((given) => validateZod3(schema, given), value);
     if (!isStandardSchema(schema)) return { value, violations: jsonValidator(schema).violations(value) };
+    // No value makes `run_code`'s own schema slow, and a time limit would cost each run a thread.
+    if (schema['~standard'].vendor === 'polyptc') return validateWith(schema['~standard'].validate, value);
     if (!isZod4(schema)) return validateOpaque(schema, value, minBytes);
     return validateWith((given) => boundedZod4(schema)['~standard'].validate(given), value);
   });
