@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { compileIfQuick } from '../../src/runtime/backends/typescript.js';
 import { nodes, sharedRuntime } from '../support/backends.js';
 import { expectToFail, expectToShow, runAsModel } from '../support/programs.js';
 import { folderWith } from '../support/system.js';
@@ -264,3 +265,13 @@ Calls with effects:
     expect(results[2].value).toEqual([2, 3, 4, 5, 6, 7, 8, 9, 'process']);
   });
 });
+
+test.each([0, 1000])(
+  'the host gives up on a program that a parser backtracks in for ever, with %i more lines',
+  async (lines) => {
+    // A new turn of the event loop has a new allowance of time.
+    await new Promise(setImmediate);
+    const source = `${'<T>(a = '.repeat(30)}1${')'.repeat(30)}${'\n// filler'.repeat(lines)}`;
+    expect(compileIfQuick(source, { name: 'program', keep: false, bindings: [] })).toBeUndefined();
+  },
+);

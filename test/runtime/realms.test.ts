@@ -2,18 +2,23 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Script } from 'node:vm';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import * as typescript from '../../src/runtime/backends/typescript.js';
 import { Channel } from '../../src/runtime/connection/channel.js';
 import { Worker } from '../../src/runtime/connection/worker.js';
 import { nodes, ownRuntime, sharedRuntime } from '../support/backends.js';
 import { harness, tool } from '../support/executor.js';
 
 // On a busy machine the host may give up compiling a program, which then gets a process to itself.
-// So its time limit is lifted here, and each run below begins in a new turn of the event loop.
-const { runInContext } = Script.prototype;
-vi.spyOn(Script.prototype, 'runInContext').mockImplementation(function (context) {
-  return runInContext.call(this, context);
+// So its clock stands still here.
+const { compileIfQuick } = typescript;
+vi.spyOn(typescript, 'compileIfQuick').mockImplementation((source, facts) => {
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+  try {
+    return compileIfQuick(source, facts);
+  } finally {
+    clock.mockRestore();
+  }
 });
 const sent = vi.spyOn(Channel.prototype, 'send');
 const listen = vi.spyOn(Worker.prototype, 'listen');

@@ -21,6 +21,8 @@ export interface CompileOptions {
   hasFunction: HasFunction;
   /** Whether Node has a global of this name. */
   isGlobal(name: string): boolean;
+  /** Called all through the one step whose time can grow exponentially. A throw ends the compilation with an error. */
+  onRead?(): void;
 }
 
 export const TOO_DEEP: ErrorFacts = {
@@ -35,23 +37,23 @@ const MAY_HAVE_TYPES = /(?<!=)>[ \t]*[(`/\n]|: (?:string|number|any)\b|\b(?:as|i
 /** Makes an async JavaScript function of a TypeScript script, in which no line has moved, or says why it cannot. */
 export function compile(source: string, options: CompileOptions): Compiled | ErrorFacts {
   try {
-    return rewrite(...toJavaScript(source.replace(/^#!/, '//')), options);
+    return rewrite(...toJavaScript(source.replace(/^#!/, '//'), options), options);
   } catch (error) {
     return describe(error, source, options.name);
   }
 }
 
-function toJavaScript(source: string): [code: string, tree: Program] {
+function toJavaScript(source: string, { onRead }: CompileOptions): [code: string, tree: Program] {
   const read = (code: string): [string, Program] => [
     code,
     parse(code, { ecmaVersion: 'latest', sourceType: 'module', allowReturnOutsideFunction: true }),
   ];
-  if (MAY_HAVE_TYPES.test(source)) return read(stripTypes(source));
+  if (MAY_HAVE_TYPES.test(source)) return read(stripTypes(source, onRead));
   try {
     return read(source);
   } catch {
     // It has types, or a mistake that is about to be found again.
-    return read(stripTypes(source));
+    return read(stripTypes(source, onRead));
   }
 }
 

@@ -7,8 +7,8 @@ import { rewriteEnums } from './strip-enums.js';
 const ENDS_IN_SEMICOLON = /^(Expression|Return|Throw)Statement$|^(Variable|ExportDefault)Declaration$/;
 
 /** JavaScript with every line where it was. Throws an error with a `loc`. */
-export function stripTypes(source: string): string {
-  const { program } = parse(source, {
+export function stripTypes(source: string, onRead?: () => void): string {
+  const { program } = parse(onRead ? watched(source, onRead) : source, {
     sourceType: 'module',
     plugins: ['typescript', 'explicitResourceManagement'],
     allowReturnOutsideFunction: true,
@@ -21,6 +21,15 @@ export function stripTypes(source: string): string {
   const eraser = new Eraser(source);
   visit(program, program, eraser);
   return eraser.toString();
+}
+
+/** Babel reads each token through `charCodeAt`, however often it backtracks, and lets any throw but a SyntaxError through. */
+function watched(source: string, onRead: () => void): string {
+  const charCodeAt = (index: number): number => {
+    onRead();
+    return source.charCodeAt(index);
+  };
+  return Object.assign(Object(source), { charCodeAt });
 }
 
 function visit(node: Node, parent: Node, eraser: Eraser): void {
