@@ -74,11 +74,8 @@ class Channel:
         loop = asyncio.get_running_loop()
         reply = Call(loop=loop)
         reply.on_cancel = self._cancel
-        listens = waiting.listen_in(loop)
         with self._writing:
             first = not (self._waiting or self._unsent)
-            turns = self.recorder.turns
-            alone = first and listens and waiting.is_idle(loop) and not (turns and turns.has_work())
             self._unsent[reply] = (kind, target, payload)
             # A lone or large call goes at once; the rest of a burst goes in batches.
             if first or len(self._unsent) == _BATCH_FRAMES or len(payload) > _LARGE_BYTES:
@@ -86,7 +83,9 @@ class Channel:
             elif len(self._unsent) == 1 or loop is not self._batching:
                 self._batching = loop
                 loop.call_soon(self.send)
-        if alone:
+        # Asked only now, while the host is at work on the call.
+        listens, turns = waiting.listen_in(loop), self.recorder.turns
+        if first and listens and waiting.is_idle(loop) and not (turns and turns.has_work()):
             # With nothing else to run, waiting here saves two passes of the event loop.
             self._waits_alone = True
             try:

@@ -24,6 +24,10 @@ class Run:
         self.notes: list[dict[str, Any]] = []
 
 
+class _InThread(threading.local):
+    run: Run | None = None
+
+
 class _Current:
     """The run that the calling code belongs to."""
 
@@ -31,12 +35,12 @@ class _Current:
         # Tasks and callbacks inherit this, so work left behind stays tied to its finished run.
         self._in_context: ContextVar[Run | None] = ContextVar("run", default=None)
         # Code may run in an empty context.
-        self._in_thread = threading.local()
+        self._in_thread = _InThread()
         # Without retained state, everything belongs to the latest run.
         self._only: Run | None = None
 
     def get(self) -> Run | None:
-        return self._in_context.get() or getattr(self._in_thread, "run", self._only)
+        return self._in_context.get() or self._in_thread.run or self._only
 
     def set(self, run: Run | None) -> None:
         if run and not run.request["retain"]:
