@@ -83,7 +83,7 @@ test.each([
   onTestFinished(() => lookingUp.mockRestore());
   // The module reads the variables once.
   vi.resetModules();
-  const { patientFetch } = await import('../../src/sources/http.js');
+  const { patientFetch } = await import('../../src/core/http/fetch.js');
   expect(await (await patientFetch(server.url.replace('127.0.0.1', host))).json()).toBe('here');
   expect(tunnels.size).toBe(isDirect ? 0 : 1);
 });

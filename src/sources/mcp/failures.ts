@@ -7,11 +7,11 @@ import {
   UnauthorizedError,
 } from '@modelcontextprotocol/client';
 import { messageOf } from '../../core/errors.js';
+import { neverOpened, rootCause } from '../../core/http/fetch.js';
 import { untagValue } from '../../core/json/big-numbers.js';
 import { encodeJson } from '../../core/json/codec.js';
 import { isRecord } from '../../core/json/value.js';
 import { shorten } from '../../core/text.js';
-import { neverOpened, rootCause } from '../http.js';
 
 /** A message did not leave this process. */
 export class NotSentError extends Error {}

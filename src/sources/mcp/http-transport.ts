@@ -8,8 +8,8 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { atMost, ignore } from '../../core/async.js';
+import { patientFetch } from '../../core/http/fetch.js';
 import { untagText } from '../../core/json/big-numbers.js';
-import { patientFetch } from '../http.js';
 import { STREAM_ENDED } from './failures.js';
 import { readMessages } from './messages.js';
 import { noteRefusal, refreshOnce } from './oauth/refreshes.js';

@@ -8,7 +8,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
 import { ignore } from '../../core/async.js';
-import { neverOpened } from '../http.js';
+import { neverOpened } from '../../core/http/fetch.js';
 import { LenientClient } from './client.js';
 import { NotSentError, needsSignIn, statusOf } from './failures.js';
 import { type HttpTarget, httpTransport } from './http-transport.js';

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { decodeText, InputError, readText } from '../../core/files.js';
+import { patientFetch, rootCause } from '../../core/http/fetch.js';
 import { formatPath, type JsonPath } from '../../core/json/value.js';
-import { patientFetch, rootCause } from '../http.js';
 import { ApiDocument } from './document.js';
 import { Files } from './files.js';
 import { parse } from './parse.js';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, OutcomeUnknownError, UnreadableResultError } from '../../core/errors.js';
-import { neverOpened, patientFetch, rootCause } from '../http.js';
+import { neverOpened, patientFetch, rootCause } from '../../core/http/fetch.js';
 import { isRead } from './operations.js';
 import type { ApiRequest } from './request.js';
 

@@ -13,7 +13,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { deferred, ignore, untilAborted } from '../../../core/async.js';
 import { InputError } from '../../../core/files.js';
-import { patientFetch } from '../../http.js';
+import { patientFetch } from '../../../core/http/fetch.js';
 import { Connection } from '../connection.js';
 import type { McpServerConfig } from '../server-config.js';
 import { providerFor } from './provider.js';

@@ -6,7 +6,7 @@ import {
   UnauthorizedError,
 } from '@modelcontextprotocol/client';
 import { ignore } from '../../../core/async.js';
-import { patientFetch } from '../../http.js';
+import { patientFetch } from '../../../core/http/fetch.js';
 import { providerFor } from './provider.js';
 import { refusedToken } from './refreshes.js';
 import { readSignIn, type SignIn, updateSignIn } from './sign-in-file.js';

@@ -1,5 +1,5 @@
 import type { Dispatcher } from 'undici';
-import { codeOf, messageOf } from '../core/errors.js';
+import { codeOf, messageOf } from '../errors.js';
 import { proxyOptions, skipsProxy } from './proxy.js';
 
 const NEVER_OPENED: unknown[] = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'EHOSTUNREACH', 'UND_ERR_CONNECT_TIMEOUT'];
