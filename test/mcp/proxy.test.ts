@@ -7,7 +7,9 @@ import { join } from 'node:path';
 import { createServer as createTlsServer } from 'node:tls';
 import { execaSync } from 'execa';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { patientFetch } from '../../src/core/http/fetch.js';
 import { connectMcp } from '../../src/mcp.js';
+import { findWheels } from '../../src/runtime/packages/wheels.js';
 import { loopback } from '../support/loopback.js';
 import { httpServer } from '../support/mcp.js';
 import { api, documentOf } from '../support/openapi.js';
@@ -59,6 +61,14 @@ test('servers and APIs are reached through the proxy that the variables name, un
   expect([...tunnels]).toEqual([far, barred].map((server) => `[::ffff:7f00:1]:${portOf(server)} ada:pass`));
 });
 
+test("Pyodide's wheels are asked for through the proxy too", async () => {
+  const server = await loopback(() => 'never reached');
+  const tunnels = await proxyAt('HTTP_PROXY', () => true);
+  vi.stubEnv('XDG_CACHE_HOME', folderWith());
+  await expect(findWheels(['six'], remote(server.url), folderWith())).rejects.toThrow(/cannot be reached.*403/);
+  expect([...tunnels]).toEqual([`[::ffff:7f00:1]:${portOf(server)} ada:pass`]);
+});
+
 test.each([
   ['mcp.corp.test', 'other.test, MCP.corp.test', true],
   ['mcp.corp.test', 'corp.test', true],
@@ -81,9 +91,6 @@ test.each([
   const { lookup } = dns;
   const lookingUp = vi.spyOn(dns, 'lookup').mockImplementation((_, ...rest) => lookup('127.0.0.1', ...rest));
   onTestFinished(() => lookingUp.mockRestore());
-  // The module reads the variables once.
-  vi.resetModules();
-  const { patientFetch } = await import('../../src/core/http/fetch.js');
   expect(await (await patientFetch(server.url.replace('127.0.0.1', host))).json()).toBe('here');
   expect(tunnels.size).toBe(isDirect ? 0 : 1);
 });

@@ -4,8 +4,8 @@ import { proxyOptions, skipsProxy } from './proxy.js';
 
 const NEVER_OPENED: unknown[] = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'EHOSTUNREACH', 'UND_ERR_CONNECT_TIMEOUT'];
 
-let direct: Dispatcher | undefined;
-let proxied: Dispatcher | undefined;
+/** By their proxy's settings. */
+const dispatchers = new Map<string | undefined, Dispatcher>();
 
 const asGet: Dispatcher.DispatcherComposeInterceptor = (dispatch) => (request, handler) =>
   dispatch({ ...request, method: 'GET' }, handler);
@@ -14,10 +14,11 @@ const asGet: Dispatcher.DispatcherComposeInterceptor = (dispatch) => (request, h
 export async function patientFetch(url: string | URL, init?: RequestInit): Promise<Response> {
   const { Agent, EnvHttpProxyAgent, fetch } = await import('undici');
   const limits = { headersTimeout: 0, bodyTimeout: 0 };
-  const isDirect = skipsProxy(new URL(url).hostname);
-  if (isDirect) direct ??= new Agent(limits);
-  else proxied ??= new EnvHttpProxyAgent({ ...limits, ...proxyOptions() });
-  const dispatcher = (isDirect ? direct : proxied) as Dispatcher;
+  const proxy = skipsProxy(new URL(url).hostname) ? undefined : proxyOptions();
+  const key = JSON.stringify(proxy);
+  const dispatcher =
+    dispatchers.get(key) ?? (proxy ? new EnvHttpProxyAgent({ ...limits, ...proxy }) : new Agent(limits));
+  dispatchers.set(key, dispatcher);
   // Some APIs want a body with a GET. `fetch` refuses that, and the layer below it does not.
   const isGetWithBody = init?.method === 'GET' && Boolean(init.body);
   const route = isGetWithBody ? { method: 'POST', dispatcher: dispatcher.compose(asGet) } : { dispatcher };
@@ -38,5 +39,5 @@ export function neverOpened(error: unknown): boolean {
 /** `fetch` says only that it failed, and wraps the reason. */
 export function rootCause(error: unknown): string {
   const { cause } = (error ?? {}) as { cause?: unknown };
-  return cause ? rootCause(cause) : messageOf(error);
+  return (cause ? rootCause(cause) : '') || messageOf(error);
 }

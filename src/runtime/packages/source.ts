@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
 import { ignore } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
+import { patientFetch, rootCause } from '../../core/http/fetch.js';
 import { digestOf } from '../../core/protocol/pyodide.js';
 import { cacheFolder, writeWhole } from './cache.js';
 import { pyodideFile } from './pyodide-files.js';
@@ -86,7 +87,7 @@ function fromUrl(given: string): Location {
     throw new TypeError('packageSource cannot hold a password. Download the wheels to a folder.');
   const base = `${origin}${pathname.replace(/\/?$/, '/')}`;
   const get = (file: string, ms: number): Promise<Response> =>
-    fetch(new URL(file, base), { signal: AbortSignal.timeout(ms) });
+    patientFetch(new URL(file, base), { signal: AbortSignal.timeout(ms) });
 
   async function textOf(file: string): Promise<string | undefined> {
     const response = await get(file, INDEX_TIMEOUT_MS);
@@ -116,14 +117,9 @@ function fromUrl(given: string): Location {
         const earlier = await readFile(path, 'utf8').then(JSON.parse).catch(ignore);
         if (earlier) return earlier;
         throw new Error(
-          `packageSource ${base} cannot be reached (${causeOf(error)}). Check the network, or set it to a folder of wheels.`,
+          `packageSource ${base} cannot be reached (${rootCause(error)}). Check the network, or set it to a folder of wheels.`,
         );
       }
     },
   };
-}
-
-/** `fetch` keeps the real reason one level down. */
-export function causeOf(error: unknown): string {
-  return messageOf((error as Error).cause ?? error) || messageOf(error);
 }

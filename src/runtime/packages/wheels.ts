@@ -4,10 +4,11 @@ import { basename, join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { ignore } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
+import { rootCause } from '../../core/http/fetch.js';
 import { digestOf, type Wheel } from '../../core/protocol/pyodide.js';
 import { cacheFolder, writeWhole } from './cache.js';
 import { pyodideFile } from './pyodide-files.js';
-import { causeOf, type LockEntry, openSource, type Source } from './source.js';
+import { type LockEntry, openSource, type Source } from './source.js';
 
 /** A wheel that no lock file describes says for itself what it depends on. */
 type Found = LockEntry & { isUnlocked?: boolean };
@@ -93,7 +94,7 @@ async function fetchWheel(
 
   const bytes = await source.read(file).catch((error) => {
     throw new Error(
-      `Cannot get ${file} from ${source.label} (${causeOf(error)}). Set packageSource to a folder or a URL that has it.`,
+      `Cannot get ${file} from ${source.label} (${rootCause(error)}). Set packageSource to a folder or a URL that has it.`,
     );
   });
   const digest = digestOf(bytes);
