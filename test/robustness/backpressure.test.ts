@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { pick } from '../../src/testing/conformance/kit.js';
-import { backends, languages, sharedRuntime } from '../support/backends.js';
+import { backends, languages, quick, sharedRuntime } from '../support/backends.js';
 import { inOwnHost } from '../support/host.js';
 
 const isFull = Boolean(process.env.POLYPTC_TEST_SLOW);
@@ -63,9 +63,9 @@ async function host({ createRuntime, defineTool, PtcExecutor }, { options, code,
 
 // The quick form takes each program once, and spreads them over the languages and the two routes.
 const cases = Object.keys(PROGRAMS).flatMap((name, index) =>
-  languages
+  quick(languages)
     .flatMap((backend) => [false, true].map((viaExecutor) => ({ name, backend, viaExecutor })))
-    .filter((_, position) => isFull || position === [1, 2, 0, 3][index]),
+    .filter((_, position, { length }) => isFull || position === [1, 2, 0, 3][index] % length),
 );
 
 test.each(cases)(
@@ -79,7 +79,7 @@ test.each(cases)(
   },
 );
 
-describe.each(isFull ? backends : languages)('$name', async (backend) => {
+describe.each(quick(isFull ? backends : languages))('$name', async (backend) => {
   const { run } = await sharedRuntime(backend);
 
   test('calls wait while the worker is behind, and then start in order', async () => {

@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { deferred } from '../../src/core/async.js';
 import { Kind, packFrame } from '../../src/core/protocol/frames.js';
-import { backends, ownRuntime, sharedRuntime } from '../support/backends.js';
+import { backends, ownRuntime, quick, sharedRuntime } from '../support/backends.js';
 import { observedOn, openCall, SPIN, WAIT } from '../support/runs.js';
 
-describe.each(backends)('$name', async (backend) => {
+describe.each(quick(backends))('$name', async (backend) => {
   const run = observedOn((await sharedRuntime(backend)).runtime);
 
   test('it hears the start, then calls by number, then the stop', async () => {

@@ -8,6 +8,9 @@ import { folderWith } from '../support/system.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
+// Each of these starts Pyodide from nothing several times.
+const slow = test.runIf(process.env.POLYPTC_TEST_SLOW);
+
 test('auto falls to Pyodide without CPython, and the prompt is the same', async () => {
   const { runtime } = await ownRuntime({ options: { language: 'python', pythonBin: '/absent/python' } });
   expect(runtime.backend).toBe('pyodide');
@@ -16,7 +19,7 @@ test('auto falls to Pyodide without CPython, and the prompt is the same', async 
   expect(promptOn(runtime)).toEqual(promptOn((await ownRuntime(cpython)).runtime));
 });
 
-test('a snapshot is cached, passed over once it is changed, and made again', async () => {
+slow('a snapshot is cached, passed over once it is changed, and made again', async () => {
   const cache = join(folderWith(), 'polyptc');
   vi.stubEnv('XDG_CACHE_HOME', join(cache, '..'));
   const options = { preload: ['colorsys'] };
@@ -34,7 +37,7 @@ test('a snapshot is cached, passed over once it is changed, and made again', asy
   expect(readdirSync(cache).map((each) => readFileSync(join(cache, each)).some(Boolean))).toEqual([true]);
 });
 
-test('a cache that cannot be written costs only time, and a module that cannot be preloaded is named', async () => {
+slow('a cache that cannot be written costs only time, and a module that cannot be preloaded is named', async () => {
   vi.stubEnv('XDG_CACHE_HOME', join(folderWith({ file: '' }), 'file'));
   expect((await (await ownRuntime(pyodides.at(-1))).run('return 1')).value).toBe(1);
   await expect(ownRuntime(pyodides[0], { preload: ['pandas'] })).rejects.toThrow(/pandas/);
