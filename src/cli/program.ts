@@ -39,8 +39,17 @@ function withLists(command: Command): Command {
     .option('--deny <names>', 'withhold these tools, allowed or not (repeatable)', collect);
 }
 
+/** A model is told of these, so they are flags of `render` and `golden` too. */
+function withLimits(command: Command): Command {
+  return command
+    .option('--timeout <time>', 'milliseconds, or 30s, 5m (default: 2m)', duration)
+    .option('--workspace <folder>', 'where programs start, and what they may read (default: none)')
+    .addOption(new Option('--sandbox <mode>', 'default: read-only').choices(SANDBOX_MODES))
+    .option('--network', 'let programs open sockets');
+}
+
 function withCatalogs(command: Command): Command {
-  return withLists(withSources(command))
+  return withLimits(withLists(withSources(command)))
     .option('--catalog <file>', 'a saved tools/list result (repeatable)', collect)
     .addOption(
       new Option('--sdk <mode>', 'declarations, or an index of them (default: auto)').choices([
@@ -54,23 +63,19 @@ function withCatalogs(command: Command): Command {
 }
 
 function withRuntime(command: Command, languageDefault: string): Command {
-  return withSources(command)
+  return withLimits(withSources(command))
     .addOption(new Option('--language <name>', `default: ${languageDefault}`).choices(['python', 'typescript']))
     .addOption(new Option('--backend <name>', 'default: auto').choices(['auto', 'cpython', 'pyodide', 'node']))
     .option('--python-bin <path>', 'the CPython to use; a virtual environment brings its packages')
     .option('--packages <names>', 'Python packages that programs may count on, with commas between', collectNames)
     .option('--package-source <place>', 'a folder or URL of wheels for Pyodide (default: its own distribution)')
     .option('--out <folder>', 'where to save the files that programs attach')
-    .option('--timeout <time>', 'milliseconds, or 30s, 5m (default: 2m)', duration)
-    .option('--workspace <folder>', 'where programs start, and what they may read (default: none)')
-    .addOption(new Option('--sandbox <mode>', 'default: read-only').choices(SANDBOX_MODES))
     .addOption(
       new Option('--min-enforcement <level>', "full runs nothing without the kernel's sandbox").choices([
         'partial',
         'full',
       ]),
-    )
-    .option('--network', 'let programs open sockets');
+    );
 }
 
 function examples(...lines: string[]): string {

@@ -1,17 +1,17 @@
 import { messageOf } from '../core/errors.js';
 import { InputError } from '../core/files.js';
+import type { StoredOptions } from '../golden/store.js';
 import type { Tool } from '../index.js';
 import type { PromptSource } from '../prompt/assemble.js';
-import type { PromptOptions } from '../prompt/options.js';
 import { originsOf } from '../prompt/origins.js';
 import { promptSource, type RenderRequest } from '../prompt/render.js';
 import { requireSource, type SourceFlags, withTools } from './sources.js';
+import { deadlines } from './start-runtime.js';
 import { type ListFlags, ToolLists } from './tool-lists.js';
 
-export interface PromptFlags extends SourceFlags, ListFlags {
-  sdk?: PromptOptions['sdk'];
-  retainState?: boolean;
-  packages?: string[];
+export interface PromptFlags extends SourceFlags, ListFlags, Omit<Partial<StoredOptions>, 'workspace'> {
+  /** Only whether there is one reaches the prompt. */
+  workspace?: string | true;
 }
 
 type Offered = Pick<RenderRequest, 'resourceSources' | 'canAttach'> & { tools: readonly Tool[] };
@@ -39,7 +39,7 @@ export function readTools(flags: PromptFlags): Promise<Offered> {
 export function sourceFor(
   offered: Offered,
   language: string,
-  { sdk, retainState, packages }: PromptFlags,
+  { sdk, retainState, packages, timeout, workspace, sandbox, network }: PromptFlags,
 ): PromptSource {
   try {
     return promptSource({
@@ -48,6 +48,9 @@ export function sourceFor(
       sdk,
       retainState,
       packages: language === 'python' ? packages : undefined,
+      ...deadlines(timeout),
+      workingDirectory: workspace,
+      sandboxPolicy: { mode: sandbox, network },
     });
   } catch (error) {
     throw new InputError(messageOf(error));

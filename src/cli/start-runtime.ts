@@ -24,7 +24,7 @@ export interface RuntimeFlags extends SourceFlags {
 
 /** The result is for `withRuntime`, which reports a failure. */
 export function startRuntime(flags: RuntimeFlags, extra: RuntimeOptions): Promise<BuiltInRuntime> {
-  const { backend, pythonBin, timeout: timeoutMs, sandbox: sandboxMode } = flags;
+  const { backend, pythonBin, sandbox: sandboxMode } = flags;
   const options = {
     ...extra,
     backend,
@@ -33,13 +33,17 @@ export function startRuntime(flags: RuntimeFlags, extra: RuntimeOptions): Promis
     packageSource: flags.packageSource,
     sandboxMode,
     minEnforcement: flags.minEnforcement,
-    timeoutMs,
-    maxTimeoutMs: Math.max(600_000, timeoutMs ?? 0),
+    ...deadlines(flags.timeout),
   };
   if (flags.out !== undefined) checkOut(flags.out);
   const starting = createRuntime(options);
   starting.catch(ignore);
   return starting;
+}
+
+/** `--timeout` may be longer than a runtime usually allows. */
+export function deadlines(timeoutMs: number | undefined): Pick<RuntimeOptions, 'timeoutMs' | 'maxTimeoutMs'> {
+  return { timeoutMs, maxTimeoutMs: Math.max(600_000, timeoutMs ?? 0) };
 }
 
 /** Checked before any program runs, since by the time it has files it may have had its effects. */

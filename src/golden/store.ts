@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { messageOf } from '../core/errors.js';
 import { InputError, readText } from '../core/files.js';
 import { parseJsonc } from '../core/jsonc.js';
+import { SANDBOX_MODES } from '../core/runtime.js';
 import { sortKeys } from '../schema/arrange.js';
 import { PINNED_FILES, type Snapshot } from './snapshot.js';
 
@@ -18,6 +19,11 @@ const manifestSchema = z.object({
     sdk: z.enum(['auto', 'full', 'index']),
     retainState: z.boolean().optional(),
     packages: z.array(z.string()).optional(),
+    timeout: z.number().positive().optional(),
+    /** Its path is not kept, since that differs between machines. */
+    workspace: z.literal(true).optional(),
+    sandbox: z.enum(SANDBOX_MODES).optional(),
+    network: z.boolean().optional(),
   }),
   tools: z.array(z.tuple([z.string(), z.string()])),
 });

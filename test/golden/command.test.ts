@@ -44,6 +44,25 @@ test('--allow and --deny choose what is pinned and rendered, as they do for serv
   });
 });
 
+test("a program's limits are pinned, and a check remembers them", async () => {
+  const { cwd, golden } = await pinned(
+    '--workspace',
+    'data',
+    '--sandbox',
+    'workspace-write',
+    '--network',
+    '--timeout',
+    '20m',
+  );
+  const read = (name) => readFileSync(join(cwd, 'golden/python', name), 'utf8');
+  expect(read('prompt.txt')).toContain('may read and write its working directory. It may use the network');
+  expect(read('tools.json')).toContain('Default 1200000, at most 1200000');
+  expect(read('manifest.json')).not.toContain('data');
+  expect([(await golden('check')).exitCode, (await golden('check', '--sandbox', 'read-only')).exitCode]).toEqual([
+    0, 1,
+  ]);
+});
+
 test.each(['full', 'auto'])("sdk %s: a source's notes and groups do not make a prompt unstable", (sdk) => {
   const origin = { name: 'wiki', notes: 'Search first.' };
   const tools = Array.from({ length: 200 }, (_, n) => ({ name: `wiki__page_number_${n}`, group: `g${n % 3}`, origin }));

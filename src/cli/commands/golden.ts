@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { findChange, findInstability } from '../../golden/check.js';
 import { takeSnapshot } from '../../golden/snapshot.js';
-import { readOptions, storedLanguages, writeGolden } from '../../golden/store.js';
+import { readOptions, type StoredOptions, storedLanguages, writeGolden } from '../../golden/store.js';
 import { type PromptFlags, readTools, sourceFor } from '../prompt-source.js';
 import { write } from '../terminal.js';
 
@@ -18,9 +18,7 @@ export async function golden(action: 'update' | 'check', flags: GoldenFlags): Pr
   const stored = storedLanguages(dir);
   let status = 0;
   for (const language of flags.language ? [flags.language] : stored.length > 0 ? stored : ['python']) {
-    const last = readOptions(dir, language);
-    const { sdk = last?.sdk ?? 'auto', retainState = last?.retainState, packages = last?.packages } = flags;
-    const options = { sdk, retainState, packages };
+    const options = optionsOf(flags, readOptions(dir, language));
     const source = sourceFor(offered, language, options);
     const fault =
       findInstability(source, again && sourceFor(again, language, options)) ??
@@ -34,4 +32,18 @@ export async function golden(action: 'update' | 'check', flags: GoldenFlags): Pr
     );
   }
   return status;
+}
+
+/** A flag that is not given is as it was at the last update. */
+function optionsOf(flags: PromptFlags, last: StoredOptions = { sdk: 'auto' }): StoredOptions {
+  const { sdk, retainState, packages, timeout, workspace, sandbox, network } = { ...last, ...flags };
+  return {
+    sdk,
+    retainState,
+    packages,
+    timeout,
+    workspace: workspace === undefined ? undefined : true,
+    sandbox,
+    network,
+  };
 }
