@@ -4,7 +4,7 @@ import type { ErrorClass } from './protocol/messages.js';
 import type { SurveyedCall } from './protocol/survey.js';
 
 export const SANDBOX_MODES = ['read-only', 'workspace-write', 'danger-full-access'] as const;
-/** What a program may write: only its private folder, its workspace too, or anything that the host may. */
+/** What a program may write: only its scratch folder, its workspace too, or anything that the host may. */
 export type SandboxMode = (typeof SANDBOX_MODES)[number];
 /** `full`: the kernel confines the program. `partial`: some of the confinement is weaker, or missing. */
 export type Enforcement = 'full' | 'partial';
@@ -54,7 +54,7 @@ export interface PtcRunRequest {
   bindings: readonly BindingNamespace[];
   /**
    * The program's working directory.
-   * @default the policy's `workspaceRoot`, or else a private folder
+   * @default the policy's `workspaceRoot`, or else a scratch folder
    */
   cwd?: string;
   /**

@@ -68,7 +68,7 @@ export interface RuntimeOptions {
    */
   maxMemoryMb?: number;
   /**
-   * The size of a worker's private folder.
+   * The size of a worker's scratch folder.
    * @default 1024
    */
   maxScratchMb?: number;

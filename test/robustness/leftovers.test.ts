@@ -9,7 +9,7 @@ const chosen = process.env.POLYPTC_TEST_SLOW ? backends : languages;
 
 describe.runIf(process.platform === 'linux').each(chosen)('$name', async (backend) => {
   const { run } = await sharedRuntime(backend, { retainState: true, maxScratchMb: 2 });
-  const OVER = { kind: 'worker-exit', message: expect.stringContaining('2 MB in its private folder') };
+  const OVER = { kind: 'worker-exit', message: expect.stringContaining('2 MB in its scratch folder') };
 
   test.each([
     ['files', 'open(f"{n}", "w").write("x" * 900_000)', 'fs.writeFileSync(`${n}`, "x".repeat(900_000))'],

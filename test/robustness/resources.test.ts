@@ -32,7 +32,7 @@ describe.each(quick(backends))('$name', async (backend) => {
         'import time\nfor n in range(40): open(str(n), "w").write("x" * 2**20)\ntime.sleep(600)',
         'for (let n = 0; n < 40; n++) require("fs").writeFileSync(`${n}`, "x".repeat(2 ** 20)); await tools.hang()',
       ],
-      /8 MB in its private folder/,
+      /8 MB in its scratch folder/,
     ],
   ];
 

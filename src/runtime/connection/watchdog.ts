@@ -89,6 +89,6 @@ export class Watchdog {
 
   async #excessOfFiles(): Promise<string | undefined> {
     const isOver = await this.#scratch.isOver();
-    return isOver ? `kept more than ${this.limits.maxScratchMb} MB in its private folder` : undefined;
+    return isOver ? `kept more than ${this.limits.maxScratchMb} MB in its scratch folder` : undefined;
   }
 }
