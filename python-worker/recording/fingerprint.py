@@ -1,6 +1,6 @@
 """Sums up the variables that a program can have changed, to tell whether a replay left the same.
 
-`pickle` walks plain data at native speed, and nothing is ever loaded. Other objects are taken
+`pickle` walks plain data, and nothing is ever loaded. Other objects are taken
 apart here, in ways that run none of the program's code.
 """
 
@@ -17,6 +17,9 @@ from ..program.script import sources
 _MAX_BYTES = 32 << 20
 # What these cost, against a byte of plain data.
 _OBJECT_COST, _ARRAY_BYTE_COST = 64, 0.25
+# `id` calls the audit hook that follows files, and a class's own hash may be its metaclass's code.
+_id = object.__hash__
+_PLAIN = {*map(_id, (type(None), bool, tuple, list, bytes, bytearray, PickleBuffer))}
 # A program with one of these can reach a variable without naming it.
 _REACH_ALL = {"globals", "locals", "vars", "eval", "exec", "__main__", "__globals__", "f_globals"}
 # By the package of their type: objects that are what they refer to, and values that can be pickled.
@@ -26,16 +29,17 @@ _VALUES |= {"numpy", "pandas", "pyarrow"}
 # Of queues and futures, only the contents count. Any other library's object counts as its type.
 _CONTENTS = {"queue": "queue", "asyncio": "_queue", "concurrent": "_result", "_asyncio": "_result"}
 _SCRATCH_NAMES = re.compile(rb"polyptc-\w{6}|[\da-f-]{36}")
+_COMMENT_OR_STRING = r"""(?s)#[^\n]*|("{3}|'{3}|"|')((?:\\.|[^\\])*?)\1"""
 _SQL_VARIES = r"(?i)['\"]now\\?['\"]|current_(time|date)|(?<![.\w])(random(blob)?\(|unixepoch\(\))"
 
 
 def fingerprint(scope: dict[str, Any], program: str) -> bytes:
     """Empty if the variables are too large to compare, or cannot be compared."""
-    # Without a memo, pickle is faster and needs no memory, but cannot follow a cycle.
+    # Without a memo, pickle is faster and needs no memory, but repeats whatever is shared.
     for has_memo in (False, True):
         try:
             return b"%d" % _Walk(scope, has_memo).sum(program)
-        except (RecursionError, ValueError):
+        except (RecursionError, ValueError, OverflowError):
             continue
         except Exception:
             break
@@ -49,7 +53,10 @@ class _Walk(Pickler):
         self._scope = scope
         self._unnamed = {name for name in scope if name[:2] != "__"}
         self._queue: list[Any] = []
+        self._in_sets: list[Any] = []
+        self._is_ordered = True
         self._seen: dict[int, tuple[int, Any]] = {}
+        self._packages: dict[int, tuple[str, set[str]]] = {}
         self._checksum = self._cost = 0
         # Each worker has a scratch folder of its own, where a replay makes the same files.
         self._scratch = _SCRATCH_NAMES.findall(os.fsencode(os.environ.get("TMPDIR", "")))
@@ -60,10 +67,16 @@ class _Walk(Pickler):
             while self._queue:
                 batch, self._queue = self._queue, []
                 self.dump(batch)
-            return self._checksum
+            # A set's order may depend on addresses. So what only sets hold is summed in any order.
+            total, self._queue, self._is_ordered = self._checksum, self._in_sets, False
+            while self._queue:
+                self._checksum, self.memo = 0, {}
+                self.dump(self._queue.pop())
+                total += self._checksum
+            return total
         finally:
             # This object is in a cycle, and must not keep the program's objects alive.
-            self._seen, self._queue = {}, []
+            self._seen, self._queue, self._in_sets = {}, [], []
             self.clear_memo()
 
     def write(self, data: Any) -> None:
@@ -75,15 +88,16 @@ class _Walk(Pickler):
             data = PickleBuffer(data).raw()
         self._checksum = crc32(data, self._checksum)
 
-    def reducer_override(self, obj: Any) -> Any:
-        """Called for all but plain data. An object is written as a number, and its parts later."""
-        if obj is int:
-            return NotImplemented
-        if id(obj) not in self._seen:
+    def persistent_id(self, obj: Any) -> int | None:
+        """All but plain data is written as a number, and its parts later."""
+        kind = type(obj)
+        if kind is str or kind is int or kind is float or kind is dict or _id(kind) in _PLAIN:
+            return None
+        if (key := _id(obj)) not in self._seen:
             self._spend(_OBJECT_COST)
-            self._seen[id(obj)] = len(self._seen), obj
+            self._seen[key] = len(self._seen) if self._is_ordered else -1, obj
             self._queue.append(self._parts_of(obj))
-        return int, (self._seen[id(obj)][0],)
+        return self._seen[key][0]
 
     def _spend(self, cost: float) -> None:
         self._cost += cost
@@ -97,6 +111,11 @@ class _Walk(Pickler):
 
     def _parts_of(self, obj: Any) -> Any:
         kind = type(obj)
+        if kind is set or kind is frozenset:
+            if {*map(_id, map(type, obj))} in ({_id(str)}, {_id(int)}):
+                return sorted(obj)
+            self._in_sets += obj
+            return len(obj)
         if issubclass(kind, type):
             members = _read(obj, "__dict__") if _package(obj) == "__main__" else {}
             # A dataclass's docstring shows its defaults, perhaps with their addresses.
@@ -109,19 +128,27 @@ class _Walk(Pickler):
             return obj.__name__, vars(obj).get("__wrapped__")
         if kind is types.TracebackType or issubclass(kind, types.ModuleType):
             return None
-        package = _package(kind)
+        if _id(kind) not in self._packages:
+            self._packages[_id(kind)] = _packages_of(kind)
+        package, packages = self._packages[_id(kind)]
         if package in _VALUES:
-            return _value_parts(obj)
-        packages = {_package(base) for base in _read(kind, "__mro__")}
+            return _value_parts(obj, package)
         if packages <= _HOLDERS:
             return _held_parts(obj)
-        if "sqlite3" in packages and any(re.search(_SQL_VARIES, text) for text in sources()):
-            raise LookupError("SQLite has a clock and random numbers of its own")
         if package == "__main__" and _read(kind, "__dictoffset__"):
             # The private attributes are those of a library's base class, such as a thread's id.
             attributes = object.__getattribute__(obj, "__dict__")
             return kind, [item for item in attributes.items() if item[0][:1] != "_"]
         return kind, package in _CONTENTS and getattr(obj, _CONTENTS[package], None)
+
+
+def _packages_of(kind: Any) -> tuple[str, set[str]]:
+    """Its own package, and those of all its bases."""
+    packages = {_package(base) for base in _read(kind, "__mro__")}
+    strings = (found[1] for text in sources() for found in re.findall(_COMMENT_OR_STRING, text))
+    if "sqlite3" in packages and any(" " in s and re.search(_SQL_VARIES, s) for s in strings):
+        raise LookupError("SQLite has a clock and random numbers of its own")
+    return _package(kind), packages
 
 
 def _read(kind: Any, name: str) -> Any:
@@ -142,7 +169,8 @@ def _held_parts(obj: Any) -> list[Any]:
     if issubclass(kind, dict):
         parts.append([*dict[Any, Any].keys(obj)])
     bases: tuple[Any, ...] = (int, float, str, bytes, complex)
-    parts += [base.__getnewargs__(obj) for base in bases if issubclass(kind, base)]
+    if issubclass(kind, bases):
+        parts += [base.__getnewargs__(obj) for base in bases if issubclass(kind, base)]
     return [kind, *parts]
 
 
@@ -151,9 +179,9 @@ def _is_namespace(part: Any) -> bool:
     return type(part) is dict and ("__spec__" in part or "__module__" in part)
 
 
-def _value_parts(obj: Any) -> Any:
+def _value_parts(obj: Any, package: str) -> Any:
     # An array that is not in one piece is copied.
-    if _package(type(obj)) == "numpy" and getattr(obj, "nbytes", 0) * _ARRAY_BYTE_COST > _MAX_BYTES:
+    if package == "numpy" and getattr(obj, "nbytes", 0) * _ARRAY_BYTE_COST > _MAX_BYTES:
         raise OverflowError
     try:
         return obj.__reduce_ex__(5)

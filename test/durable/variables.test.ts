@@ -26,6 +26,20 @@ x += [logging.getLogger(), tools, x]`,
 const x: unknown[] = [{ get a() { return loud() }, toJSON: loud }, new Proxy({}, { ownKeys: loud, get: loud }), new Date()];
 void x.push(require("fs").mkdtempSync(require("os").tmpdir() + "/a"), setTimeout(() => {}, 1), process, tools, x);`,
 ];
+const REBUILT = {
+  python: [
+    [
+      'sets in the order of their addresses',
+      'import os\nclass Row:\n    def __init__(self, n): self.n = n\n    def __hash__(self): return self.n * 7919 % os.getpid()\nx = {(Row(n), None) for n in range(50)}',
+    ],
+    ['a value that many rows share', 'text = "a" * 100_000\nx = [[text]] * 1000'],
+    ["a name that is also SQLite's", 'import sqlite3\nx = sqlite3.connect("")\ncurrent_date = {"now": 1}'],
+  ],
+  typescript: [
+    ["a name that is also Node's", 'const generateKey = (row) => row.id, x = [new Date(), generateKey({ id: 1 })]'],
+    ["a scratch folder's details", 'const x = require("fs").statSync(require("os").tmpdir())'],
+  ],
+};
 const NOT_REPLAYED = {
   python: [
     ['a clock read in a thread', 'import datetime\nx = await asyncio.to_thread(datetime.datetime.now)'],
@@ -38,6 +52,7 @@ const NOT_REPLAYED = {
       "SQLite's random numbers",
       'import sqlite3\nx = sqlite3.connect("")\n_ = x.execute("create table t as select random()")',
     ],
+    ['a value that only a set holds', 'import os\nclass Row: pass\nx = {Row()}\n[*x][0].id = os.getpid()'],
     ['or may, being too large to compare', 'x = bytes(33 << 20)'],
   ],
   typescript: [
@@ -134,6 +149,15 @@ describe.each(quick([...new Set([...languages, ...pythons])]))('$name', async (b
       { value: 8, notes: [] },
     ]);
   });
+
+  test.skipIf(backend.options.backend === 'pyodide').each(REBUILT[runtime.language])(
+    'they are rebuilt with %s',
+    async (_, program) => {
+      const { a, b } = await pair();
+      await a.run(program);
+      expect((await b.run(['return len([x])', 'return [x].length'])).run).toMatchObject({ value: 1, notes: [] });
+    },
+  );
 
   describe.skipIf(backend.options.backend === 'pyodide')('the model is told that they are gone', () => {
     const gone = { value: 'gone', notes: [expect.stringContaining('could not be rebuilt')] };

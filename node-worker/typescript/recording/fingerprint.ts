@@ -14,8 +14,9 @@ const WORD = /[\p{ID_Continue}$]+/gu;
 const REACH_ALL = /\b(?:globalThis|global|eval|Function)\b/;
 // These are not replayed, and what they give may be where no walk can see it: in a closure, a key or a database.
 const NOT_REPLAYED = [
-  /\bprocess\.(?:p?pid|\w+Usage)\b|\b(?:freemem|loadavg|worker_threads|runInNewContext|createContext)\b/,
-  /\b(?:generateKey|generatePrime|createECDH|createDiffieHellman)/,
+  /\bprocess\.(?:p?pid|\w+Usage)\b|\b(?:freemem|loadavg)\(|\bworker_threads\b/,
+  /^(?=.*['"](?:node:)?vm['"]).*\b(?:runInNewContext|createContext)\b/s,
+  /^(?=.*\bcrypto\b).*(?:\.generateKey\(|\b(?:generate(?:KeyPair|KeySync|Prime)|createECDH|createDiffieHellman))/s,
   /^(?=.*node:sqlite).*(?:'now'|current_(?:time|date)|[^.]random(?:blob)?\()/is,
 ];
 
@@ -110,12 +111,13 @@ export class Fingerprints {
       } else {
         const isPlain = prototype === null || prototype === Object.prototype;
         if (!isPlain) addBuiltInParts(value, add);
-        // Node's own objects keep such things as a timer's start under names with an underscore.
-        const isOwn = isPlain || (!types.isProxy(prototype) && isProgramFunction(ownValue(prototype, 'constructor')));
-        if (isOwn && !isPlain) [prototype, ownValue(prototype, 'constructor')].forEach(add);
+        const kind = isPlain || types.isProxy(prototype) ? undefined : ownValue(prototype, 'constructor');
+        // Node's own objects hold such things as a timer's start or a scratch file's inode.
+        if (kind && !isProgramFunction(kind) && typeof value !== 'function' && !types.isNativeError(value)) continue;
+        if (!isPlain) [prototype, kind].forEach(add);
         for (const key of keys(value)) {
           add(key);
-          if (isOwn || key[0] !== '_') add(ownValue(value, key));
+          add(ownValue(value, key));
         }
       }
     }
