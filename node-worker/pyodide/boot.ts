@@ -7,22 +7,25 @@ import { ignore } from '../../src/core/async.js';
 import type { PyodideImage, Wheel } from '../../src/core/protocol/pyodide.js';
 import { guardImports } from './guard.js';
 
-type Options = NonNullable<Parameters<typeof loadPyodide>[0]> & { _makeSnapshot?: boolean; _loadSnapshot?: Uint8Array };
+type LoadOptions = NonNullable<Parameters<typeof loadPyodide>[0]> & {
+  _makeSnapshot?: boolean;
+  _loadSnapshot?: Uint8Array;
+};
 
 export type Pyodide = PyodideAPI & { makeMemorySnapshot(): Uint8Array };
 
 /** What is the same however Pyodide starts. */
-export interface Start {
+export interface StartOptions {
   image: PyodideImage;
   wheels?: readonly Wheel[];
   /** As in `guardImports`. */
-  beforeLeaving?: () => void;
+  beforeUnsafeCall?: () => void;
 }
 
 const PACKAGE = '/worker/polyptc_worker';
 
 /** Starts Pyodide from nothing, and imports the worker. */
-export async function boot(start: Start): Promise<Pyodide> {
+export async function boot(start: StartOptions): Promise<Pyodide> {
   const { image } = start;
   const pyodide = await load(start, {
     _makeSnapshot: true,
@@ -40,13 +43,14 @@ export async function boot(start: Start): Promise<Pyodide> {
   return pyodide;
 }
 
-export function restore(start: Start, memory: Uint8Array): Promise<Pyodide> {
+/** Starts Pyodide from a snapshot of what `boot` made. */
+export function restore(start: StartOptions, memory: Uint8Array): Promise<Pyodide> {
   return load(start, { _loadSnapshot: memory });
 }
 
 async function load(
-  { image: { pyodide: folder }, wheels = [], beforeLeaving = ignore }: Start,
-  options: Options,
+  { image: { pyodide: folder }, wheels = [], beforeUnsafeCall = ignore }: StartOptions,
+  options: LoadOptions,
 ): Promise<Pyodide> {
   const require = createRequire(join(folder, 'package.json'));
   // Pyodide asks for the file flags in this way, which the permission model refuses.
@@ -59,13 +63,13 @@ async function load(
     packageBaseUrl: folder,
   };
   const { default: create } = await import(pathToFileURL(join(folder, 'pyodide.asm.mjs')).href);
-  const createPyodideModule: Options['createPyodideModule'] = (settings) => {
+  const createPyodideModule: LoadOptions['createPyodideModule'] = (settings) => {
     const { instantiateWasm } = settings;
     return create(
       Object.assign(settings, {
         instantiateWasm(...args: Parameters<NonNullable<typeof instantiateWasm>>) {
-          // For a snapshot too: guarding moves functions in the table that its memory points into.
-          guardImports(args[0].env, beforeLeaving);
+          // A snapshot is made with guards too. Its memory points into the table of functions, whose order they change.
+          guardImports(args[0].env, beforeUnsafeCall);
           return instantiateWasm?.(...args);
         },
       }),

@@ -2,7 +2,8 @@ import { sleep, writeAll, writeToOutputs } from '../descriptors.js';
 import type { Pyodide } from './boot.js';
 import type { Wire } from './wire.js';
 
-const MAJOR = 200;
+// Any number that Emscripten's own devices do not have.
+const MAJOR_NUMBER = 200;
 
 const view = (heap: Int8Array, at: number, length: number): Buffer =>
   Buffer.from(heap.buffer, heap.byteOffset + at, length);
@@ -16,7 +17,7 @@ export function connectDevices(pyodide: Pyodide, wire: Wire): void {
     sleep: (bytes) => sleep(Number(bytes)),
   };
   for (const [minor, [name, write]] of Object.entries(writers).entries()) {
-    const device = FS.makedev(MAJOR, minor);
+    const device = FS.makedev(MAJOR_NUMBER, minor);
     FS.registerDevice(device, {
       read: (_: unknown, heap: Int8Array, at: number, length: number) => wire.read(view(heap, at, length)),
       write(_: unknown, heap: Int8Array, at: number, length: number) {

@@ -16,23 +16,23 @@ const HARMLESS = new Set(
 // O_WRONLY, O_RDWR, O_CREAT and O_TRUNC, as Emscripten numbers them.
 const CHANGES_FILE = 0o1 | 0o2 | 0o100 | 0o1000;
 
-/** Calls `before` ahead of each call by which Python could run JavaScript, change a file, or leave anything else behind. */
-export function guardImports(imports: Imports, before: () => void): void {
+/** A call is unsafe if by it Python could run JavaScript, change a file, or leave anything else behind. */
+export function guardImports(imports: Imports, beforeUnsafeCall: () => void): void {
   for (const [name, plain] of Object.entries(imports)) {
     if (typeof plain !== 'function' || HARMLESS.has(name)) continue;
     const isHarmless = (args: number[]): boolean => name === '__syscall_openat' && !(Number(args[2]) & CHANGES_FILE);
     // A proxy keeps the function's signature, which Emscripten hangs on it.
     imports[name] = new Proxy(plain, {
       apply(target, _, args) {
-        if (!isHarmless(args)) before();
+        if (!isHarmless(args)) beforeUnsafeCall();
         return target(...args);
       },
     });
   }
 }
 
-/** Calls a Python function that returns an integer, through the C API. Pyodide's own way would trip the guard. */
-export function directly(pyodide: Pyodide, proxy: unknown): () => number {
+/** Wraps a Python function that returns an integer. Pyodide's own way of calling one makes unsafe calls. */
+export function throughCApi(pyodide: Pyodide, proxy: unknown): () => number {
   const module = Reflect.get(pyodide, '_module');
   const callable = module.PyProxy_getPtr(proxy);
   return () => {

@@ -6,10 +6,10 @@ import { writeAll } from '../descriptors.js';
 import { workingFolder } from '../working-folder.js';
 import { boot, restore } from './boot.js';
 import { connectDevices } from './devices.js';
-import { directly } from './guard.js';
+import { throughCApi } from './guard.js';
 import { mountFolders, pythonPath } from './mounts.js';
 import { loadWheels } from './packages.js';
-import { noteState } from './reset.js';
+import { saveState } from './reset.js';
 import { supplyTimeZones } from './time-zones.js';
 import { Wire } from './wire.js';
 
@@ -20,7 +20,7 @@ async function writeSnapshot(image: PyodideImage): Promise<void> {
 async function serve({ image, snapshot, mounts, wheels }: PyodideOptions): Promise<void> {
   const memory = readSnapshot(snapshot);
   const wire = new Wire();
-  const start = { image, wheels, beforeLeaving: () => wire.spend() };
+  const start = { image, wheels, beforeUnsafeCall: () => wire.spend() };
   const pyodide = await (memory ? restore(start, memory) : boot(start));
   await loadWheels(pyodide, wheels);
   if (!(TIME_ZONES in mounts)) supplyTimeZones(pyodide);
@@ -29,11 +29,11 @@ async function serve({ image, snapshot, mounts, wheels }: PyodideOptions): Promi
   const home = pythonPath(process.env.HOME ?? '');
   const startup = JSON.stringify({ cwd: pythonPath(workingFolder), env: { ...process.env, HOME: home, TMPDIR: home } });
   // It reads its frames with blocking calls, and returns only after a run that lets the process serve again.
-  const servePython = directly(pyodide, pyodide.pyimport('polyptc_worker.wasm.start').set_up(startup));
-  const reset = noteState(pyodide, memory);
+  const servePython = throughCApi(pyodide, pyodide.pyimport('polyptc_worker.wasm.start').set_up(startup));
+  const reset = saveState(pyodide, memory);
   let maxLeftBytes: number;
   do {
-    wire.expectGreeting();
+    wire.expectReady();
     maxLeftBytes = servePython();
   } while (wire.isClean && reset(maxLeftBytes));
   process.exit(0);

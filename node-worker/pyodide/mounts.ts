@@ -24,6 +24,7 @@ export function pythonPath(path: string): string {
 export function mountFolders(pyodide: Pyodide, wanted: Record<string, string>): void {
   const { FS, ERRNO_CODES } = pyodide;
   const { NODEFS } = FS.filesystems;
+  // The root cannot be mounted over Pyodide's own, so each folder in it is.
   const { '/': everything, ...named } = wanted;
   const mounts = everything ? { ...(IS_WINDOWS && named), ...topFolders() } : named;
   for (const path of outermost(Object.keys(mounts))) {
@@ -39,13 +40,13 @@ export function mountFolders(pyodide: Pyodide, wanted: Record<string, string>): 
     throw new FS.ErrnoError(ERRNO_CODES.EACCES as number);
   };
   // Any other file would live in this process's memory, and a program would think that it had been saved.
-  const close = (folder: Folder): void => {
+  const seal = (folder: Folder): void => {
     folder.node_ops = { ...folder.node_ops, lookup: refuse, mknod: refuse, symlink: refuse, readdir: refuse };
     for (const [name, child] of Object.entries(folder.contents)) {
-      if (!child.mounted && !OWN_FOLDERS.includes(`/${name}`)) close(child);
+      if (!child.mounted && !OWN_FOLDERS.includes(`/${name}`)) seal(child);
     }
   };
-  close(FS.lookupPath('/', {}).node as unknown as Folder);
+  seal(FS.lookupPath('/', {}).node as unknown as Folder);
 }
 
 function topFolders(): Record<string, string> {

@@ -15,10 +15,10 @@ interface Internals {
 }
 
 /**
- * Notes the interpreter's state, in `storage` if that is large enough. Returns what puts it all back after a run that
+ * Saves the interpreter's state, in `storage` if that is large enough. Returns what puts it all back after a run that
  * made only harmless calls, and says whether that could be done.
  */
-export function noteState(pyodide: Pyodide, storage?: Uint8Array): (maxGrowthBytes: number) => boolean {
+export function saveState(pyodide: Pyodide, storage?: Uint8Array): (maxGrowthBytes: number) => boolean {
   const module: Internals = Reflect.get(pyodide, '_module');
   const {
     FS,

@@ -31,20 +31,20 @@ def prepare(names: list[str]) -> None:
 
 
 def set_up(startup: str) -> Callable[[], int]:
-    """Returns what serves. Memory is put back as it is now before each further call of that."""
+    """Returns the function that serves runs. Each call of it finds memory as this leaves it."""
     facts = json.loads(startup)
     os.environ.clear()
     os.environ.update(facts["env"])
     os.chdir(facts["cwd"])
     # Unpacking a wheel has made it remember a folder in memory.
     vars(sys.modules["tempfile"])["tempdir"] = None
-    alarm = os.open("/dev/polyptc-sleep", os.O_WRONLY)
+    sleep_device = os.open("/dev/polyptc-sleep", os.O_WRONLY)
 
     def sleep(seconds: float) -> None:
         """Pyodide's own keeps the processor busy."""
         if seconds < 0:
             raise ValueError("sleep length must be non-negative")
-        os.write(alarm, b"%f" % (seconds * 1000))
+        os.write(sleep_device, b"%f" % (seconds * 1000))
 
     replace_native(time, "sleep", sleep)
     use_plain_loops()

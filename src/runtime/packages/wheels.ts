@@ -11,10 +11,10 @@ import { pyodideFile } from './pyodide-files.js';
 import { type LockEntry, openSource, type Source } from './source.js';
 
 /** A wheel that no lock file describes says for itself what it depends on. */
-type Found = LockEntry & { isUnlocked?: boolean };
+type Found = LockEntry & { hasNoLockEntry?: boolean };
 
 const normalize = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '-');
-const isListed = (name: string) => (file: string) =>
+const isWheelOf = (name: string) => (file: string) =>
   file.endsWith('.whl') && normalize(file.split('-')[0] ?? '') === normalize(name);
 
 /** The packages and all that they depend on, as checked files. With no cache to write, they go in `root`. */
@@ -33,10 +33,10 @@ export async function findWheels(
     if (started.has(key)) return;
     started.add(key);
     const { path, bytes } = await fetchWheel(found, source, root);
-    const wanted = found.isUnlocked ? requirementsOf(bytes, found.file_name, source) : found.depends;
-    const { isUnlocked: _, ...entry } = found;
+    const wanted = found.hasNoLockEntry ? requirementsOf(bytes, found.file_name, source) : found.depends;
+    const { hasNoLockEntry: _, ...entry } = found;
     // Pyodide waits for a package's dependencies, which Python lets form a cycle. Only shared libraries must come first.
-    const depends = found.isUnlocked ? [] : wanted.map(normalize);
+    const depends = found.hasNoLockEntry ? [] : wanted.map(normalize);
     wheels.push({ ...entry, name: key, file_name: path, sha256: digestOf(bytes), depends });
     await Promise.all(wanted.map((each) => add(each, found.name)));
   }
@@ -49,7 +49,7 @@ function find(name: string, { entries, files }: Source): Found | undefined {
   const named = entries.filter((entry) => normalize(entry.name) === normalize(name));
   const locked = named.find((entry) => files.includes(entry.file_name));
   const file = files
-    .filter(isListed(name))
+    .filter(isWheelOf(name))
     .filter(runsOnPyodide)
     .sort(new Intl.Collator('en', { numeric: true }).compare)
     .at(-1);
@@ -63,7 +63,7 @@ function find(name: string, { entries, files }: Source): Found | undefined {
     imports: [],
     install_dir: 'site',
     package_type: 'package',
-    isUnlocked: true,
+    hasNoLockEntry: true,
   };
 }
 
@@ -74,7 +74,7 @@ function runsOnPyodide(file: string): boolean {
 }
 
 function refuseMissing(name: string, neededBy: string | undefined, { label, files }: Source): never {
-  const other = files.find(isListed(name));
+  const other = files.find(isWheelOf(name));
   const why = other ? `${other} was not built for this Pyodide` : `it is neither in the lock file nor in ${label}`;
   throw new TypeError(
     `Pyodide cannot load the package ${name}${neededBy ? `, which ${neededBy} needs` : ''}: ${why}.` +
@@ -123,6 +123,8 @@ function requirementsOf(wheel: Uint8Array, file: string, { files, label }: Sourc
   }
   const [headers = ''] = new TextDecoder().decode(metadata).split(/\r?\n\r?\n/, 1);
   return Array.from(headers.matchAll(/^Requires-Dist: *([\w.-]+)[^;\n]*(;.*)?/gim)).flatMap(([, name = '', marker]) =>
-    marker === undefined || (!/\bextra\b/.test(marker) && files.filter(isListed(name)).some(runsOnPyodide)) ? name : [],
+    marker === undefined || (!/\bextra\b/.test(marker) && files.filter(isWheelOf(name)).some(runsOnPyodide))
+      ? name
+      : [],
   );
 }
