@@ -6,7 +6,7 @@ import { ignore } from '../../core/async.js';
 import { digestOf, type PyodideImage } from '../../core/protocol/pyodide.js';
 import { BASE_ENVIRONMENT, timeZone } from '../launch/environment.js';
 import { pythonWorker, workerScript } from '../launch/worker-files.js';
-import { cacheFolder, writeWhole } from '../packages/cache.js';
+import { cacheFolder, saveInCache } from '../packages/cache.js';
 import { pyodideFile, pyodideFolder } from '../packages/pyodide-files.js';
 
 /** Pyodide's memory with the worker imported. It loads about ten times as fast as Pyodide starts. */
@@ -32,9 +32,7 @@ export async function findSnapshot(preload: readonly string[], root: string): Pr
 
   const bytes = await makeSnapshot(script, image);
   const digest = digestOf(bytes);
-  const path = await writeWhole(join(cache, `${key}-${digest}`), bytes).catch(() =>
-    writeWhole(join(root, digest), bytes),
-  );
+  const path = await saveInCache(`${key}-${digest}`, bytes, root);
   await dropOldest(cache).catch(ignore);
   return { path, digest, image, version };
 }

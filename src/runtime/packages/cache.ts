@@ -7,6 +7,11 @@ export function cacheFolder(): string {
   return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'polyptc');
 }
 
+/** Resolves to the file's path. With no cache to write, it goes in `fallback`. */
+export function saveInCache(name: string, bytes: Uint8Array, fallback: string): Promise<string> {
+  return writeWhole(join(cacheFolder(), name), bytes).catch(() => writeWhole(join(fallback, name), bytes));
+}
+
 /** Writes a private file whole or not at all, since other processes share the cache. */
 export async function writeWhole(path: string, bytes: Uint8Array | string): Promise<string> {
   const draft = join(dirname(path), `pyodide-draft-${randomUUID()}`);

@@ -6,7 +6,7 @@ import { ignore } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
 import { rootCause } from '../../core/http/fetch.js';
 import { digestOf, type Wheel } from '../../core/protocol/pyodide.js';
-import { cacheFolder, writeWhole } from './cache.js';
+import { cacheFolder, saveInCache } from './cache.js';
 import { pyodideFile } from './pyodide-files.js';
 import { type LockEntry, openSource, type Source } from './source.js';
 
@@ -87,10 +87,11 @@ async function fetchWheel(
   source: Source,
   root: string,
 ): Promise<{ path: string; bytes: Uint8Array }> {
-  const pathIn = (folder: string, key: string): string => join(folder, 'wheels', key, basename(file));
+  const nameFor = (key: string): string => join('wheels', key, basename(file));
   const key = sha256 || (source.isRemote ? digestOf(Buffer.from(source.label + file)) : undefined);
-  const cached = key && (await readFile(pathIn(cacheFolder(), key)).catch(ignore));
-  if (cached && (!sha256 || digestOf(cached) === sha256)) return { path: pathIn(cacheFolder(), key), bytes: cached };
+  const path = key && join(cacheFolder(), nameFor(key));
+  const cached = path && (await readFile(path).catch(ignore));
+  if (cached && (!sha256 || digestOf(cached) === sha256)) return { path, bytes: cached };
 
   const bytes = await source.read(file).catch((error) => {
     throw new Error(
@@ -109,8 +110,7 @@ async function fetchWheel(
   }
   if (bytes[0] !== 0x50 || bytes[1] !== 0x4b)
     throw new Error(`${file} from ${source.label} is not a wheel. Replace the file.`);
-  const save = (folder: string): Promise<string> => writeWhole(pathIn(folder, key ?? digest), bytes);
-  return { path: await save(cacheFolder()).catch(() => save(root)), bytes };
+  return { path: await saveInCache(nameFor(key ?? digest), bytes, root), bytes };
 }
 
 /** Those of an extra are left out. One that holds only on some platforms is taken if the source lists it. */
