@@ -1,7 +1,13 @@
 // The process that runs Pyodide: `serve OPTIONS` as a worker, or `snapshot IMAGE` to standard output.
 import { readFileSync } from 'node:fs';
 import { messageOf } from '../../src/core/errors.js';
-import { digestOf, type PyodideImage, type PyodideOptions, TIME_ZONES } from '../../src/core/protocol/pyodide.js';
+import {
+  allowsReuse,
+  digestOf,
+  type PyodideImage,
+  type PyodideOptions,
+  TIME_ZONES,
+} from '../../src/core/protocol/pyodide.js';
 import { writeAll } from '../descriptors.js';
 import { workingFolder } from '../working-folder.js';
 import { boot, restore } from './boot.js';
@@ -30,12 +36,12 @@ async function serve({ image, snapshot, mounts, wheels }: PyodideOptions): Promi
   const startup = JSON.stringify({ cwd: pythonPath(workingFolder), env: { ...process.env, HOME: home, TMPDIR: home } });
   // It reads its frames with blocking calls, and returns only after a run that lets the process serve again.
   const servePython = throughCApi(pyodide, pyodide.pyimport('polyptc_worker.wasm.start').set_up(startup));
-  const reset = saveState(pyodide, memory);
+  const reset = allowsReuse(wheels) ? saveState(pyodide, memory) : undefined;
   let maxLeftBytes: number;
   do {
     wire.expectReady();
     maxLeftBytes = servePython();
-  } while (wire.isClean && reset(maxLeftBytes));
+  } while (wire.isClean && reset?.(maxLeftBytes));
   process.exit(0);
 }
 

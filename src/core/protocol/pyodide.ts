@@ -32,6 +32,15 @@ export interface PyodideOptions {
   mounts: Record<string, string>;
 }
 
+export function isPurePython(wheelFile: string): boolean {
+  return wheelFile.endsWith('-none-any.whl');
+}
+
+/** A compiled module can bring JavaScript of its own, which the worker cannot guard. */
+export function allowsReuse(wheels: readonly Wheel[]): boolean {
+  return wheels.every(({ file_name }) => isPurePython(file_name));
+}
+
 export function digestOf(bytes: Uint8Array): string {
   return createHash('sha256').update(bytes).digest('hex');
 }

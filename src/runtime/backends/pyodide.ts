@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { type PyodideOptions, TIME_ZONES, type Wheel } from '../../core/protocol/pyodide.js';
+import { allowsReuse, type PyodideOptions, TIME_ZONES, type Wheel } from '../../core/protocol/pyodide.js';
 import type { Launcher, LaunchPlan } from '../launch/types.js';
 import { workerScript } from '../launch/worker-files.js';
 import type { Settings } from '../options.js';
@@ -66,8 +66,7 @@ export function pyodideBackend(
     ownMemoryMb: 192,
     warmUpProgram: PYTHON_WARM_UP,
     complete,
-    // A compiled module can bring JavaScript of its own, which the worker cannot guard.
-    canReuse: () => wheels.every(({ file_name }) => file_name.endsWith('-none-any.whl')),
+    canReuse: () => allowsReuse(wheels),
   };
 }
 

@@ -5,7 +5,7 @@ import { unzipSync } from 'fflate';
 import { ignore } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
 import { rootCause } from '../../core/http/fetch.js';
-import { digestOf, type Wheel } from '../../core/protocol/pyodide.js';
+import { digestOf, isPurePython, type Wheel } from '../../core/protocol/pyodide.js';
 import { cacheFolder, saveInCache } from './cache.js';
 import { pyodideFile } from './pyodide-files.js';
 import { type LockEntry, openSource, type Source } from './source.js';
@@ -68,9 +68,7 @@ function find(name: string, { entries, files }: Source): Found | undefined {
 }
 
 function runsOnPyodide(file: string): boolean {
-  return (
-    file.endsWith('-none-any.whl') || file.endsWith(`_${pyodideFile('pyodide-lock.json').info.abi_version}_wasm32.whl`)
-  );
+  return isPurePython(file) || file.endsWith(`_${pyodideFile('pyodide-lock.json').info.abi_version}_wasm32.whl`);
 }
 
 function refuseMissing(name: string, neededBy: string | undefined, { label, files }: Source): never {
