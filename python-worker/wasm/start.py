@@ -36,8 +36,8 @@ def set_up(startup: str) -> Callable[[], int]:
     os.environ.clear()
     os.environ.update(facts["env"])
     os.chdir(facts["cwd"])
-    # Unpacking a wheel has made it remember a folder in memory.
-    vars(sys.modules["tempfile"])["tempdir"] = None
+    # Unpacking a wheel has made it remember a folder in memory, and seed its random names.
+    vars(sys.modules["tempfile"]).update(tempdir=None, _name_sequence=None)
     sleep_device = os.open("/dev/polyptc-sleep", os.O_WRONLY)
 
     def sleep(seconds: float) -> None:

@@ -71,9 +71,14 @@ test('Pyodide loads wheels from a server, by its lock file', async () => {
   const { url } = await serving({ ...wheels, 'pyodide-lock.json': lockOf() });
   const { runtime } = await ownRuntime(pyodides[0], { packages: ['top-level'], packageSource: url });
   const [run, observer] = [observedOn(runtime), { agent: {} }];
-  // The last of an agent's three runs follows the second in its process.
-  for (const first of ['', 'import base; base.half = 0\n', ''])
-    expect(await run(first + USE, { observer })).toMatchObject({ value: [first ? 0 : 42, true] });
+  const source = `import base, os, tempfile
+base.half *= 2
+return {"half": base.half, "home": os.environ["HOME"], "name": tempfile.mktemp(dir="/lib")}`;
+  expect(await run(USE, { observer })).toMatchObject({ value: [42, true] });
+  // An agent's third run follows its second in one process.
+  const [second, third] = [await run(source, { observer }), await run(source, { observer })];
+  expect(third.value).toMatchObject({ half: 42, home: second.value.home });
+  expect(third.value.name).not.toBe(second.value.name);
 });
 
 test.each([
