@@ -13,7 +13,10 @@ export function connectDevices(pyodide: Pyodide, wire: Wire): void {
   const { FS } = pyodide;
   const writers: Record<string, (bytes: Buffer) => void> = {
     frames: (bytes) => wire.write(bytes),
-    outputs: writeToOutputs,
+    outputs(bytes) {
+      wire.endOutput();
+      writeToOutputs(bytes);
+    },
     sleep: (bytes) => sleep(Number(bytes)),
   };
   for (const [minor, [name, write]] of Object.entries(writers).entries()) {
@@ -28,6 +31,7 @@ export function connectDevices(pyodide: Pyodide, wire: Wire): void {
     FS.mkdev(`/dev/polyptc-${name}`, 0o666, device);
   }
   const write = (bytes: Uint8Array): number => {
+    wire.beforeOutput();
     writeAll(1, bytes);
     return bytes.length;
   };

@@ -3,14 +3,16 @@ import type { Pyodide } from './boot.js';
 
 type Imports = Record<string, unknown>;
 
-/** These compute, read, or use descriptors. None changes anything that `reset.ts` does not put back or compare. */
+/**
+ * These compute, read, or use descriptors. None changes anything that `reset.ts` does not put back or compare. `fcntl` is
+ * not among them, because Emscripten's can make a descriptor writable.
+ */
 const HARMLESS = new Set(
   `_PyEM_TrampolineCall_JS emscripten_resize_heap emscripten_get_heap_max
   clock_time_get clock_res_get emscripten_date_now emscripten_get_now random_get _gmtime_js _localtime_js _mktime_js
-  fd_read fd_write fd_seek fd_close fd_fdstat_get __syscall_ioctl __syscall_fcntl64 __syscall_getcwd __syscall_getdents64
-  __syscall_stat64 __syscall_lstat64 __syscall_fstat64 __syscall_newfstatat __syscall_faccessat __syscall_readlinkat`.split(
-    /\s+/,
-  ),
+  fd_read fd_write fd_seek fd_close fd_fdstat_get __syscall_ioctl __syscall_getcwd __syscall_getdents64
+  __syscall_stat64 __syscall_lstat64 __syscall_fstat64 __syscall_newfstatat __syscall_faccessat __syscall_readlinkat
+  __syscall_statfs64 __syscall_getuid32_js`.split(/\s+/),
 );
 
 // O_WRONLY, O_RDWR, O_CREAT and O_TRUNC, as Emscripten numbers them.

@@ -9,6 +9,7 @@ interface Internals {
     /** Every file that has been looked up. New ones go at the heads of its chains. */
     nameTable: unknown[];
     nextInode: number;
+    lookupPath(path: string): { node: { contents: Record<string, { atime: number }> } };
   };
   /** Reads the table of JavaScript objects that Python holds, and throws past its end. */
   __hiwire_get(index: number): unknown;
@@ -33,6 +34,8 @@ export function saveState(pyodide: Pyodide, storage?: Uint8Array): (maxGrowthByt
   } = FS;
   const objects = heldObjects(module);
   const flags = streams.map((stream) => stream?.flags);
+  // Reading a device notes the time on it.
+  const devices = Object.values(FS.lookupPath('/dev').node.contents).map((node) => ({ node, atime: node.atime }));
 
   return (maxGrowthBytes) => {
     const [heap, objectsNow] = [module.HEAPU8, heldObjects(module)];
@@ -43,6 +46,7 @@ export function saveState(pyodide: Pyodide, storage?: Uint8Array): (maxGrowthByt
     if (!isRestorable) return false;
     for (const stream of FS.streams) if (stream && !streams.includes(stream)) FS.close(stream);
     Object.assign(FS, { nextInode, nameTable: [...names] });
+    for (const { node, atime } of devices) node.atime = atime;
     heap.set(memory);
     heap.fill(0, length);
     return true;

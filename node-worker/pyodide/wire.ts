@@ -12,6 +12,7 @@ export class Wire {
   #hasStarted = false;
   #isSpent = false;
   #isReadyDue = false;
+  #hasOutputEnded = false;
   /** What remains of the frame that Python is reading. */
   #unreadBytes = 0;
 
@@ -25,6 +26,15 @@ export class Wire {
     this.#isReadyDue = true;
   }
 
+  endOutput(): void {
+    this.#hasOutputEnded = true;
+  }
+
+  /** Output travels apart from frames, so the host could read what follows a run's end as part of the next run. */
+  beforeOutput(): void {
+    if (this.#hasOutputEnded) this.spend();
+  }
+
   spend(): void {
     if (!this.#hasStarted || this.#isSpent) return;
     this.#isSpent = true;
@@ -33,13 +43,15 @@ export class Wire {
 
   read(into: Buffer): number {
     const length = readSync(FRAMES_IN, into);
-    this.#unreadBytes = scanFrames(into.subarray(0, length), this.#unreadBytes).missingBytes;
+    const { missingBytes, kinds } = scanFrames(into.subarray(0, length), this.#unreadBytes);
+    this.#unreadBytes = missingBytes;
+    if (kinds.includes(Kind.run)) this.#hasOutputEnded = false;
     return length;
   }
 
   write(bytes: Buffer): void {
-    const { missingBytes, hasReady } = scanFrames(bytes, 0);
-    if (missingBytes !== 0 || (hasReady && !this.#isReadyDue)) this.spend();
+    const { missingBytes, kinds } = scanFrames(bytes, 0);
+    if (missingBytes !== 0 || (kinds.includes(Kind.ready) && !this.#isReadyDue)) this.spend();
     this.#hasStarted = true;
     this.#isReadyDue = false;
     writeAll(FRAMES_OUT, bytes);
@@ -47,9 +59,10 @@ export class Wire {
 }
 
 /** Reads the headers from `start` on. `missingBytes` is what the last frame lacks, or NaN if its header is cut short. */
-function scanFrames(bytes: Buffer, start: number): { missingBytes: number; hasReady: boolean } {
-  let [at, hasReady] = [start, false];
+function scanFrames(bytes: Buffer, start: number): { missingBytes: number; kinds: number[] } {
+  const kinds: number[] = [];
+  let at = start;
   for (; at + HEADER_BYTES <= bytes.length; at += HEADER_BYTES + bytes.readUInt32LE(at))
-    hasReady ||= bytes[at + 4] === Kind.ready;
-  return { missingBytes: at >= bytes.length ? at - bytes.length : Number.NaN, hasReady };
+    kinds.push(bytes[at + 4] as number);
+  return { missingBytes: at >= bytes.length ? at - bytes.length : Number.NaN, kinds };
 }

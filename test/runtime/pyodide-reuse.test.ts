@@ -16,7 +16,8 @@ spare = os.open("/dev/null", os.O_RDONLY)
 return [sorted(globals()), hasattr(builtins, "left"), hasattr(math, "left"), os.environ.get("LEFT"), json.dumps([1]),
     "colorsys" in sys.modules, decimal.getcontext().prec, gc.isenabled(), sys.getrecursionlimit(), spare,
     str(signal.getsignal(signal.SIGUSR1)), os.listdir(), os.getcwd() == os.environ["HOME"], os.listdir("/lib"),
-    os.path.getsize(sys.path[1]), await asyncio.gather(tools.echo(1), tools.echo(2))]`;
+    os.path.getsize(sys.path[1]), open(sys.path[1], "rb").read(4).hex(), os.stat("/dev/urandom").st_atime <= os.stat("/dev/polyptc-frames").st_ctime,
+    await asyncio.gather(tools.echo(1), tools.echo(2))]`;
 
 const [KEPT, ENDED] = [true, false];
 const RESIDUES = [
@@ -29,11 +30,19 @@ json.dumps = print = None; decimal.getcontext().prec = 3; gc.disable(); sys.setr
 signal.signal(signal.SIGUSR1, lambda *_: None); sys.stdout = None`,
   ],
   ['an open file', KEPT, 'import os\nos.open("/dev/null", os.O_RDONLY)'],
+  ['a device that was read', KEPT, 'open("/dev/urandom", "rb").read(1)'],
+  ['questions about the system', KEPT, 'import os, shutil\nos.getuid(), shutil.disk_usage(".")'],
   ['open calls and tasks', KEPT, 'for _ in range(3): asyncio.ensure_future(tools.never())\nawait tools.echo(1)\n1 / 0'],
   ['some memory', KEPT, 'left = b"left" * 5_000_000'],
   ['much memory', ENDED, 'left = b"left" * 40_000_000'],
   ['a scratch file', ENDED, 'open("left", "w").close()'],
   ['a change to the standard library', ENDED, 'import sys\nopen(sys.path[1], "r+b").truncate(1)'],
+  [
+    'a descriptor made writable',
+    ENDED,
+    'import fcntl, os, sys\nfile = os.open(sys.path[1], 0); fcntl.fcntl(file, fcntl.F_SETFL, os.O_RDWR); os.write(file, b"left")',
+  ],
+  ['output after its end', ENDED, `${FRAMES}sys.setprofile(lambda *_, write=link.write_output: write(b"."))`],
   ['another working folder', ENDED, 'import os\nos.chdir("/lib")'],
   ['a closed descriptor', ENDED, 'import os\nos.close(2)'],
   ['JavaScript', ENDED, 'import js\njs.left = 1'],
