@@ -1,3 +1,4 @@
+import { getPriority } from 'node:os';
 import { atMost, deferred } from '../core/async.js';
 import { Kind } from '../core/protocol/frames.js';
 import type { Backend } from './backends/types.js';
@@ -54,7 +55,16 @@ export function followReuse(worker: Worker): () => Promise<Worker> {
     await atMost(READY_MS, settled.promise);
     stopWaiting();
     worker.takeAside = undefined;
-    if (isSpent || !isReady) worker.kill();
+    if (isSpent || !isReady || hasLostPriority(worker)) worker.kill();
     return worker;
   };
+}
+
+/** A busy worker's priority is lowered, and only a privileged host can raise it again. */
+function hasLostPriority({ pid }: Worker): boolean {
+  try {
+    return getPriority(pid) > getPriority();
+  } catch {
+    return false;
+  }
 }

@@ -1,5 +1,5 @@
 import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { getPriority, setPriority, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -157,6 +157,13 @@ describe.each(nodes)('$name', async (backend) => {
     expect(first.outcome.value[0]).toBe(true);
     expect(await run(program, agent, {}, recording)).toEqual({ pid, outcome: first.outcome });
     expect((await run('return 1', agent)).pid === pid).toBe(isKept);
+  });
+
+  test.skipIf(getPriority() === 19)('a process that is left with a low priority is not kept', async () => {
+    const { agent, pid } = await settledAgent();
+    setPriority(pid, 19);
+    await run('return 1', agent);
+    expect((await run('return 1', agent)).pid).not.toBe(pid);
   });
 
   test('the program that looks for residue works', () => {
