@@ -59,7 +59,7 @@ export class Runner {
     const used = reuseKey === undefined ? undefined : await this.#takeUsed(reuseKey, run.signal);
     if (reuseKey !== undefined && used) {
       run.start();
-      const ending = await this.#inReusable(run, used, program, reuseKey);
+      const ending = await this.#inReusable(run, used, program, key, reuseKey);
       if (!ending.unread) return ending;
       run.clock.enter('queued');
     }
@@ -74,7 +74,7 @@ export class Runner {
         (await this.#initialize(run, worker)) ??
         (await (reuseKey === undefined
           ? exchange(worker, program, run)
-          : this.#inReusable(run, worker, program, reuseKey)));
+          : this.#inReusable(run, worker, program, key, reuseKey)));
       // A spare can die just as it is taken. It read no program, so another one may run it.
       if (!ending.unread || retries === 0) return ending;
       run.clock.enter('queued');
@@ -95,11 +95,15 @@ export class Runner {
   }
 
   /** Afterwards the worker waits among the spares, under a key that only its agent's runs have. */
-  async #inReusable(run: Run, worker: Worker, program: Program, reuseKey: string): Promise<Ending> {
+  async #inReusable(run: Run, worker: Worker, program: Program, key: string, reuseKey: string): Promise<Ending> {
     const untilReady = followReuse(worker);
     const maxLeftBytes = run.settings.maxMemoryMb * 2 ** 20 * LEFT_SHARE;
     const ending = await exchange(worker, { ...program, reuse: { maxLeftBytes } }, run);
-    if (worker.alive) this.pool.spares.add({ key: reuseKey, worker: untilReady() });
+    const ready = untilReady().finally(() => {
+      // The run has used a process up after all.
+      if (!worker.alive) this.pool.spares.noteRun(key);
+    });
+    if (worker.alive) this.pool.spares.add({ key: reuseKey, worker: ready });
     return ending;
   }
 

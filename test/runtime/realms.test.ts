@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import * as typescript from '../../src/runtime/backends/typescript.js';
 import { Channel } from '../../src/runtime/connection/channel.js';
 import { Worker } from '../../src/runtime/connection/worker.js';
+import { Spares } from '../../src/runtime/spares.js';
 import { nodes, ownRuntime, sharedRuntime } from '../support/backends.js';
 import { harness, tool } from '../support/executor.js';
 
@@ -164,6 +165,14 @@ describe.each(nodes)('$name', async (backend) => {
     setPriority(pid, 19);
     await run('return 1', agent);
     expect((await run('return 1', agent)).pid).not.toBe(pid);
+  });
+
+  test('a run counts towards more spares only if it ends its process', async () => {
+    const { agent } = await settledAgent();
+    const noteRun = vi.spyOn(Spares.prototype, 'noteRun');
+    onTestFinished(() => noteRun.mockRestore());
+    for (const program of ['return 1', 'await tools.bytes()', 'return 1']) await run(program, agent);
+    expect(noteRun).toHaveBeenCalledOnce();
   });
 
   test('the program that looks for residue works', () => {
