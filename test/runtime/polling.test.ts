@@ -31,9 +31,8 @@ test.each([
   }
   expect({ worker, host: immediates() > before }).toEqual(expected);
   now += 2 * POLL_MS;
-  await new Promise(setImmediate);
-  await new Promise((resolve) => setTimeout(resolve));
-  expect(immediates()).toBe(0);
+  // Others in this process have immediates too, but not for ever.
+  await expect.poll(immediates, { interval: 1 }).toBe(0);
 });
 
 describe.each(languages)('with a core free, on $name', async (backend) => {
