@@ -22,7 +22,7 @@ export async function golden(action: 'update' | 'check', flags: GoldenFlags): Pr
     const source = sourceFor(offered, language, options);
     const fault =
       findInstability(source, again && sourceFor(again, language, options)) ??
-      (action === 'check' ? findChange(source, dir, '`polyptc golden update`') : undefined);
+      (action === 'check' ? findChange(source, dir, '`polyptc golden update` with the same flags') : undefined);
     if (fault) status = 1;
     else if (action === 'update') writeGolden(dir, language, takeSnapshot(source), options);
     write(

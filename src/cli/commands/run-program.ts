@@ -80,7 +80,7 @@ async function handOver(run: RunSummary | undefined, { out, json }: RunFlags): P
   ];
   if (files.length === 0) return undefined;
   const paths = out === undefined ? [] : await saveFiles(files, out);
-  const unsaved = `The program gave ${files.length} file(s) or image(s). Pass --out DIR to save them.`;
+  const unsaved = `Not saved: ${files.map(({ name }) => name).join(', ')}. Pass --out DIR to keep files and images.`;
   write(process.stderr, out === undefined ? unsaved : paths.map((path) => `Saved ${path}`).join('\n'));
   return files.map(({ name, mimeType, data }, index) => ({ name, mimeType, size: data.length, path: paths[index] }));
 }
