@@ -19,6 +19,8 @@ for (const [name, { typescript, expected }, agent, options] of [
   ['10 calls, back to back, one agent', workloads.tenCalls, 'ada', { rounds: 5, burst: 50 }],
   ['10 calls, back to back, no agent', workloads.tenCalls, undefined, { rounds: 3, burst: 50 }],
   ['2,000 calls in sequence', workloads.sequence, 'ada', { rounds: 9 }],
+  // V8 is still compiling the host's code during the row above.
+  ['the same, after 20,000 calls', workloads.sequence, 'ada', { rounds: 9 }],
   ['2 MB of rows in', workloads.rowsIn, 'ada', { rounds: 9 }],
 ]) {
   const contenders = { ours: ours(typescript, agent) };
