@@ -35,11 +35,15 @@ _SQL_VARIES = r"(?i)['\"]now\\?['\"]|current_(time|date)|(?<![.\w])(random(blob)
 
 def fingerprint(scope: dict[str, Any], program: str) -> bytes:
     """Empty if the variables are too large to compare, or cannot be compared."""
+    budget = _MAX_BYTES
     # Without a memo, pickle is faster and needs no memory, but repeats whatever is shared.
     for has_memo in (False, True):
         try:
-            return b"%d" % _Walk(scope, has_memo).sum(program)
-        except (RecursionError, ValueError, OverflowError):
+            return b"%d" % _Walk(scope, has_memo, budget).sum(program)
+        except OverflowError:
+            # If the data really is large, a memo of it all would take six times its size.
+            budget //= 8
+        except (RecursionError, ValueError):
             continue
         except Exception:
             break
@@ -47,7 +51,7 @@ def fingerprint(scope: dict[str, Any], program: str) -> bytes:
 
 
 class _Walk(Pickler):
-    def __init__(self, scope: dict[str, Any], has_memo: bool) -> None:
+    def __init__(self, scope: dict[str, Any], has_memo: bool, budget: float) -> None:
         super().__init__(self, 5)
         self.fast = not has_memo
         self._scope = scope
@@ -57,7 +61,7 @@ class _Walk(Pickler):
         self._is_ordered = True
         self._seen: dict[int, tuple[int, Any]] = {}
         self._packages: dict[int, tuple[str, set[str]]] = {}
-        self._checksum = self._cost = 0
+        self._checksum, self._budget = 0, budget
         # Each worker has a scratch folder of its own, where a replay makes the same files.
         self._scratch = _SCRATCH_NAMES.findall(os.fsencode(os.environ.get("TMPDIR", "")))
 
@@ -100,8 +104,8 @@ class _Walk(Pickler):
         return self._seen[key][0]
 
     def _spend(self, cost: float) -> None:
-        self._cost += cost
-        if self._cost > _MAX_BYTES:
+        self._budget -= cost
+        if self._budget < 0:
             raise OverflowError
 
     def _add_names(self, names: set[str]) -> None:
