@@ -15,7 +15,7 @@ const ours = (code, agent) => async () => {
 
 heading(`TypeScript through each product's tool layer, on Node ${ptcRuntime.backendVersion}`);
 for (const [name, { typescript, expected }, agent, options] of [
-  ['10 calls, after a pause', workloads.tenCalls, 'ada', { rounds: 25 }],
+  ['10 calls, from idle', workloads.tenCalls, 'ada', { rounds: 25 }],
   ['10 calls, back to back, one agent', workloads.tenCalls, 'ada', { rounds: 5, burst: 50 }],
   ['10 calls, back to back, no agent', workloads.tenCalls, undefined, { rounds: 3, burst: 50 }],
   ['2,000 calls in sequence', workloads.sequence, 'ada', { rounds: 9 }],

@@ -12,8 +12,8 @@ const plain = (program) => async () =>
 
 heading(`CPython ${runtime.backendVersion}, a fresh environment for each run`);
 for (const [name, workload, options] of [
-  ['`return 1`, after a pause', workloads.one, { rounds: 40 }],
-  ['10 calls, after a pause', workloads.tenCalls, { rounds: 40 }],
+  ['`return 1`, from idle', workloads.one, { rounds: 40 }],
+  ['10 calls, from idle', workloads.tenCalls, { rounds: 40 }],
   ['10 calls, 50 runs back to back', workloads.tenCalls, { rounds: 3, burst: 50 }],
   ...SHAPES,
 ]) {

@@ -27,7 +27,7 @@ const theirs = (text) => generate(Object.fromEntries(JSON.parse(text).tools.map(
 
 heading('Rendering, from JSON text');
 for (const [name, texts] of [
-  [`${listed.length} tools in ${files.length} catalogues`, files],
+  [`${listed.length} tools in ${files.length} catalogs`, files],
   ['500 tools', repeated(500)],
   ['5,000 tools', repeated(5000)],
 ]) {

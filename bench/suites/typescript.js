@@ -8,8 +8,8 @@ const [ours, harness] = [runner(runtime), runner(await harnessTypeScript())];
 
 heading(`TypeScript on Node ${runtime.backendVersion}, a fresh environment for each run`);
 for (const [name, { typescript, expected }, options] of [
-  ['`return 1`, after a pause', workloads.one, { rounds: 30 }],
-  ['10 calls, after a pause', workloads.tenCalls, { rounds: 30 }],
+  ['`return 1`, from idle', workloads.one, { rounds: 30 }],
+  ['10 calls, from idle', workloads.tenCalls, { rounds: 30 }],
   ['10 calls, 50 runs back to back', workloads.tenCalls, { rounds: 3, burst: 50 }],
   ...SHAPES,
 ]) {

@@ -36,7 +36,7 @@ for (const [name, language, code] of cases) {
     ours: await inTurn(runtimes[0], code, (agent) => folders[agent]),
     'one shared workspace': await inTurn(runtimes[1], code, root),
   };
-  await compare(`${name}, after a pause`, contenders, { expected, rounds: 15, pauseMs: 100 });
+  await compare(`${name}, from idle`, contenders, { expected, rounds: 15, pauseMs: 100 });
   await compare(`${name}, back to back`, contenders, { expected, rounds: 3, burst: AGENTS / 2 });
   await Promise.all(runtimes.map((runtime) => runtime.dispose()));
 }
