@@ -13,10 +13,7 @@ await compare('`return 1`, from idle', pair, { expected: 1, rounds: 7, pauseMs: 
 await compare('`return 1`, 12 runs back to back', pair, { expected: 1, rounds: 1, burst: 12, pauseMs: 1200 });
 const ofOneAgent = { ...pair, ours: runner(runtime, { agent: {} })('return 1') };
 await compare('the same, for one agent', ofOneAgent, { expected: 1, rounds: 1, burst: 12, pauseMs: 1200 });
-for (const [name, { python, expected }, { alone }] of [
-  ['10 calls, from idle', workloads.tenCalls, {}],
-  ...SHAPES,
-]) {
+for (const [name, { python, expected }, { alone }] of [['10 calls, from idle', workloads.tenCalls, {}], ...SHAPES]) {
   await compare(
     name,
     { ours: ours(python), 'Harness, on CPython': !alone && harness(python) },
