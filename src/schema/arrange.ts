@@ -1,16 +1,15 @@
 import { encodeJson } from '../core/json/codec.js';
 import { isRecord } from '../core/json/value.js';
 import { compareText } from '../core/text.js';
-import { sortFew } from './sort-few.js';
 
 /** Puts items in some order. `key` gives the text that a sort would go by. */
 export type Arrange = <T>(items: T[], key: (item: T) => string) => T[];
 
 const sorted: Arrange = (items, key) =>
-  sortFew(
-    items.map((item) => [key(item), item] as const),
-    (a, b) => compareText(a[0], b[0]),
-  ).map((pair) => pair[1]);
+  items
+    .map((item) => [key(item), item] as const)
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([, item]) => item);
 
 const DATA = new Set(['default', 'const', 'examples']);
 const SETS = new Set(['required', 'enum', 'type']);

@@ -1,6 +1,5 @@
 import { compareText } from '../core/text.js';
 import type { FieldOf, Form, Notes } from './model.js';
-import { sortFew } from './sort-few.js';
 
 /** A type as first read from one schema, before equal types are shared and named. */
 export interface Draft {
@@ -46,7 +45,7 @@ export function unionOf(drafts: readonly Draft[]): Draft {
   if (members.length <= 1) return members[0] ?? NEVER;
   if (members.some(({ form }) => form.kind === 'unknown') && members.every(isBareLeaf)) return UNKNOWN;
   const isNull = ({ form }: Draft): number => Number(form.kind === 'null');
-  return { form: { kind: 'union', members: sortFew(members, (a, b) => isNull(a) - isNull(b)) } };
+  return { form: { kind: 'union', members: members.sort((a, b) => isNull(a) - isNull(b)) } };
 }
 
 function isBareLeaf({ form, notes }: Draft): boolean {
@@ -55,6 +54,6 @@ function isBareLeaf({ form, notes }: Draft): boolean {
 
 /** Required fields first, then by name: the schema's own order must not show. */
 export function objectOf(fields: FieldOf<Draft>[], extra: Draft | undefined): Draft {
-  sortFew(fields, (a, b) => Number(b.required) - Number(a.required) || compareText(a.name, b.name));
+  fields.sort((a, b) => Number(b.required) - Number(a.required) || compareText(a.name, b.name));
   return { form: { kind: 'object', fields, extra } };
 }

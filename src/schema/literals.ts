@@ -3,12 +3,10 @@ import { isRecord } from '../core/json/value.js';
 import { compareText } from '../core/text.js';
 import { sortKeys } from './arrange.js';
 import { type Draft, NULL, objectOf, unionOf } from './draft.js';
-import { sortFew } from './sort-few.js';
 
 /** The union of exactly these values, in an order that does not depend on theirs. */
 export function literalsOf(values: readonly unknown[]): Draft {
-  if (values.every((value) => typeof value === 'string'))
-    return unionOf(sortFew([...new Set(values)], compareText).map(literalOf));
+  if (values.every((value) => typeof value === 'string')) return unionOf([...new Set(values)].sort().map(literalOf));
   const text = (value: unknown): string => (typeof value === 'string' ? `"${value}` : encodeJson(sortKeys(value)));
   const isNumber = (value: unknown): value is number => typeof value === 'number' || typeof value === 'bigint';
   const distinct = [...new Map(values.map((value) => [text(value), value]))];

@@ -8,7 +8,6 @@ import { literalsOf } from './literals.js';
 import { readNotes, UNTYPED_RULES } from './notes.js';
 import { escapeStep, unescapeStep } from './pointer.js';
 import { locate } from './references.js';
-import { sortFew } from './sort-few.js';
 
 export type Warn = (pointer: string, message: string) => void;
 
@@ -187,15 +186,15 @@ export class SchemaReader {
     const required = new Set(Array.isArray(schema.required) ? schema.required.map(String) : []);
     const properties = isRecord(schema.properties) ? schema.properties : {};
     const patterns = isRecord(schema.patternProperties) ? schema.patternProperties : {};
-    const others = sortFew(Object.keys(patterns), compareText).map((pattern) =>
-      this.#read(patterns[pattern], `${pointer}/patternProperties/${escapeStep(pattern)}`),
-    );
+    const others = Object.keys(patterns)
+      .sort(compareText)
+      .map((pattern) => this.#read(patterns[pattern], `${pointer}/patternProperties/${escapeStep(pattern)}`));
     if (schema.additionalProperties)
       others.push(this.#read(schema.additionalProperties, `${pointer}/additionalProperties`));
     const extra = others.length === 0 ? undefined : unionOf(others);
     const names = Object.keys(properties);
     for (const name of required) if (!Object.hasOwn(properties, name)) names.push(name);
-    const fields = sortFew(names, compareText).map((name) => {
+    const fields = names.sort(compareText).map((name) => {
       const shape = Object.hasOwn(properties, name)
         ? this.#read(properties[name], `${pointer}/properties/${escapeStep(name)}`, name)
         : (extra ?? UNKNOWN);
