@@ -1,7 +1,7 @@
-import { getPriority } from 'node:os';
 import { atMost, deferred } from '../core/async.js';
 import { Kind } from '../core/protocol/frames.js';
 import type { Backend } from './backends/types.js';
+import { hasLostPriority } from './connection/usage.js';
 import type { Worker } from './connection/worker.js';
 import type { Run } from './run/run.js';
 import type { Program } from './run/source.js';
@@ -55,16 +55,7 @@ export function followReuse(worker: Worker): () => Promise<Worker> {
     await atMost(READY_MS, settled.promise);
     stopWaiting();
     worker.takeAside = undefined;
-    if (isSpent || !isReady || hasLostPriority(worker)) worker.kill();
+    if (isSpent || !isReady || hasLostPriority(worker.pid)) worker.kill();
     return worker;
   };
-}
-
-/** A busy worker's priority is lowered, and only a privileged host can raise it again. */
-function hasLostPriority({ pid }: Worker): boolean {
-  try {
-    return getPriority(pid) > getPriority();
-  } catch {
-    return false;
-  }
 }

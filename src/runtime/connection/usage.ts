@@ -41,6 +41,15 @@ export function setYielding(pid: number, yields: boolean): void {
   } catch {}
 }
 
+/** Only a privileged host can raise a worker's priority again once it has yielded. */
+export function hasLostPriority(pid: number): boolean {
+  try {
+    return getPriority(pid) > getPriority();
+  } catch {
+    return false;
+  }
+}
+
 async function readStat(folder: string): Promise<{ state?: string; processorMs: number } | undefined> {
   const text = await read(`${folder}/stat`);
   // A process chooses its own name, which ends at the last bracket.
