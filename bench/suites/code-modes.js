@@ -1,6 +1,7 @@
 import { createRuntime, PtcExecutor } from '../../dist/index.js';
 import { tanStack, vercel } from '../code-modes.js';
 import { compare, heading } from '../measure.js';
+import { callsOf } from '../shared.js';
 import tools from '../tools.js';
 import { workloads } from '../workloads.js';
 
@@ -8,10 +9,8 @@ const ptcRuntime = await createRuntime({ language: 'typescript' });
 const executor = new PtcExecutor({ ptcRuntime, tools });
 const peers = { Vercel: vercel(tools), TanStack: tanStack(tools) };
 
-const ours = (code, agent) => async () => {
-  const calls = [{ id: 'c', name: 'run_code', arguments: { code, description: '' } }];
-  return (await executor.execute({ agent, calls })).results[0].run.value;
-};
+const ours = (code, agent) => async () =>
+  (await executor.execute({ agent, calls: callsOf(code) })).results[0].run.value;
 
 heading(`TypeScript through each product's tool layer, on Node ${ptcRuntime.backendVersion}`);
 for (const [name, { typescript, expected }, agent, options] of [
