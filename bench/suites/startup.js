@@ -1,13 +1,13 @@
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { createRuntime } from '../../dist/index.js';
 import { compare, heading } from '../measure.js';
 import { pythonBin } from '../peers.js';
+import { fromRoot } from '../shared.js';
 import { runner } from '../workloads.js';
 
-const root = fileURLToPath(new URL('../..', import.meta.url));
-const node = (args, input) => async () => (await execa(process.execPath, args, { cwd: root, input })).stdout;
-const bare = { '`node -e 1`': node(['-p', '1']) };
+const node = (args, input) => async () => (await execa(process.execPath, args, { cwd: fromRoot('.'), input })).stdout;
+// It prints nothing, so it has no answer to check.
+const bare = { '`node -e 1`': () => node(['-e', '1'])().then(() => '1') };
 const run = (...flags) => node(['dist/cli.js', 'run', '-', '--python-bin', pythonBin, ...flags], '1');
 
 heading('Start-up, whole process');
