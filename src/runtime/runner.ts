@@ -137,6 +137,6 @@ export class Runner {
 
 /** The run that leaves too much is the one that fails, however short it was. */
 async function withFilesChecked(ending: Ending, { worker }: Environment): Promise<Ending> {
-  const failure = worker?.alive ? await worker.checkFiles() : undefined;
+  const failure = await worker?.checkFiles();
   return failure ? { failure } : ending;
 }

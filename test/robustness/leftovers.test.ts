@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { getPriority } from 'node:os';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Worker } from '../../src/runtime/connection/worker.js';
 import { backends, languages, sharedRuntime } from '../support/backends.js';
 
 const stateOf = (pid) => readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1][0];
@@ -24,6 +25,20 @@ describe.runIf(process.platform === 'linux').each(chosen)('$name', async (backen
     const step = () => run([`n += 1\n${python}`, `n++; ${typescript}`], { stateOwner });
     expect([(await step()).error, (await step()).error]).toEqual([undefined, undefined]);
     expect(await step()).toMatchObject({ error: OVER, state: 'cleared' });
+  });
+
+  test('that run fails too if a regular check ends its worker first', async () => {
+    const { checkFiles } = Worker.prototype;
+    const late = vi.spyOn(Worker.prototype, 'checkFiles').mockImplementation(async function () {
+      await this.ended;
+      return checkFiles.call(this);
+    });
+    onTestFinished(() => late.mockRestore());
+    const source = [
+      'for n in range(3): open(f"{n}", "w").write("x" * 900_000)',
+      'for (const n of "012") require("fs").writeFileSync(n, "x".repeat(900_000))',
+    ];
+    expect(await run(source, { stateOwner: {} })).toMatchObject({ error: OVER, state: 'cleared' });
   });
 
   test.runIf(backend.name === 'cpython')('a file that is only mapped counts too', async () => {

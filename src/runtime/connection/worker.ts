@@ -21,10 +21,6 @@ export interface WorkerListener extends OutputListener {
 
 export type WorkerSettings = Settings & Pick<Backend, 'ownMemoryMb'>;
 
-function excessFailure(excess: string): Failure {
-  return new Failure('worker-exit', `The worker was ended: it ${excess}.`);
-}
-
 /** Whether a frame may cross the end of its run on the way, and then means nothing. */
 export function mayComeLate({ kind }: Frame): boolean {
   return kind === Kind.idle || kind === Kind.attach || kind === Kind.cancelCall;
@@ -48,6 +44,8 @@ export class Worker {
 
   readonly #watchdog: Watchdog;
   #listener: WorkerListener | undefined;
+  /** Set if it was ended for passing a limit. */
+  #excess: Failure | undefined;
   #onEnded: (how: string) => void = ignore;
 
   constructor(
@@ -56,7 +54,7 @@ export class Worker {
     settings: WorkerSettings,
   ) {
     this.pid = child.pid;
-    const excess = (what: string): void => this.#fail(excessFailure(what));
+    const excess = (what: string): void => void this.#endForExcess(what);
     this.channel = new Channel(child, folder.path, settings, {
       frame: (frame) => {
         // That a worker is spent matters only to whoever means to reuse it.
@@ -101,18 +99,24 @@ export class Worker {
     if (this.runCount > 0) this.#watchdog.watch(listener ? 'running' : 'idle');
   }
 
-  /** Ends a worker whose files are past their limit, and says so. */
+  /** Ends a worker whose files are past their limit, and says so. A regular check may have ended it a moment before. */
   async checkFiles(): Promise<Failure | undefined> {
-    const excess = await this.#watchdog.checkFiles();
-    if (excess === undefined) return undefined;
-    this.kill();
-    return excessFailure(excess);
+    const excess = this.alive ? await this.#watchdog.checkFiles() : undefined;
+    return excess ? this.#endForExcess(excess) : this.#excess;
   }
 
   kill(): void {
     if (this.alive) this.child.kill();
     this.alive = false;
     this.#watchdog.stop();
+  }
+
+  #endForExcess(excess: string): Failure {
+    const failure = new Failure('worker-exit', `The worker was ended: it ${excess}.`);
+    // A check may finish after the worker was ended for another reason, and that one counts.
+    if (this.alive) this.#excess = failure;
+    this.#fail(failure);
+    return failure;
   }
 
   #fail(failure: Failure): void {
