@@ -20,8 +20,8 @@ export = {
   dependencies: {
     '@eslint-community/regexpp': () => require('@eslint-community/regexpp'),
     '@opentelemetry/api': () => require('@opentelemetry/api'),
-    // Its main file uses `require.extensions`, which webpack warns of.
-    handlebars: () => require('handlebars/dist/cjs/handlebars.js'),
+    // This one file loads in a third of the time. Its main file also uses `require.extensions`, which webpack warns of.
+    handlebars: () => require('handlebars/dist/handlebars.min.js'),
     'image-size': () => require('image-size'),
     'mime-types': () => require('mime-types'),
     re2js: () => require('re2js'),
