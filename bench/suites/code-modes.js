@@ -16,6 +16,8 @@ heading(`TypeScript through each product's tool layer, on Node ${ptcRuntime.back
 for (const [name, { typescript, expected }, agent, options] of [
   ['10 calls, from idle', workloads.tenCalls, 'ada', { rounds: 25 }],
   ['10 calls, back to back, one agent', workloads.tenCalls, 'ada', { rounds: 5, burst: 50 }],
+  // By now V8 has optimized what each side does once in a run, as it has in a service.
+  ['10 calls, from idle, after 350 runs', workloads.tenCalls, 'ada', { rounds: 25 }],
   ['10 calls, back to back, no agent', workloads.tenCalls, undefined, { rounds: 3, burst: 50 }],
   ['2,000 calls in sequence', workloads.sequence, 'ada', { rounds: 9 }],
   // V8 is still compiling the host's code during the row above.
