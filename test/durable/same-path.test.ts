@@ -79,6 +79,19 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
     expect([text, paid]).toEqual(['ok', [asked]]);
   });
 
+  test.runIf(backend === nodes[0] && 'Temporal' in globalThis)("so do Node 26's clock and timed ids", async () => {
+    const { paid, asked } = await pauseAndResume(`const { Now } = Temporal, zone = "Asia/Tokyo";
+const times = [Now.instant(), Now.zonedDateTimeISO(zone), Now.plainDateTimeISO(), Now.plainDateISO(zone), Now.plainTimeISO(zone)];
+await tools.refund({ times: times.map(String), id: require("crypto").randomUUIDv7() })`);
+    const [instant, zoned, local] = asked.times;
+    expect(paid).toEqual([asked]);
+    expect(zoned).toMatch(/\+09:00\[Asia\/Tokyo]$/);
+    expect(asked.id).toMatch(/^[\da-f]{8}-[\da-f]{4}-7[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/);
+    const madeAt = Number.parseInt(asked.id.slice(0, 13).replace('-', ''), 16);
+    for (const time of [Date.parse(instant), Date.parse(local), madeAt])
+      expect(Math.abs(time - Date.now())).toBeLessThan(600_000);
+  });
+
   test('two runs draw different random numbers', async () => {
     const { run } = await replica(':memory:', first.runtime, []);
     const source = PROGRAMS['random numbers'].map((code) => `${code}\nreturn seen`);

@@ -54,7 +54,7 @@ export class Clock {
 /** Makes a function fit to give to a program of that realm. */
 export type Adopt = <Value extends object>(value: Value) => Value;
 
-/** Makes every way that the language has to tell the time go through `wall`, in the realm of `global`. */
+/** Makes `Date` and `Intl` tell the time by `wall`, in the realm of `global`. */
 export function replaceDates(global: typeof globalThis, adopt: Adopt, wall: Clock): void {
   const { Date: PlainDate } = global;
   const recordedDate = new Proxy(PlainDate, {
@@ -80,6 +80,21 @@ export function replaceDates(global: typeof globalThis, adopt: Adopt, wall: Cloc
   };
   Object.assign(prototype, { formatToParts: adopt(formatToParts) });
   Object.defineProperty(prototype, 'format', { get: adopt(get) });
+}
+
+/** The same for `Temporal`, which came with Node 26. No plain program has it. */
+export function replaceTemporal(wall: Clock): void {
+  const { Now, Instant } = Reflect.get(globalThis, 'Temporal') ?? {};
+  if (Now === undefined) return;
+  const instant = () => Instant.fromEpochMilliseconds(wall.read());
+  const zonedDateTimeISO = (zone: unknown = Now.timeZoneId()) => instant().toZonedDateTimeISO(zone);
+  Object.assign(Now, {
+    instant,
+    zonedDateTimeISO,
+    plainDateTimeISO: (zone: unknown) => zonedDateTimeISO(zone).toPlainDateTime(),
+    plainDateISO: (zone: unknown) => zonedDateTimeISO(zone).toPlainDate(),
+    plainTimeISO: (zone: unknown) => zonedDateTimeISO(zone).toPlainTime(),
+  });
 }
 
 /** The same for Node's own clocks. */

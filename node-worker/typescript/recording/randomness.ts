@@ -64,10 +64,11 @@ function replaceGenerators(crypto: typeof NodeCrypto, bytes: (size: number) => B
     return target;
   }
 
-  function uuid(): string {
-    const hex = bytes(16).toString('hex');
+  function uuid(version: 4 | 7): string {
+    const time = version === 7 ? Date.now().toString(16).padStart(12, '0') : '';
+    const hex = time + bytes(16).toString('hex').slice(time.length);
     const variant = '89ab'[Number.parseInt(hex.charAt(16), 16) % 4];
-    return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(13, 16)}-${variant}${hex.slice(17, 20)}-${hex.slice(20)}`;
+    return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${version}${hex.slice(13, 16)}-${variant}${hex.slice(17, 20)}-${hex.slice(20)}`;
   }
 
   function integer(...bounds: [number, number]): number {
@@ -83,9 +84,10 @@ function replaceGenerators(crypto: typeof NodeCrypto, bytes: (size: number) => B
     randomFill: takingCallback(fillSync),
     randomFillSync: fillSync,
     randomInt: takingCallback(integer),
-    randomUUID: uuid,
+    randomUUID: () => uuid(4),
+    ...('randomUUIDv7' in crypto && { randomUUIDv7: () => uuid(7) }),
   });
-  webMethods.randomUUID = uuid;
+  webMethods.randomUUID = () => uuid(4);
   webMethods.getRandomValues = (target: Uint8Array) => fill(getRandomValues.call(webcrypto, target));
   syncBuiltinESMExports();
 }

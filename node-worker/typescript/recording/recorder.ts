@@ -4,7 +4,7 @@ import { performance } from 'node:perf_hooks';
 import { Kind, packFrame } from '../../../src/core/protocol/frames.js';
 import type { RunMessage } from '../../../src/core/protocol/messages.js';
 import type { Realm } from '../realm/realm.js';
-import { Clock, type Reading, replaceDates, replaceNodeClocks } from './clocks.js';
+import { Clock, type Reading, replaceDates, replaceNodeClocks, replaceTemporal } from './clocks.js';
 import { type FileReading, Files } from './files.js';
 import { Randomness } from './randomness.js';
 import { type Firing, Turns } from './turns.js';
@@ -55,6 +55,7 @@ function replaceInWorker(): void {
   if (hasReplaced) return;
   hasReplaced = true;
   replaceDates(globalThis, (value) => value, wall);
+  replaceTemporal(wall);
   replaceNodeClocks(wall, steady);
   Math.random = () => randomness.fraction();
 }
