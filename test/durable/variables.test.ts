@@ -37,6 +37,10 @@ const REBUILT = {
   ],
   typescript: [
     ["a name that is also Node's", 'const generateKey = (row) => row.id, x = [new Date(), generateKey({ id: 1 })]'],
+    [
+      "other names that are near to Node's",
+      'import os from "node:os"\nconst { pid } = { pid: 1, memoryUsage: 2 }, x = [pid, process.uptime(), os.cpus().length, "inspector"]',
+    ],
     ["a scratch folder's details", 'const x = require("fs").statSync(require("os").tmpdir())'],
   ],
 };
@@ -62,6 +66,17 @@ const NOT_REPLAYED = {
       'stamp()',
     ],
     ['a value in a closure', 'const x = ((id) => () => id)(process.pid)'],
+    [
+      'one that was taken out by name',
+      'function hide() { const { pid } = process; return () => pid }; const x = hide()',
+    ],
+    ['one in a promise', 'const x = Promise.resolve(require("v8").getHeapStatistics())'],
+    [
+      'one in a private field, from a module that an earlier program imported',
+      'import { uptime } from "node:os"',
+      'const x = new (class { #since = uptime() })()',
+    ],
+    ["one in an object of Node's", 'const x = new URLSearchParams({ at: performance.mark("a").startTime })'],
     ['or may, being too large to compare', 'const x = process.version.repeat(5 << 20)'],
   ],
 };

@@ -5,6 +5,7 @@ import { types } from 'node:util';
 import { PLAIN_GLOBALS } from '../../../src/core/protocol/realms.js';
 import type { Retained } from '../retained.js';
 import type { Run } from '../run.js';
+import { namesUnreplayed } from './unreplayed.js';
 
 const MAX_BYTES = 32 * 2 ** 20;
 // What these cost, against a character.
@@ -12,13 +13,6 @@ const [VALUE_COST, ARRAY_BYTE_COST] = [4, 0.25];
 const WORD = /[\p{ID_Continue}$]+/gu;
 // A program with one of these can reach a variable without naming it.
 const REACH_ALL = /\b(?:globalThis|global|eval|Function)\b/;
-// These are not replayed, and what they give may be where no walk can see it: in a closure, a key or a database.
-const NOT_REPLAYED = [
-  /\bprocess\.(?:p?pid|\w+Usage)\b|\b(?:freemem|loadavg)\(|\bworker_threads\b/,
-  /^(?=.*['"](?:node:)?vm['"]).*\b(?:runInNewContext|createContext)\b/s,
-  /^(?=.*\bcrypto\b).*(?:\.generateKey\(|\b(?:generate(?:KeyPair|KeySync|Prime)|createECDH|createDiffieHellman))/s,
-  /^(?=.*node:sqlite).*(?:'now'|current_(?:time|date)|[^.]random(?:blob)?\()/is,
-];
 
 const { getOwnPropertyDescriptor, getOwnPropertyNames, getPrototypeOf, keys } = Object;
 const [{ toString: sourceOf }, { getTime }] = [Function.prototype, Date.prototype];
@@ -48,7 +42,7 @@ export class Fingerprints {
     this.#mayDiffer ||= (program.match(WORD) ?? []).some((word) => this.#waysOut.has(word));
     if (!this.#mayDiffer || !recording || !keep || name === 'initializer') return undefined;
     try {
-      return NOT_REPLAYED.some((pattern) => pattern.test(code)) ? '' : String(this.#sum(code));
+      return namesUnreplayed(this.#programs) ? '' : String(this.#sum(code));
     } catch {
       return '';
     }
