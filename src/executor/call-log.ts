@@ -81,6 +81,6 @@ function shortenJson(args: unknown): string {
   const text = encodeJson(args);
   const digest = createHash('sha256').update(text).digest('hex').slice(0, 8);
   const half = SHORTENED_CHARS / 2;
-  // A slice would keep the whole text alive.
-  return structuredClone(`${sliceText(text, 0, half)}...${sliceText(text, text.length - half)} #${digest}`);
+  // A slice would keep the whole text alive, and from Node 24 on, so would its `structuredClone`.
+  return Buffer.from(`${sliceText(text, 0, half)}...${sliceText(text, text.length - half)} #${digest}`).toString();
 }
