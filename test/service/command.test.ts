@@ -30,11 +30,28 @@ function place() {
   return { cwd, env: { XDG_STATE_HOME: cwd, POLYPTC_TOKEN: undefined } };
 }
 
-test('by default, services share a store only if they have the same tools', async () => {
+test('by default, services on other ports share a store only if they have the same tools', async () => {
   const { cwd, env } = place();
   writeFileSync(join(cwd, 'other.mjs'), TOOLS);
   for (const tools of ['tools.mjs', join(cwd, 'tools.mjs'), 'other.mjs']) await serve(['--tools', tools], { cwd, env });
   expect(readdirSync(join(cwd, 'polyptc')).filter((name) => name.endsWith('.db'))).toHaveLength(2);
+});
+
+test('by default, a retry finds its run after a release that has its tools in another file', async () => {
+  const { cwd, env } = place();
+  const options = { cwd, env: { ...env, POLYPTC_TOKEN: 'ada' } };
+  writeFileSync(join(cwd, 'next.mjs'), TOOLS.replace("() => 'other'", "() => 'called again'"));
+  const unused = await serve(['--tools', 'tools.mjs'], options);
+  unused.child.kill('SIGTERM');
+  await unused.child;
+  const texts = [];
+  for (const tools of ['tools.mjs', 'next.mjs']) {
+    const { child, run } = await serve(['--tools', tools, '--http', new URL(unused.url).port], options);
+    texts.push((await run('inspect(await tools.other())', { key: 'once' })).text);
+    child.kill('SIGTERM');
+    await child;
+  }
+  expect(texts).toEqual(['other', 'other']);
 });
 
 test('with no other flag it prints its address and token, serves both eras, and drains on SIGTERM', async () => {

@@ -1,20 +1,19 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { hostname, networkInterfaces } from 'node:os';
-import { join, resolve } from 'node:path';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { atMost, deferred, untilAborted } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
 import { InputError } from '../../core/files.js';
-import { stateFolder } from '../../core/state-folder.js';
 import type { McpOptions } from '../../mcp.js';
 import { createHandler, type McpHandler } from '../../serve/http/handler.js';
 import { MAX_BODY_BYTES } from '../../serve/http/options.js';
 import { tooLong } from '../../serve/http/refusal.js';
 import { openStore } from '../../store/index.js';
 import { byJwt, byToken, type JwtFlags } from '../bearer.js';
+import { defaultStore } from '../default-store.js';
 import { type ServeFlags, withServing } from '../serving.js';
 import { requireSource } from '../sources.js';
 import { interruption } from '../terminal.js';
@@ -45,7 +44,7 @@ export async function serveHttp(flags: HttpFlags): Promise<void> {
     onError: ({ message }) => log({ level: 'error', error: message }),
     onLog: (message, server) => log({ server, message }),
   };
-  await using store = await openStore(flags.store ?? defaultStore(flags));
+  await using store = await openStore(flags.store ?? defaultStore(flags, flags.http.port));
 
   await withServing({ ...flags, mcpOptions }, async ({ setup, servers, lists, findSlip, checkLists, onChange }) => {
     // Clients read the instructions once, and a service has no client yet that is waiting.
@@ -77,22 +76,6 @@ export async function serveHttp(flags: HttpFlags): Promise<void> {
       await atMost(LAST_RESPONSES_MS, once(server.close(), 'close'));
     }
   });
-}
-
-/** Services with other tools get other files, or one could answer a request with the other's stored result. */
-function defaultStore({ tools = [], mcp = [], openapi = [], openapiUrl = [] }: HttpFlags): string {
-  const apis = openapi.map((flag) => flag.replace(/(?<==)(?!https?:).*/s, (file) => resolve(file)));
-  const sources = [
-    [...tools, ...mcp]
-      .map((file) => resolve(file))
-      .concat(apis)
-      .sort(),
-    openapiUrl,
-  ];
-  return join(
-    stateFolder(),
-    `runs-${createHash('sha256').update(JSON.stringify(sources)).digest('hex').slice(0, 16)}.db`,
-  );
 }
 
 /** The library refuses a bad option with a TypeError, which on the command line is bad usage. */
