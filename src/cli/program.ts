@@ -131,6 +131,7 @@ export function createProgram(): Command {
     .addArgument(new Argument('<action>').choices(['update', 'check']))
     .option('--dir <folder>', 'where the golden files are', 'golden')
     .option('--language <name>', 'default: those in the folder, or else python')
+    .option('--reset', 'forget the flags of earlier updates')
     .addHelpText('after', examples('polyptc golden update --mcp mcp.json', 'polyptc golden check --mcp mcp.json'))
     .action(async (action, flags) => {
       process.exitCode = await (await import('./commands/golden.js')).golden(action, flags);

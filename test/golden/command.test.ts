@@ -31,6 +31,14 @@ test('the packages that an update names are pinned, and a check remembers them',
   expect((await golden('check')).exitCode).toBe(0);
 });
 
+test('an update names the flags that it keeps, and --reset drops them', async () => {
+  const { cwd, golden } = await pinned('--network', '--retain-state', '--timeout', '5s');
+  expect((await golden('update', '--network')).stdout).toContain('It still has --retain-state --timeout 5000 from');
+  expect((await golden('update', '--reset')).stdout).toBe('golden/python now pins the prompt for 5 tools.\n');
+  const { stdout } = await polyptc(['render', '--catalog', 'tools.json'], { cwd });
+  expect(readFileSync(join(cwd, 'golden/python/prompt.txt'), 'utf8')).toBe(stdout);
+});
+
 test('--allow and --deny choose what is pinned and rendered, as they do for serve', async () => {
   const lists = ['--allow', 'ba*,attach', '--deny', 'attach'];
   const { cwd, golden } = await pinned(...lists);

@@ -8,6 +8,7 @@ import { write } from '../terminal.js';
 interface GoldenFlags extends PromptFlags {
   dir: string;
   language?: string;
+  reset?: boolean;
 }
 
 export async function golden(action: 'update' | 'check', flags: GoldenFlags): Promise<number> {
@@ -18,7 +19,7 @@ export async function golden(action: 'update' | 'check', flags: GoldenFlags): Pr
   const stored = storedLanguages(dir);
   let status = 0;
   for (const language of flags.language ? [flags.language] : stored.length > 0 ? stored : ['python']) {
-    const options = optionsOf(flags, readOptions(dir, language));
+    const options = optionsOf(flags, flags.reset ? undefined : readOptions(dir, language));
     const source = sourceFor(offered, language, options);
     const fault =
       findInstability(source, again && sourceFor(again, language, options)) ??
@@ -30,6 +31,9 @@ export async function golden(action: 'update' | 'check', flags: GoldenFlags): Pr
       fault ??
         `${join(dir, language)} ${action === 'update' ? 'now pins' : 'matches'} the prompt for ${tools.length} tool${tools.length === 1 ? '' : 's'}.`,
     );
+    const kept = keptFlags(flags, options);
+    if (!fault && action === 'update' && kept !== '')
+      write(process.stdout, `It still has ${kept} from an earlier update. To drop that, pass --reset.`);
   }
   return status;
 }
@@ -46,4 +50,11 @@ function optionsOf(flags: PromptFlags, last: StoredOptions = { sdk: 'auto' }): S
     sandbox,
     network,
   };
+}
+
+function keptFlags(flags: PromptFlags, options: StoredOptions): string {
+  return Object.entries(options)
+    .filter(([key, value]) => value !== undefined && value !== 'auto' && !(key in flags))
+    .map(([key, value]) => `--${key.replace('retainState', 'retain-state')}${value === true ? '' : ` ${value}`}`)
+    .join(' ');
 }
