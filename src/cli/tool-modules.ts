@@ -18,13 +18,15 @@ export async function importTools(file: string, rules: Rules): Promise<readonly 
   const count = (reads.get(url) ?? 0) + 1;
   reads.set(url, count);
   const loading = count === 1 ? import(url) : rereading(() => import(`${url}?read=${count}`));
-  const exported = await loading.catch((error) => {
+  const loaded = await loading.catch((error) => {
     const fix =
       codeOf(error) === 'ERR_UNKNOWN_FILE_EXTENSION'
         ? ' Compile it to JavaScript, or use a Node that runs TypeScript.'
         : '';
     throw new InputError(`Cannot load ${file}: ${messageOf(error)}${fix}`);
   });
+  // TypeScript marks a module that it has compiled to CommonJS, whose exports Node gives as the default.
+  const exported = loaded.default?.__esModule ? loaded.default : loaded;
   const { default: tools, guards, scope } = exported;
   if (guards !== undefined) {
     if (!Array.isArray(guards)) throw new InputError(`${file} must export guards as a list of functions.`);

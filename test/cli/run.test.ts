@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { transformSync } from 'esbuild';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { command, descendants, folderWith, polyptc, root, untilGone } from '../support/system.js';
@@ -26,6 +27,12 @@ test('a program reaches a tools module, and only its result is on standard outpu
     stderr: 'loading tools\n',
     exitCode: 0,
   });
+});
+
+test('a tools module that TypeScript compiled to CommonJS gives its tools and its rules', async () => {
+  const { code } = transformSync(`${TOOLS}; export const scope = { deny: ['wait'] }`, { format: 'cjs' });
+  const cwd = folderWith({ 'tools.cjs': code, 'a.py': 'print(list(tools), await tools.add(a=1, b=2))' });
+  expect((await polyptc(['run', 'a.py', '--tools', 'tools.cjs'], { cwd })).stdout).toBe("['add'] 3\n");
 });
 
 test('a program from standard input reaches a real MCP server', async () => {
