@@ -31,6 +31,15 @@ test.each([
   expect(read(text).a).toMatchObject({ command: 'run', args: ['//x', 'é'], env: { N: '1' } });
 });
 
+test.each(['excludedTools', 'exclude_tools', 'disallowedTools', 'denyTools', 'blockedTools'])(
+  '%s hides tools too',
+  (key) => {
+    const withList = (list) => read(JSON.stringify({ mcpServers: { a: { command: 'run', [key]: list } } }));
+    expect(withList(['write']).a.excludeTools).toEqual(['write']);
+    expect(() => withList('write')).toThrow(`server "a", ${key}`);
+  },
+);
+
 test('variables, defaults, the workspace folder and an env file are filled in', () => {
   vi.stubEnv('TOKEN', '$&{x}');
   const servers = {

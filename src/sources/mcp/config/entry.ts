@@ -40,14 +40,15 @@ const entrySchema = z.object({
   auth: z.object({ CLIENT_ID: text, CLIENT_SECRET: text, scopes: names }).optional().catch(undefined),
   scopes: names,
   includeTools: names,
+  includedTools: names,
   enabledTools: names,
   allowedTools: names,
   enabled_tools: names,
   tools: names.catch(undefined),
-  excludeTools: names,
-  disabledTools: names,
-  disabled_tools: names,
 });
+// Clients have many names for this list, and to pass one over would leave its tools open.
+const EXCLUDING = /^(exclu|disa|den|block)\w*tools?$/i;
+const exclusionsSchema = z.record(z.string(), names);
 type Entry = z.output<typeof entrySchema>;
 
 /** One server of any client's file, in our form. Its relative paths start from `project`. */
@@ -57,20 +58,31 @@ export function readEntry(given: unknown, path: string[], source: JsoncFile, pro
       [...path, ...(at as (string | number)[])],
       `server ${JSON.stringify(path.at(-1))}${at.length > 0 ? `, ${at.join('.')}` : ''}: ${cause}`,
     );
-  const parsed = entrySchema.safeParse(given);
-  if (!parsed.success) throw fail(parsed.error.issues[0]?.path ?? [], `${parsed.error.issues[0]?.message}.`);
-  const entry = parsed.data;
+  function read<T>(schema: z.ZodType<T>, value: unknown): T {
+    const parsed = schema.safeParse(value);
+    if (parsed.success) return parsed.data;
+    throw fail(parsed.error.issues[0]?.path ?? [], `${parsed.error.issues[0]?.message}.`);
+  }
+  const entry = read(entrySchema, given);
+  const excluding = Object.entries(given as object).filter(([key]) => EXCLUDING.test(key));
+  const exclusions = read(exclusionsSchema, Object.fromEntries(excluding));
   // A form that saves every field leaves the unused one empty.
   const url = entry.httpUrl || entry.url || entry.serverUrl || undefined;
   if (!entry.command === !url) throw fail([], 'it needs either "command" or "url".');
   const variables = new Variables(project, fail);
   const reach = url === undefined ? commandOf(entry, variables) : addressOf(url, entry, variables, fail);
-  const include = entry.includeTools ?? entry.enabled_tools ?? entry.enabledTools ?? entry.allowedTools ?? entry.tools;
+  const include =
+    entry.includeTools ??
+    entry.includedTools ??
+    entry.enabled_tools ??
+    entry.enabledTools ??
+    entry.allowedTools ??
+    entry.tools;
   return {
     ...reach,
     // Gemini's lists may give a tool's arguments after its name.
     includeTools: include?.map((name) => name.replace(/\(.*\)$/s, '')),
-    excludeTools: [entry.excludeTools, entry.disabledTools, entry.disabled_tools].flatMap((list) => list ?? []),
+    excludeTools: Object.values(exclusions).flatMap((list) => list ?? []),
     notes: entry.notes,
     variables: variables.used,
   };
