@@ -1,11 +1,12 @@
 import { showValue } from '../core/errors.js';
+import { globPattern } from '../core/glob.js';
 import { isRecord } from '../core/json/value.js';
 
 /** Which tools an agent has. Each list holds tool names, or patterns of them. */
 export interface ToolScope {
   /** With this list, only the tools in it are visible. */
   allow?: readonly (string | RegExp)[];
-  /** These tools are hidden, allowed or not. */
+  /** These tools are hidden, allowed or not. In a name here, `*` stands for any text. */
   deny?: readonly (string | RegExp)[];
 }
 
@@ -30,7 +31,10 @@ export function scopeAdmits({ allow, deny = [] }: ToolScope, name: string): bool
   // Not `test`, which a pattern with the g flag answers differently each time.
   const matches = (entry: string | RegExp): boolean =>
     typeof entry === 'string' ? entry === name : name.search(entry) >= 0;
-  return !deny.some(matches) && (allow?.some(matches) ?? true);
+  // Not in `allow`: a server chooses its tools' names, and one with a `*` would then admit others.
+  const hides = (entry: string | RegExp): boolean =>
+    matches(typeof entry === 'string' && entry.includes('*') ? globPattern(entry) : entry);
+  return !deny.some(hides) && (allow?.some(matches) ?? true);
 }
 
 /** Equal for scopes that are written alike. */

@@ -36,6 +36,14 @@ describe.each(quick(languages))('$name', async (backend) => {
   const { runtime } = await sharedRuntime(backend, { retainState: true });
   const tools = () => new ToolRegistry([tool('admin_wipe', () => 'wiped'), tool('a', () => 1), tool('b', () => 2)]);
 
+  test('a * stands for any text in deny, and for itself in allow', () => {
+    const visible = (scope) =>
+      tools()
+        .visible(undefined, scope)
+        .map(({ name }) => name);
+    expect([visible({ deny: ['admin_*'] }), visible({ allow: ['*', 'a'] })]).toEqual([['a', 'b'], ['a']]);
+  });
+
   test('equal strings are one agent, for scopes, variables, resets and disposal', async () => {
     const registry = tools();
     const { run, executor } = harness(runtime, registry);
