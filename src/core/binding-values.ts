@@ -1,8 +1,15 @@
 import type { ImageContent } from './content.js';
 import type { JsonValue } from './json/value.js';
 
+// A tools module may import another copy of polyptc than the command that loads it.
+const IS_IMAGE = Symbol.for('polyptc.image');
+
 /** An image in a tool's or a binding's result. The program receives it as an `Image`. */
 export class ToolImage implements ImageContent {
+  static {
+    Object.defineProperty(ToolImage.prototype, IS_IMAGE, { value: true });
+  }
+
   readonly type = 'image';
   readonly mimeType: string;
   readonly data: string;
@@ -15,7 +22,7 @@ export class ToolImage implements ImageContent {
 }
 
 export function isToolImage(value: unknown): value is ToolImage {
-  return value instanceof ToolImage;
+  return typeof value === 'object' && value !== null && IS_IMAGE in value;
 }
 
 /** Rejects a call with details that the program can read, and under another name than the one it was made by, as an alias must. */

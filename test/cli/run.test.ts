@@ -1,10 +1,12 @@
 import { once } from 'node:events';
+import { cpSync, symlinkSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { transformSync } from 'esbuild';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { SMALL_PNG } from '../../src/testing/conformance/programs.js';
 import { command, descendants, folderWith, polyptc, root, untilGone } from '../support/system.js';
 
 const TOOLS = `console.log('loading tools');
@@ -33,6 +35,21 @@ test('a tools module that TypeScript compiled to CommonJS gives its tools and it
   const { code } = transformSync(`${TOOLS}; export const scope = { deny: ['wait'] }`, { format: 'cjs' });
   const cwd = folderWith({ 'tools.cjs': code, 'a.py': 'print(list(tools), await tools.add(a=1, b=2))' });
   expect((await polyptc(['run', 'a.py', '--tools', 'tools.cjs'], { cwd })).stdout).toBe("['add'] 3\n");
+});
+
+test('a tools module may import another copy of polyptc, for its images and its renderer', async () => {
+  const cwd = folderWith({
+    'tools.mjs': `import { imageSchema, renderers, ToolImage } from './dist/index.js';
+renderers.register({ ...renderers.get('python'), language: 'toy' });
+const image = new ToolImage({ mimeType: 'image/png', data: '${SMALL_PNG}' });
+export default [{ name: 'shot', description: '', parameters: {}, output: imageSchema(), execute: () => image }];`,
+    'a.py': 'print(type(await tools.shot()).__name__)',
+  });
+  for (const name of ['dist', 'package.json']) cpSync(join(root, name), join(cwd, name), { recursive: true });
+  symlinkSync(join(root, 'node_modules'), join(cwd, 'node_modules'), 'junction');
+  const withTools = async (...args) => (await polyptc([...args, '--tools', 'tools.mjs'], { cwd })).stdout;
+  expect(await withTools('run', 'a.py')).toBe('Image\n');
+  expect(await withTools('golden', 'update', '--language', 'toy')).toContain('now pins the prompt for 1 tool');
 });
 
 test('a program from standard input reaches a real MCP server', async () => {
