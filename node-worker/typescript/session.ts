@@ -66,7 +66,7 @@ export function serve(): void {
       return finish(run, 1, packFrame(Kind.fail, run.number, 0, encodeJson({ kind: 'exception', chain: [compiled] })));
     run.request.compiled = compiled;
     begin = () => void evaluate(run, compiled, bindings).catch((error) => throwUncaught(run, error));
-    const survey = surveyOf(run, compiled);
+    const survey = surveyOf(run, compiled, bindings.offered);
     if (survey) channel.send(packFrame(Kind.survey, run.number, 0, stringify(survey)));
     else begin();
   }

@@ -260,6 +260,12 @@ describe.each(languages)('$name', async (backend) => {
     ]).toEqual(['8', [5]]);
   });
 
+  test("the error class is known in each of an agent's runs", async () => {
+    const { run } = shop(runtime);
+    const source = afterPaying(['return isinstance(1, ToolCallError)', 'return {} instanceof ToolCallError']);
+    for (let count = 0; count < 3; count++) expect((await run(source, { agent: 'ada' })).run.value).toBe(false);
+  });
+
   test('a missing await is pointed to its line', async () => {
     const { text } = await shop(runtime).run(['\nprint(tools.list())', '\nconsole.log(tools.list())']);
     expect(text).toMatch([/Add `await` on line 2\.$/, /line 2 showed a Promise/][side]);
