@@ -20,7 +20,10 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
     expect(tools.filter(({ name }) => !system.includes(name) && !system.includes(name.replace(/\W/g, '_')))).toEqual(
       [],
     );
-    const [{ error, content }] = (await executor.execute({ calls })).results;
+    // After an agent's first run, most TypeScript programs get a realm. The durable tests run them in new processes.
+    if (ptcRuntime.language === 'typescript')
+      await executor.execute({ agent: 'ada', calls: [{ ...calls[0], arguments: { code: '1' } }] });
+    const [{ error, content }] = (await executor.execute({ agent: 'ada', calls })).results;
     expect(error).toBeUndefined();
     expect(JSON.parse(content.at(-1).text.split('\n').at(-1))).toEqual(answer);
     expect(effects.sort()).toEqual(expected);
