@@ -19,3 +19,12 @@ export function asFailure(thrown: unknown): Failure {
 export function protocolFailure(fault: string): Failure {
   return new Failure('protocol', `The worker broke the protocol: ${fault}.`);
 }
+
+/** For a worker that passed a limit. `excess` is words that follow "it". */
+export function excessFailure(excess: string): Failure {
+  return new Failure('worker-exit', `The worker was ended: it ${excess}.`);
+}
+
+export function overMemory({ maxMemoryMb }: { maxMemoryMb: number }): string {
+  return `used more than its ${maxMemoryMb} MB of memory`;
+}

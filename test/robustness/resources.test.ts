@@ -12,7 +12,7 @@ describe.each(quick(backends))('$name', async (backend) => {
     [
       'memory',
       ['x = []\nwhile True: x.append([0] * 1000)', 'const x = []; for (;;) x.push(Array(1000).fill(0))'],
-      /MemoryError|memory|SIGABRT/,
+      /memory/i,
     ],
     [
       'buffers',
@@ -35,6 +35,11 @@ describe.each(quick(backends))('$name', async (backend) => {
       /8 MB in its scratch folder/,
     ],
   ];
+
+  test.runIf(backend.options.language === 'typescript')("a full heap is named, in place of V8's report", async () => {
+    const { error, logs } = await run('console.log("mine"); for (const x = []; ; ) x.push(Array(1e6).fill(1.5))');
+    expect([error.message, logs]).toEqual(['The worker was ended: it used more than its 128 MB of memory.', ['mine']]);
+  });
 
   test.runIf(linux).each(EXCESSES)('too much of %s ends that run, and another goes on', async (_, source, message) => {
     const [{ error }, { value }] = await Promise.all([

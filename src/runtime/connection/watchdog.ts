@@ -1,3 +1,4 @@
+import { overMemory } from '../failure.js';
 import type { WorkerProcess } from '../launch/types.js';
 import { Scratch } from './scratch.js';
 import { readUsage, setYielding, type Usage } from './usage.js';
@@ -83,7 +84,7 @@ export class Watchdog {
   #excessOf({ threads, memoryBytes }: Usage): string | undefined {
     const { maxMemoryMb, ownMemoryMb } = this.limits;
     if (threads > MAX_THREADS) return `ran more than ${MAX_THREADS} threads`;
-    if (memoryBytes > (maxMemoryMb + ownMemoryMb) * MIB) return `used more than its ${maxMemoryMb} MB of memory`;
+    if (memoryBytes > (maxMemoryMb + ownMemoryMb) * MIB) return overMemory(this.limits);
     return undefined;
   }
 

@@ -4,7 +4,7 @@ import { ignore } from '../../core/async.js';
 import { messageOf } from '../../core/errors.js';
 import { type Frame, Kind } from '../../core/protocol/frames.js';
 import type { Backend } from '../backends/types.js';
-import { Failure, protocolFailure } from '../failure.js';
+import { excessFailure, type Failure, protocolFailure } from '../failure.js';
 import type { WorkerProcess } from '../launch/types.js';
 import type { Settings } from '../options.js';
 import { Channel } from './channel.js';
@@ -112,7 +112,7 @@ export class Worker {
   }
 
   #endForExcess(excess: string): Failure {
-    const failure = new Failure('worker-exit', `The worker was ended: it ${excess}.`);
+    const failure = excessFailure(excess);
     // A check may finish after the worker was ended for another reason, and that one counts.
     if (this.alive) this.#excess = failure;
     this.#fail(failure);

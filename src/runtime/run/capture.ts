@@ -107,9 +107,13 @@ export class Capture {
     const output = parts.map(
       (part): Content => (Array.isArray(part) ? { type: 'text', text: Buffer.concat(part).toString() } : part),
     );
-    const logs = output.flatMap((part) => (part.type === 'text' ? part.text.replace(/\r?\n$/, '').split(/\r?\n/) : []));
+    const logs = linesOf(output);
     return this.#notes.length > 0 ? { output, logs, notes: this.#notes } : { output, logs };
   }
+}
+
+export function linesOf(output: readonly Content[]): string[] {
+  return output.flatMap((part) => (part.type === 'text' ? part.text.replace(/\r?\n$/, '').split(/\r?\n/) : []));
 }
 
 /** The first bytes, up to the character in which `count` falls, or with `roundsUp` through it. */
