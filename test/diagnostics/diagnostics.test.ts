@@ -13,6 +13,11 @@ const FAILURES = [
     /line 1, in f\n.*f\(\).*\n {2}\[(at least )?\d+ times\]/,
   ],
   [
+    "a callback on its caller's line is no recursion",
+    ['list(map(lambda x: x.a, [None]))', '[null].map((x) => x.a)'],
+    /^(?!.*times\]).*line 1/s,
+  ],
+  [
     'a deep stack keeps both of its ends',
     [
       'def a(n): return b(n - 1) if n else 1 / 0\ndef b(n): return a(n)\na(10)',

@@ -52,6 +52,7 @@ function mergeRepeats(frames: FrameFacts[]): FrameFacts[] {
 function formatFrame(frame: FrameFacts, spelling: Spelling): string {
   const lines = [`  ${spelling.frame(frame)}${frame.function ? `, in ${frame.function}` : ''}`];
   if (frame.source) lines.push(`    ${frame.source}`);
-  if (frame.count > 1) lines.push(`  [${spelling.repeats(frame.count)}]`);
+  // A callback with no name often shares its caller's line, and that is no recursion.
+  if (frame.count > 1 && frame.function) lines.push(`  [${spelling.repeats(frame.count)}]`);
   return lines.join('\n');
 }
