@@ -28,6 +28,8 @@ def find_cause(error: BaseException, run: Run) -> Cause | None:
         if name := _method_as_key(error):
             return {"kind": "key-as-attribute", "name": name}
         return _unknown_attribute(error.obj, str(error.name or ""))
+    if isinstance(error, KeyError) and _is_behind_mark(error):
+        return {"kind": "byte-order-mark"}
     if isinstance(error, ImportError):
         return _failed_import(error, run)
     if isinstance(error, OSError):
@@ -67,6 +69,18 @@ def _method_as_key(error: Exception) -> str | None:
     lines = [linecache.getline(file, line) for file, line in files if script.label_of(file)]
     found = (match[1] for line in reversed(lines) if (match := _DICT_METHOD.search(line)))
     return next(found, None)
+
+
+def _is_behind_mark(error: KeyError) -> bool:
+    """Excel starts a CSV file with a byte-order mark, which `csv` leaves in the first name."""
+    if len(error.args) != 1 or type(key := error.args[0]) is not str:
+        return False
+    places = traceback.walk_tb(error.__traceback__)
+    scopes = [frame.f_locals for frame, _ in places if script.label_of(frame.f_code.co_filename)]
+    values = [value for scope in scopes for value in scope.values()]
+    values += [value[0] for value in values if type(value) is list and value]
+    marked = f"\ufeff{key}", f'\ufeff"{key}"'
+    return any(type(row) is dict and not row.keys().isdisjoint(marked) for row in values)
 
 
 def _failed_import(error: ImportError, run: Run) -> Cause | None:

@@ -180,6 +180,16 @@ const FAILS = [
     /\$\.query.*qeury.*tools\.search\(\*, query: str/s,
   ],
   ['an attribute of a dict', 'r = await tools.search(query="x")\nr.name', /line 2.*\["name"\]/s],
+  [
+    'a CSV file from Excel',
+    'import csv\nfor row in csv.DictReader(["\\ufeffregion,eur", "north,1"]): row["region"]',
+    /KeyError: 'region'.*encoding="utf-8-sig"/s,
+  ],
+  [
+    'one with quoted names, in a comprehension',
+    'import csv\nrows = list(csv.DictReader([\'\\ufeff"region",eur\', "north,1"]))\n[row["region"] for row in rows]',
+    /encoding="utf-8-sig"/,
+  ],
   ['parsing twice', 'json.loads(await tools.search(query="x"))', /parsed already/],
   ['a type of the SDK as a constructor', 'await tools.search(query="x", filter=SearchFilter(a=1))', /pass a dict/],
   ['a missing await', 'tools.search(query="x")["name"]', /Await the call first/],

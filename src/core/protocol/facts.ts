@@ -20,6 +20,7 @@ export const PLAIN_CAUSES = [
   'tasks-required',
   'parsed-twice',
   'bigint-in-json',
+  'byte-order-mark',
   'hidden-inspect',
   'needless-import',
   'no-network',

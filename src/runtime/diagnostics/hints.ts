@@ -52,6 +52,8 @@ function hintForCause(cause: Cause, run: Permissions, spelling: Spelling): strin
       return `This value is parsed already: use it as it is, without ${spelling.parseJson}.`;
     case 'bigint-in-json':
       return 'Show it with inspect(...), or convert it with String(...).';
+    case 'byte-order-mark':
+      return 'The file starts with a byte-order mark, which became part of this key. Read it with encoding="utf-8-sig".';
     case 'hidden-inspect':
       return '`import inspect` hides the built-in inspect(...). Remove the import.';
     case 'no-network':
