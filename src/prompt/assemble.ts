@@ -9,7 +9,7 @@ import { fenced, listing } from './listing.js';
 import type { PromptOptions } from './options.js';
 import { originNotes, resourceLookup, resourceNotes } from './origins.js';
 import { type ModelTool, type RuntimeFacts, runCodeParameters } from './run-code-schema.js';
-import type { Sdk } from './sdk.js';
+import { asText, type Sdk } from './sdk.js';
 
 export interface PromptSection {
   name: 'tools:ptc-only' | 'tools:sdk' | 'tools:environment';
@@ -78,7 +78,8 @@ export function assemblePrompt({ sdk, directNames, runtime, options }: PromptSou
 
 export function sdkSection(sdk: Sdk, options: PromptOptions): string {
   const index = usesIndex(sdk, options);
-  const instructions = sdk.renderer.instructions({ index, bashExample: bashExample(sdk.byName.get('bash')) });
+  const facts = { index, bashExample: bashExample(sdk.byName.get('bash')) };
+  const instructions = asText(sdk.renderer.instructions(facts), 'instructions');
   const { schemas, resourceSources } = sdk;
   if (!index) {
     const declarations = fenced(sdk.declarations, sdk.renderer.language);

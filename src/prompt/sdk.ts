@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Renderer } from '../../renderers/kit/renderer.js';
+import { showValue } from '../core/errors.js';
 import { encodeJson } from '../core/json/codec.js';
 import { nearest } from '../core/nearest.js';
 import { shorten } from '../core/text.js';
@@ -44,7 +45,7 @@ export class Sdk {
   }
 
   get declarations(): string {
-    this.#declarations ??= this.renderer.declarations(this.reading.catalog, { canAttach: this.canAttach });
+    this.#declarations ??= this.#declare(this.reading.catalog, { canAttach: this.canAttach });
     return this.#declarations;
   }
 
@@ -52,7 +53,7 @@ export class Sdk {
   declare(schemas: readonly ToolSchema[], reservedNames: Iterable<string> = []): { text: string; typeNames: string[] } {
     const { catalog, typeNames } = readCatalog(schemas, reservedNames);
     return {
-      text: this.renderer.declarations({ ...catalog, toolNames: [...this.byName.keys()] }, { toolsOnly: true }),
+      text: this.#declare({ ...catalog, toolNames: [...this.byName.keys()] }, { toolsOnly: true }),
       typeNames,
     };
   }
@@ -95,6 +96,10 @@ export class Sdk {
     return usage;
   }
 
+  #declare(...given: Parameters<Renderer['declarations']>): string {
+    return asText(this.renderer.declarations(...given), 'declarations');
+  }
+
   #lookUp(name: string): ToolSchema | undefined {
     return this.byName.get(name) ?? this.byName.get(this.aliases.get(name) ?? '');
   }
@@ -109,6 +114,12 @@ export class Sdk {
     const near = nearest(name, [...this.byName.keys()]);
     return `There is no tool ${JSON.stringify(name)}. ${near ? `Did you mean ${JSON.stringify(near)}?` : 'Find one with sdk.search.'}`;
   }
+}
+
+/** What one of a renderer's functions returned. */
+export function asText(returned: unknown, member: keyof Renderer): string {
+  if (typeof returned === 'string') return returned;
+  throw new TypeError(`A renderer's ${member} must return a string, and this one returned ${showValue(returned)}.`);
 }
 
 /** Equal for tools that are declared alike, however their schemas are written. */

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { cases } from '../../golden/cases.js';
 import { renderers, renderPrompt, ToolRegistry } from '../../src/index.js';
 import { awkwardTools, rendererChecks, toMatchGolden } from '../../src/testing/index.js';
@@ -112,6 +112,11 @@ describe.each(languages)('$name', async (backend) => {
 describe('renderer authors', async () => {
   const { luaRenderer } = await import('../../examples/lua-renderer.js');
   for (const { name, run } of rendererChecks(luaRenderer)) test(`the example renderer: ${name}`, run);
+
+  test.each(['declarations', 'instructions'])('%s that are not text are named as the fault', (member) => {
+    onTestFinished(renderers.register({ ...luaRenderer, language: 'lines', [member]: () => ['a'] }));
+    expect(() => renderPrompt({ language: 'lines', tools: [] })).toThrow(`A renderer's ${member} must return a string`);
+  });
 
   test('the example renderer works from the command line', async () => {
     const { stdout } = await polyptc(
