@@ -36,8 +36,10 @@ test.each(pages.filter((page) => blocksOf(page).some(([, language]) => /^(js|con
     const shell = execa({ cwd, shell: true, env: { PATH: cwd + delimiter + process.env.PATH } });
 
     for (const [, language, file, text] of blocksOf(page)) {
-      if (file) writeFileSync(join(cwd, file), text);
-      else if (language === 'js') {
+      if (file) {
+        mkdirSync(dirname(join(cwd, file)), { recursive: true });
+        writeFileSync(join(cwd, file), text);
+      } else if (language === 'js') {
         writeFileSync(join(cwd, 'example.js'), text);
         const { stdout } = await execa(process.execPath, ['example.js'], { cwd });
         for (const line of promised(text)) expect(stdout).toContain(line);
