@@ -123,7 +123,8 @@ export class Bindings {
             code: 'UNKNOWN_TOOL',
           });
         }
-        const [kind, payload] = toRequest(spell(space, name), args, run.request);
+        // Emptied, since `settle` keeps this scope alive. Many calls may be open, each with a large argument.
+        const [kind, payload] = toRequest(spell(space, name), args.splice(0), run.request);
         const settle = (reply: Frame | undefined): void => {
           if (reply === undefined)
             return reject(new DOMException('The run that made this call has ended.', 'AbortError'));

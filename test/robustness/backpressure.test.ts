@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { pick } from '../../src/testing/conformance/kit.js';
-import { backends, languages, quick, sharedRuntime } from '../support/backends.js';
+import { backends, languages, ownRuntime, quick, sharedRuntime } from '../support/backends.js';
 import { inOwnHost } from '../support/host.js';
 
 const isFull = Boolean(process.env.POLYPTC_TEST_SLOW);
@@ -81,6 +81,23 @@ test.each(cases)(
 
 describe.each(quick(isFull ? backends : languages))('$name', async (backend) => {
   const { run } = await sharedRuntime(backend);
+
+  test('a worker keeps no argument of a call that is open', async () => {
+    const { run } = await ownRuntime(backend, { maxMemoryMb: 256 });
+    const source = [
+      'return sum(await asyncio.gather(*[one() for _ in range(320)]))',
+      'return (await Promise.all(Array.from({ length: 320 }, one))).reduce((a, b) => a + b)',
+    ];
+    const one = [
+      'async def one(): return await tools.save(text="x" * 2**20)',
+      'const one = async () => await tools.save({ text: "x".repeat(2 ** 20) })',
+    ];
+    const { value, error } = await run(
+      source.map((code, side) => `${one[side]}\n${code}`),
+      { tools: { save: () => 1 } },
+    );
+    expect(error ?? value).toBe(320);
+  });
 
   test('calls wait while the worker is behind, and then start in order', async () => {
     const started = [];
