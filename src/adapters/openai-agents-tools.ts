@@ -1,4 +1,5 @@
 import type { Agent, FunctionTool, RunContext, ToolGuardrailFunctionOutput } from '@openai/agents';
+import { prepareFunctionToolInput } from '@openai/agents-core/utils/internal';
 import { encodeJson } from '../core/json/codec.js';
 import { isRecord } from '../core/json/value.js';
 import type { Tool } from '../index.js';
@@ -31,7 +32,11 @@ export function fromAgentsTool(tool: AgentsTool): Tool {
     parameters: { ...parameters, ...(required && { required }) },
     output: tool.outputSchema && { ...tool.outputSchema },
     enforcesOutput: false,
-    needsApproval: (args, { locals, callId }) => tool.needsApproval(locals, filled(args), callId),
+    needsApproval(args, { locals, callId }) {
+      // The rule must see what the tool will get, once its schema has trimmed or converted it.
+      const parsed = prepareFunctionToolInput(tool, encodeJson(filled(args)))?.result;
+      return tool.needsApproval(locals, parsed?.success ? parsed.value : filled(args), callId);
+    },
     async execute(args, { callId, signal, locals: context }) {
       const agent = callers.get(context) as Agent;
       if (!(await tool.isEnabled(context, agent))) throw new Error(`${name} is not enabled in this run.`);

@@ -90,6 +90,14 @@ test('function tools become one typed code tool, and keep their context, errors 
   await expect(createCodeTool({ ptcRuntime, tools: [webSearchTool()] })).rejects.toThrow(/cannot call web_search/);
 });
 
+test('needsApproval sees the arguments as the tool would get them', async () => {
+  const parameters = z.object({ env: z.string().trim().toLowerCase() });
+  const tools = [simple('wipe', ({ env }) => env, { parameters, needsApproval: (_, { env }) => env === 'prod' })];
+  const server = await scriptedModel('await tools.wipe(env="TEST")', 'await tools.wipe(env=" PROD")');
+  await runner.run(agentOf(server, await createCodeTool({ ptcRuntime, tools, approve: () => false })), 'Go');
+  expect(server.results()).toEqual(['test', expect.stringMatching(/wipe.*denied/s)]);
+});
+
 test('each pause is an interruption, and an approval that is sent twice answers only its own', async () => {
   const { effects, server, send } = await conversation('ann', TWO_PAUSES, goOn, []);
   const approve = (state, item) => state.approve(item);
