@@ -1,8 +1,15 @@
-import type { Agent, FunctionTool, RunContext, ToolGuardrailFunctionOutput } from '@openai/agents';
+import {
+  type Agent,
+  type FunctionTool,
+  invokeFunctionTool,
+  type RunContext,
+  type ToolGuardrailFunctionOutput,
+  ToolTimeoutError,
+} from '@openai/agents';
 import { prepareFunctionToolInput } from '@openai/agents-core/utils/internal';
 import { encodeJson } from '../core/json/codec.js';
 import { isRecord } from '../core/json/value.js';
-import type { Tool } from '../index.js';
+import { OutcomeUnknownError, type Tool } from '../index.js';
 import { fromBlocks } from './tool-values.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: the SDK's own type for a list of tools has these
@@ -43,10 +50,22 @@ export function fromAgentsTool(tool: AgentsTool): Tool {
       const toolCall = { type: 'function_call', callId, name, arguments: encodeJson(filled(args)) } as const;
       for (const { run } of tool.inputGuardrails ?? [])
         obey(await run({ context, agent, toolCall }), `${name} was refused`);
-      const output = await tool.invoke(context, toolCall.arguments, { toolCall, signal });
+      const output = await invokeFunctionTool({
+        tool: { ...tool, timeoutBehavior: 'raise_exception' },
+        runContext: context,
+        input: toolCall.arguments,
+        details: { toolCall, signal },
+      }).catch((error) =>
+        Promise.reject(error instanceof ToolTimeoutError ? new OutcomeUnknownError(error.message) : error),
+      );
       for (const { run } of tool.outputGuardrails ?? [])
         obey(await run({ context, agent, toolCall, output }), `${name} ran, but its result was withheld`);
       if (typeof output === 'string' && DEFAULT_ERROR.test(output)) throw new Error(output);
+      // Only an agent's tool has `on`. It gives no text if that agent's run was interrupted.
+      if (output === '' && 'on' in tool)
+        throw new Error(
+          `${name} stopped with no answer. It may need an approval, which it cannot get inside a program.`,
+        );
       return fromBlocks(output);
     },
   };

@@ -98,6 +98,20 @@ test('needsApproval sees the arguments as the tool would get them', async () => 
   expect(server.results()).toEqual(['test', expect.stringMatching(/wipe.*denied/s)]);
 });
 
+test('a timeout and an interrupted sub-agent are failures, and no results', async () => {
+  const asking = simple('run_code', () => 'ran', { parameters: z.object({ code: z.string() }), needsApproval: true });
+  const tools = [
+    simple('charge', () => new Promise(() => {}), { timeoutMs: 1 }),
+    agentOf(await scriptedModel('1'), asking).asTool({ toolName: 'helper', toolDescription: 'Helps.' }),
+  ];
+  const server = await scriptedModel('await tools.charge()', 'await tools.helper(input="Pay")');
+  await runner.run(agentOf(server, await createCodeTool({ ptcRuntime, tools })), 'Go');
+  expect(server.results()).toEqual([
+    expect.stringMatching(/Outcome unknown.*timed out/),
+    expect.stringContaining('helper stopped with no answer'),
+  ]);
+});
+
 test('each pause is an interruption, and an approval that is sent twice answers only its own', async () => {
   const { effects, server, send } = await conversation('ann', TWO_PAUSES, goOn, []);
   const approve = (state, item) => state.approve(item);
