@@ -6,6 +6,7 @@ import { type PausedBatch, type PtcConfig, type PtcExecutor, type RunCodeArgumen
 import { ApprovalGate } from './approval-gate.js';
 import { CodeTool, type FrameworkCall, keepDescribing, type SharedOptions } from './code-tool.js';
 import { hearRejections, wasRejected } from './openai-agents-rejections.js';
+import { followRuns, signalOfRun } from './openai-agents-runs.js';
 import { type AgentsTool, callers, fromAgentsTool } from './openai-agents-tools.js';
 
 export type CodeToolOptions = SharedOptions<readonly AgentsTool[], RunContext>;
@@ -29,6 +30,7 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
     id,
     input: input as RunCodeArguments,
     locals,
+    signal: signalOfRun(),
   });
 
   const made: AgentsTool = tool({
@@ -54,7 +56,10 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
       return toOutput((await reply).content);
     },
   });
-  if (code.store) hearRejections(made);
+  if (code.store) {
+    hearRejections(made);
+    followRuns();
+  }
 
   function paused({ rawItem }: RunToolApprovalItem, agent = fixedAgent): Promise<PausedBatch | undefined> {
     if (rawItem.type !== 'function_call' || rawItem.name !== name) return Promise.resolve(undefined);

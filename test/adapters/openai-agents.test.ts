@@ -112,6 +112,15 @@ test('a timeout and an interrupted sub-agent are failures, and no results', asyn
   ]);
 });
 
+test('with a store too, aborting the run stops its program', async () => {
+  const [stop, sent] = [new AbortController(), []];
+  const tools = [simple('send', () => sent.push(1) === 2 && stop.abort())];
+  const server = await scriptedModel('for _ in range(10): await tools.send()');
+  const agent = agentOf(server, await createCodeTool({ ptcRuntime, tools, store, agent: 'abe' }));
+  await expect(runner.run(agent, 'Go', { signal: stop.signal })).rejects.toThrow(/abort/i);
+  expect(sent).toHaveLength(2);
+});
+
 test('each pause is an interruption, and an approval that is sent twice answers only its own', async () => {
   const { effects, server, send } = await conversation('ann', TWO_PAUSES, goOn, []);
   const approve = (state, item) => state.approve(item);
