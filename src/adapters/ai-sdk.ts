@@ -124,12 +124,13 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
         // The SDK asks again before it executes an approved call, and version 6 denies the call on a no.
         if (isApproved) return true;
         await reportDenials(call.locals);
-        return gate.needsApproval(call);
+        // A named conversation tells its calls apart by their position.
+        return gate.needsApproval(call, tool.agentOf(call.locals) === undefined ? input : undefined);
       },
     }),
     async execute(input, locals) {
       const reports = await reportDenials(locals);
-      const { isError, content: own } = await gate.execute(...read(input, locals));
+      const { isError, content: own } = await gate.execute(...read(input, locals), input);
       const content = [...reports, ...own];
       if (isError) throw new Error(textOf(content).replace(/^Error: /, ''));
       return content.every((part) => part.type === 'text') ? textOf(content) : content;

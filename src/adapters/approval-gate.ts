@@ -1,32 +1,58 @@
 // The AI SDK and OpenAI's Agents SDK ask whether a call needs approval once, before they execute it. So the program
 // runs while they ask, and the answer is whether it paused. A later pause needs another call, which the model makes.
+import { randomUUID } from 'node:crypto';
 import { type Approval, type BatchResult, type PausedBatch, UnknownBatchError } from '../index.js';
 import { batchId, batchIdStart, type CodeTool, type FrameworkCall, type Reply } from './code-tool.js';
 
 const CONTINUATION = /^\s*resume (.+:[\da-f]{24}) (\d+)\s*$/;
 
 export class ApprovalGate<Locals> {
+  /** The batches that `needsApproval` is starting, which the store may not have yet. */
+  readonly #starting = new Set<string>();
+  /** By the object that both steps of a call get: the calls that have been given an id of their own. */
+  readonly #renamed = new WeakMap<object, Map<string, string>>();
+
   constructor(private readonly tool: CodeTool<Locals>) {}
 
-  /** Runs the program to its end or its pause. */
-  async needsApproval(call: FrameworkCall<Locals>): Promise<boolean> {
-    if (this.tool.store === undefined) return false;
-    // A failure here would end the whole run. `execute` meets it again, and there it is the call's result.
-    const batch = await this.#advance(call).catch(() => undefined);
-    return batch?.status === 'paused';
+  /**
+   * Runs the program to its end or its pause. `step` is given if the model has just made the call, and `execute` must
+   * then get it too. Some providers repeat their ids, and such a call must not get an earlier one's result.
+   */
+  async needsApproval(call: FrameworkCall<Locals>, step?: object): Promise<boolean> {
+    const { store } = this.tool;
+    if (store === undefined) return false;
+    const key = { agent: this.tool.agentOf(call.locals), id: batchId(call) };
+    const name = JSON.stringify(key);
+    const isTwin = this.#starting.has(name);
+    this.#starting.add(name);
+    try {
+      if (step && (isTwin || (await store.read(key)))) {
+        // It runs in `execute`. If it pauses, the model's next call asks, by a line that names its batch.
+        this.#renamed.set(step, (this.#renamed.get(step) ?? new Map()).set(key.id, `${call.id}-${randomUUID()}`));
+        return false;
+      }
+      return (await this.#advance(call)).status === 'paused';
+    } catch {
+      // A failure here would end the whole run. `execute` meets it again, and there it is the call's result.
+      return false;
+    } finally {
+      if (!isTwin) this.#starting.delete(name);
+    }
   }
 
   /** `isApproved` says whether the framework holds an approval for this call. */
-  async execute(call: FrameworkCall<Locals>, isApproved: boolean): Promise<Reply> {
-    if (!isApproved || this.tool.store === undefined) return this.#reply(await this.#advance(call), call);
+  async execute(call: FrameworkCall<Locals>, isApproved: boolean, step: object | undefined): Promise<Reply> {
+    if (!isApproved || this.tool.store === undefined)
+      return this.#reply(await this.#advance(this.#asNamed(call, step)), call);
     const batch = await this.#find(call);
     if (batch) return this.#reply(await this.#answer(batch, call, true), call);
     throw new Error('This call was approved, but the store has no program that paused for it. Nothing more was run.');
   }
 
   /** For a framework that was told to approve every call of the tool, and so never asks. */
-  async executeAlwaysApproved(call: FrameworkCall<Locals>): Promise<Reply> {
-    let batch = await this.#advance(call);
+  async executeAlwaysApproved(call: FrameworkCall<Locals>, step: object | undefined): Promise<Reply> {
+    await this.needsApproval(call, step);
+    let batch = await this.#advance(this.#asNamed(call, step));
     while (batch.status === 'paused') batch = await this.#answerAll(batch, call, true);
     return this.#reply(batch, call);
   }
@@ -43,6 +69,10 @@ export class ApprovalGate<Locals> {
   async paused(callId: string, code: unknown, agent: string | undefined): Promise<PausedBatch | undefined> {
     const start = CONTINUATION.exec(String(code))?.[1] ?? batchIdStart(callId, code);
     return (await this.tool.executor.paused(agent)).findLast(({ id }) => id.startsWith(start));
+  }
+
+  #asNamed(call: FrameworkCall<Locals>, step: object | undefined): FrameworkCall<Locals> {
+    return { ...call, id: (step && this.#renamed.get(step)?.get(batchId(call))) ?? call.id };
   }
 
   #advance(call: FrameworkCall<Locals>): Promise<BatchResult> {

@@ -6,7 +6,7 @@ import { type PausedBatch, type PtcConfig, type PtcExecutor, type RunCodeArgumen
 import { ApprovalGate } from './approval-gate.js';
 import { CodeTool, type FrameworkCall, keepDescribing, type SharedOptions } from './code-tool.js';
 import { hearRejections, wasRejected } from './openai-agents-rejections.js';
-import { followRuns, signalOfRun } from './openai-agents-runs.js';
+import { followRuns, isNewReply, signalOfRun } from './openai-agents-runs.js';
 import { type AgentsTool, callers, fromAgentsTool } from './openai-agents-tools.js';
 
 export type CodeToolOptions = SharedOptions<readonly AgentsTool[], RunContext>;
@@ -40,7 +40,9 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
     // `run_code` has optional parameters.
     strict: false,
     isEnabled: ({ runContext, agent }) => Boolean(callers.set(runContext, agent as Agent)),
-    needsApproval: code.store ? (context, input, id) => gate.needsApproval(callOf(input, context, id)) : false,
+    needsApproval: code.store
+      ? (context, input, id) => gate.needsApproval(callOf(input, context, id), stepOf(context))
+      : false,
     errorFunction: (_, error) => `Error: ${messageOf(error)}`,
     async execute(input, context, details) {
       const call = { ...callOf(input, context as RunContext, details?.toolCall?.callId), signal: details?.signal };
@@ -51,8 +53,11 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
         return denied ? toOutput(denied.content) : (reason ?? NOT_APPROVED);
       }
       const approves = (callId: string): boolean => answerTo(callId) === true;
+      const step = stepOf(call.locals);
       // Only `alwaysApprove` covers a call that was never made.
-      const reply = approves(randomUUID()) ? gate.executeAlwaysApproved(call) : gate.execute(call, approves(call.id));
+      const reply = approves(randomUUID())
+        ? gate.executeAlwaysApproved(call, step)
+        : gate.execute(call, approves(call.id), step);
       return toOutput((await reply).content);
     },
   });
@@ -67,6 +72,10 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
   }
 
   return keepDescribing(Object.assign(made, { executor, paused }), () => code.description);
+}
+
+function stepOf(context: RunContext): RunContext | undefined {
+  return isNewReply(context) ? context : undefined;
 }
 
 function toOutput(content: Content[]): unknown {

@@ -88,6 +88,14 @@ test('a program that needs no approval runs once, and so does its twin of the sa
   }
 });
 
+test('conversations with no agent never share a result, though their prompts, ids and programs are equal', async () => {
+  for (let count = 0; count < 3; count++) {
+    const { effects, start } = await conversation(undefined, 'await tools.log(text="mine")');
+    await start('Log it');
+    expect(effects).toEqual(['mine']);
+  }
+});
+
 test('with prepareStep, a denial ends the program, and the model reads the reason and the effects', async () => {
   const { effects, server, send, start } = await conversation(undefined, TWO_PAUSES, goOn, []);
   const { run_code, request, answer } = await send((await start('Pay, then stop')).answer(true));

@@ -121,6 +121,29 @@ test('with a store too, aborting the run stops its program', async () => {
   expect(sent).toHaveLength(2);
 });
 
+test.each([undefined, 'eve'])(
+  'a repeated id and program runs again, and gets no earlier result: agent %s',
+  async (agent) => {
+    const tools = [simple('who', (_, { context }) => context)];
+    const code = await createCodeTool({ ptcRuntime, tools, store, agent });
+    async function ask(context) {
+      const server = await scriptedModel('await tools.who()');
+      await runner.run(agentOf(server, code), 'Go', { context });
+      return server.results()[0];
+    }
+    expect([...(await Promise.all([ask('ada'), ask('bob')])), await ask('cy')]).toEqual(['ada', 'bob', 'cy']);
+  },
+);
+
+test('a repeated id that pauses has a batch of its own, and an undecided call is not started again', async () => {
+  const program = 'await tools.log(text="start")\nawait tools.pay(eur=1)';
+  const [one, other] = [await conversation('fay', program), await conversation('fay', program, goOn)];
+  const [first, second] = [await one.send(), await other.send()];
+  await one.send(first, () => {});
+  await other.send(second, (state, item) => state.approve(item));
+  expect([one.effects, other.effects]).toEqual([['start'], ['start', 1]]);
+});
+
 test('each pause is an interruption, and an approval that is sent twice answers only its own', async () => {
   const { effects, server, send } = await conversation('ann', TWO_PAUSES, goOn, []);
   const approve = (state, item) => state.approve(item);
