@@ -6,6 +6,10 @@ import { turns } from './recording/recorder.js';
 import { liveRun } from './run.js';
 import { Linked, type Waiter } from './waiters.js';
 
+// Taken before it is replaced with one that follows runs.
+const { setTimeout: plainTimeout } = timers;
+const LONGEST_MS = 2 ** 31 - 1;
+
 export interface Timer {
   repeats: boolean;
   waiter: Waiter;
@@ -52,7 +56,7 @@ export class Timers {
       EventTarget.prototype.addEventListener.apply(this, args);
     }
     AbortSignal.timeout = (ms) =>
-      Object.defineProperty(plain(ms), 'addEventListener', {
+      Object.defineProperty(recorded(plain(ms), ms), 'addEventListener', {
         value: addEventListener,
         writable: true,
         configurable: true,
@@ -104,13 +108,31 @@ export class Timers {
         return link(timer, promise);
       }
       this.#ended ??= new AbortController();
-      const signal = AbortSignal.any([this.#ended.signal, options.signal ?? []].flat());
-      const promise = plain(ms, value, { ...options, signal, ref: false });
-      if (signal.aborted) return promise;
-      // Node does not hand out its own timer, so this one holds the run open in its place.
-      const timer = followed(() => {}, ms);
+      const fired = new AbortController();
+      const signal = AbortSignal.any([this.#ended.signal, fired.signal, options.signal ?? []].flat());
+      // Node does not hand out its own timer, so that one only checks the options and words an abort.
+      const aborted = plain(LONGEST_MS, value, { ...options, signal, ref: false });
+      if (signal.aborted) return aborted;
+      let timer!: NodeJS.Timeout;
+      const promise = new NativePromise<unknown>((resolve, reject) => {
+        aborted.catch(reject);
+        timer = followed(() => {
+          resolve(value);
+          fired.abort();
+        }, ms);
+      });
       signal.addEventListener('abort', () => clearTimeout(timer));
       return link(options.ref === false ? timer.unref() : timer, promise);
     }) as typeof plain;
   }
+}
+
+/** Node's own timer is not on record, so in a recorded run another takes its place. */
+function recorded(signal: AbortSignal, ms: number): AbortSignal {
+  if (turns === undefined) return signal;
+  const controller = new AbortController();
+  const expire = (): void =>
+    controller.abort(new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
+  turns.setTimer(plainTimeout, false, [expire, ms]).unref();
+  return controller.signal;
 }

@@ -34,6 +34,15 @@ const PROGRAMS = {
     'seen = []\nfor n in range(40):\n    try: seen.append(await asyncio.wait_for(tools.count(), 1.3**n / 1e7))\n    except asyncio.TimeoutError: seen.append("late")',
     'const seen = []; for (let n = 0; n < 40; n++) seen.push(await Promise.race([tools.count(), new Promise((resolve) => setTimeout(resolve, 0, "late"))]))',
   ],
+  'deadlines that pass during a call': [
+    'deadline = asyncio.create_task(asyncio.sleep(0.02))\nseen = []\nwhile not deadline.done(): seen.append(await tools.later(n=0))',
+    `import { setTimeout as sleep } from "node:timers/promises";
+const seen = [], signal = AbortSignal.timeout(20);
+while (!signal.aborted) seen.push(await tools.later({ n: 0 }));
+let isOver = false;
+sleep(20, true, { signal: new AbortController().signal }).then((value) => (isOver = value));
+while (!isOver) seen.push(await tools.later({ n: signal.reason.name }))`,
+  ],
   'a ticker beside calls': [
     'seen = []\nasync def tick():\n    while True: seen.append(await asyncio.sleep(0.002, "tick"))\nticker = asyncio.create_task(tick())\nfor n in range(5): seen.append(await tools.later(n=n))\nticker.cancel()',
     'const seen = [], ticker = setInterval(() => seen.push("tick"), 2); for (let n = 0; n < 5; n++) seen.push(await tools.later({ n })); clearInterval(ticker)',
