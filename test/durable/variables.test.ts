@@ -76,7 +76,7 @@ const NOT_REPLAYED = {
       'import { uptime } from "node:os"',
       'const x = new (class { #since = uptime() })()',
     ],
-    ["one in an object of Node's", 'const x = new URLSearchParams({ at: performance.mark("a").startTime })'],
+    ["one in an object of Node's", 'const x = new URLSearchParams({ at: performance.eventLoopUtilization().active })'],
     ['or may, being too large to compare', 'const x = process.version.repeat(5 << 20)'],
   ],
 };

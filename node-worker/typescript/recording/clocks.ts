@@ -1,4 +1,4 @@
-import { performance } from 'node:perf_hooks';
+import { type MeasureOptions, performance } from 'node:perf_hooks';
 import process from 'node:process';
 
 /** A value, and how many times in a row it was given. */
@@ -100,6 +100,14 @@ export function replaceTemporal(wall: Clock): void {
 /** The same for Node's own clocks. */
 export function replaceNodeClocks(wall: Clock, steady: Clock): void {
   performance.now = () => steady.read();
+  const { mark, measure } = performance;
+  performance.mark = (name, options) =>
+    mark.call(performance, name, { ...options, startTime: options?.startTime ?? steady.read() });
+  performance.measure = (name: string, from?: string | MeasureOptions, end?: string) => {
+    const options = typeof from === 'object' ? from : { start: from, end };
+    const hasEnd = options.end !== undefined || options.duration !== undefined;
+    return Reflect.apply(measure, performance, [name, hasEnd ? options : { ...options, end: steady.read() }]);
+  };
   let origin: number | undefined;
   Object.defineProperty(performance, 'timeOrigin', { get: () => (origin ??= wall.read() - steady.read()) });
   process.uptime = () => steady.read() / 1000;

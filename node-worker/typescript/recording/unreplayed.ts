@@ -5,7 +5,7 @@
 const SOURCES: [owner: RegExp, members: RegExp][] = [
   [/\bprocess\b/, /\bprocess\.p?pid\b|\bp?pid\b[\w\s,:]{0,200}\}\s*(?:=|from)[^;\n]{0,40}\bprocess\b/],
   [/\bprocess\b/, /\b(?:(?:cpu|threadCpu|memory|resource)Usage(?:\.rss)?|availableMemory|getReport)\(/],
-  [/\bperformance\b/, /\b(?:performance\.(?:mark|measure|timerify|nodeTiming)|eventLoopUtilization)\b/],
+  [/\bperformance\b/, /\b(?:performance\.(?:timerify|nodeTiming)|eventLoopUtilization)\b/],
   [/\bcrypto\b/, /\.generateKey\(|\b(?:generate(?:KeyPair|KeySync|Prime)|create(?:ECDH|DiffieHellman|Sign))/],
   [/\bcrypto\b/, /\b(?:publicEncrypt|encapsulate|crypto\.sign)\(|\b(?:ECDSA|RSA-PSS|RSA-OAEP)\b/],
   [named('os'), /\b(?:freemem|loadavg|(?<!process\.)uptime)\(|\bcpus\((?!\)\.length)/],
