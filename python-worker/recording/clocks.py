@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..native import replace_native
+from .archives import follow_archives
 
 # After this many different readings, a clock ticks more and more coarsely, which bounds the record.
 _EXACT_READINGS = 1000
@@ -53,6 +54,13 @@ class Clock:
             self.new.append([self._last, 1])
         return self._last
 
+    def keep(self, value: int) -> int:
+        """Records a time that was read elsewhere, or gives the one that is on record."""
+        if self._earlier:
+            return self.read()
+        self.new.append([value, 1])
+        return value
+
 
 class Clocks:
     def __init__(self) -> None:
@@ -68,12 +76,16 @@ class Clocks:
             replace_native(time, f"{name}_ns", self._reader(clock, None))
         self._follow_sleep()
         self._follow_calendar()
+        follow_archives(self._keep_seconds)
 
     def _records(self) -> bool:
         return self.is_recording and threading.get_ident() == self._main
 
     def _seconds(self) -> float:
         return (self.wall.read() if self._records() else self.wall.now()) / 1e9
+
+    def _keep_seconds(self, seconds: float) -> float:
+        return self.wall.keep(round(seconds * 10**9)) / 10**9 if self._records() else seconds
 
     def _reader(self, clock: Clock, unit: float | None) -> Callable[[], float]:
         def read() -> float:

@@ -18,6 +18,15 @@ const PROGRAMS = {
     'import time\nfrom datetime import datetime, timezone\nspins, end = 0, time.monotonic() + 0.02\nwhile time.monotonic() < end: spins += 1\nseen = [spins, time.time(), time.time_ns(), time.perf_counter(), asyncio.get_running_loop().time(), str(datetime.now()), str(datetime.now(timezone.utc)), str(datetime.today()), time.strftime("%X")]',
     'let spins = 0; for (const end = performance.now() + 20; performance.now() < end; ) spins++; const seen = [spins, Date.now(), new Date().toISOString(), Date(), process.hrtime.bigint(), new Date() instanceof Date, performance.timeOrigin, performance.mark("a").startTime, performance.measure("b", "a").duration, performance.measure("c").duration, performance.measure("d", { start: 1 }).duration, Intl.DateTimeFormat("en", { fractionalSecondDigits: 3 }).format()]',
   ],
+  "the times of scratch files in an archive, as in Excel's": [
+    `import io, os, tarfile, tempfile, zipfile
+with tempfile.NamedTemporaryFile() as file:
+    os.utime(file.name, (0, 1e9 + hash((os.environ["TMPDIR"], 0)) % 10**8))
+    with zipfile.ZipFile(zipped := io.BytesIO(), "w") as archive: archive.write(file.name, "a")
+    with tarfile.open(fileobj=(tarred := io.BytesIO()), mode="w:gz") as archive: archive.add(file.name, "a")
+seen = [zipped.getvalue().hex(), tarred.getvalue().hex()]`,
+    'const seen = [require("zlib").gzipSync("a").toString("hex")]',
+  ],
   'the sequence of a set': [
     'done, _ = await asyncio.wait([asyncio.create_task(tools.later(n=n)) for n in range(20)])\nseen = [list({f"name {n}" for n in range(20)}), [task.result() for task in done]]',
     'const seen = [...new Set("abc")]',
