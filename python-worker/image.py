@@ -60,6 +60,9 @@ def read_source(source: Any, caller: str, name: str = "") -> bytes:
     if (picture := as_picture(source)) is not None:
         return _draw(picture, os.path.splitext(name)[1].lower())
     source = path_of(source)
+    # It has no path, as most temporary files have not.
+    if hasattr(source, "seek") and hasattr(source, "read"):
+        return _read_whole(source)
     is_text = isinstance(source, str) and (len(source) > _LONGEST_PATH or "\n" in source)
     if isinstance(source, (str, os.PathLike)) and not is_text:
         # A program may name a file that it has yet to close.
@@ -72,8 +75,16 @@ def read_source(source: Any, caller: str, name: str = "") -> bytes:
 
 def path_of(source: Any) -> Any:
     """The path of an open file. Anything else is left as it is."""
-    name = getattr(source, "name", None) if isinstance(source, io.IOBase) else None
+    name = getattr(source, "name", None) if hasattr(source, "fileno") else None
     return name if isinstance(name, (str, os.PathLike)) else source
+
+
+def _read_whole(file: Any) -> bytes:
+    position = file.tell()
+    file.seek(0)
+    contents = file.read()
+    file.seek(position)
+    return contents.encode() if isinstance(contents, str) else contents
 
 
 def as_picture(value: Any) -> Any:

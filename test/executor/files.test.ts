@@ -97,6 +97,15 @@ attach(open("a.csv", "rb"))`);
     },
   );
 
+  test.runIf(runtime.language === 'python')('an open temporary file of any kind is attached whole', async () => {
+    const result = await harness(runtime, []).run(`import tempfile
+for kind in ["Named", "", "Spooled"]:
+    with getattr(tempfile, f"{kind}TemporaryFile")(mode="w+") as file:
+        file.write("a")
+        attach(file, f"{kind}1.txt")`);
+    expect(saved(result)).toEqual({ 'Named1.txt': 'a', '1.txt': 'a', 'Spooled1.txt': 'a' });
+  });
+
   test('each file spends the allowance', async () => {
     const result = await harness(runtime, [], { config: { maxSubCallsPerMinute: 1 } }).run(
       attaching(['a', '1'], ['b', '2'], ['c', '3']),
