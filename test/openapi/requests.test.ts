@@ -36,6 +36,12 @@ test.each([
   expect((await sent('op', { v })).url).toBe(`/v1${url}`);
 });
 
+test('an empty list is refused where it would drop a required parameter', async () => {
+  const { call, requests } = await api(withParameter('/', { in: 'query', required: true }));
+  await expect(call('op', { v: [] })).rejects.toThrow('v is required, and an empty list would leave it out');
+  expect(requests).toEqual([]);
+});
+
 test('a value never leaves its segment', async () => {
   const { sent, requests } = await api(withParameter('/a/{v}/z', { in: 'path' }));
   for (const v of ['', '.', '..']) await expect(sent('op', { v })).rejects.toThrow('would name another path');

@@ -32,7 +32,12 @@ export function buildRequest(
       (each) => each.place === place && Object.hasOwn(args, each.argument) && args[each.argument] !== null,
     );
   const pairsOf = (place: Place): string[] =>
-    given(place).flatMap((each) => writePairs(each.name, args[each.argument], each));
+    given(place).flatMap((each) => {
+      const pairs = writePairs(each.name, args[each.argument], each);
+      // Many APIs take no filter to mean everything.
+      if (pairs.length > 0 || !each.required || !Array.isArray(args[each.argument])) return pairs;
+      throw new Error(`${each.argument} is required, and an empty list would leave it out. Nothing was sent.`);
+    });
 
   // Some documents tell two operations of one path apart with a fixed query, or with a fragment.
   const [template = '', fixed = ''] = operation.path.replace(/#.*/s, '').split('?');
