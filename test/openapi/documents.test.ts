@@ -16,7 +16,7 @@ test('a document gives the same tools as a file, as text, from a URL, and as Win
   const { url } = await loopback((_, response) => response.end(text));
   const saved = join(folderWith({ 'api.yml': `\uFEFF${text.replaceAll('\n', '\r\n')}` }), 'api.yml');
   const prompt = promptOf(await api(pets));
-  for (const spec of [text, url, saved]) expect(promptOf(await api(spec))).toBe(prompt);
+  for (const spec of [text, `---\n${text}---\n`, url, saved]) expect(promptOf(await api(spec))).toBe(prompt);
   for (const exact of ['9223372036854775807', '"no"', '2030-01-31']) expect(prompt).toContain(exact);
 });
 
@@ -62,6 +62,11 @@ test.each([
     /a.yaml, line 70: \$ref "#\/components\/schemas\/Gone" leads to nothing/,
   ],
   ['a.yaml', text.replace('in: path', 'in: paht'), /line 61: a parameter's "in" must be one of/],
+  [
+    'a.json',
+    JSON.stringify(documentOf({ '/a/:id': { get: { parameters: [{ name: 'id', in: 'path' }] } } })),
+    /must have \{id} in place of :id/,
+  ],
   ['a.yaml', text.replace('tags: [admin]', 'tags: a: b'), /line 41: this is not valid YAML/],
   ['a.yaml', text.replace('3.0.3', '4.0.0'), /line 1: .* its version is 4.0.0/],
   ['a.json', '{"openapi": "3.0.0",\n"paths": {\n"/a" {}}}', /a.json, line 3: this is not valid JSON/],

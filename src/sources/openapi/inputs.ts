@@ -43,6 +43,9 @@ export function readInputs(
   const declared = declaredParameters(document, operation);
   const body = operation.method === 'HEAD' ? undefined : readBody(document, operation, declared);
   const inPath = new Set(Array.from(operation.path.matchAll(/\{([^{}]+)\}/g), ([, name]) => name));
+  const segments = operation.path.split('/');
+  const stray = declared.find((node) => node.in === 'path' && segments.includes(`:${node.name}`));
+  if (stray) throw document.fault(stray, 'name', `the path must have {${stray.name}} in place of :${stray.name}.`);
   const found = PLACES.flatMap((place) => {
     const here = declared.filter((node) => node.in === place);
     const nodes: Keywords[] =

@@ -11,9 +11,11 @@ const MOST_VALUES_PER_CHAR = 100;
 export function parseYaml(text: string, file: string): Parsed {
   const errorAtLine = (line: number, cause: string): InputError => new InputError(`${file}, line ${line}: ${cause}`);
   const mostValues = text.length * MOST_VALUES_PER_CHAR;
+  // A marker at the end starts a second document, with nothing in it.
+  const single = text.trimEnd().endsWith('\n---') ? text.trimEnd().slice(0, -3) : text;
   let value: unknown;
   try {
-    value = settleScalars(yaml.load(text, { schema, maxTotalMergeKeys: mostValues }));
+    value = settleScalars(yaml.load(single, { schema, maxTotalMergeKeys: mostValues }));
   } catch (error) {
     const { mark, reason = messageOf(error) } = error as yaml.YAMLException;
     throw errorAtLine((mark?.line ?? 0) + 1, `this is not valid YAML (${reason}).`);
