@@ -95,6 +95,16 @@ test('a dereferenced document may hold a schema inside itself', async () => {
   expect(promptOf(await api(documentOf({ '/a': returning(node) })))).toMatch(/name\?: string;\s+next\?: [A-Z]\w+/);
 });
 
+test('in a file of its own, a schema refers to itself as #', async () => {
+  const folder = folderWith({
+    'node.json': JSON.stringify({ type: 'object', properties: { next: { $ref: '#' } } }),
+    'api.json': JSON.stringify(
+      documentOf({ '/a': { get: { parameters: [{ name: 'v', in: 'query', schema: { $ref: 'node.json' } }] } } }),
+    ),
+  });
+  expect(promptOf(await api(join(folder, 'api.json')))).toContain('type Node = { next?: Node }');
+});
+
 test('a large API is shown as its tags, and a prompt that fits still has every declaration', async () => {
   const operation = (n) => ({ get: { tags: [n % 2 ? 'odd' : 'even'], description: 'Some words '.repeat(80) } });
   const { tools } = await api(

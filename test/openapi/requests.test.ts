@@ -42,6 +42,13 @@ test('an empty list is refused where it would drop a required parameter', async 
   expect(requests).toEqual([]);
 });
 
+test("a body with a discriminator may have its subtype's fields", async () => {
+  const schema = { discriminator: { propertyName: 'kind' }, properties: { kind: {}, name: {} } };
+  const { tools, requests } = await api(withBody('application/json', { schema }));
+  await harness(runtime, tools).run('await tools.api__op(body={"kind": "Cat", "names": []})');
+  expect(requests.map(({ body }) => String(body))).toEqual(['{"kind":"Cat","names":[]}']);
+});
+
 test('a value never leaves its segment', async () => {
   const { sent, requests } = await api(withParameter('/a/{v}/z', { in: 'path' }));
   for (const v of ['', '.', '..']) await expect(sent('op', { v })).rejects.toThrow('would name another path');

@@ -43,7 +43,7 @@ export class ApiDocument {
 
   #find(holder: Keywords): unknown {
     const [address, pointer] = splitReference(String(holder.$ref));
-    const isPointer = pointer.startsWith('/') || (pointer === '' && address !== '');
+    const isPointer = pointer.startsWith('/') || pointer === '';
     const file = isPointer ? this.files.open(holder, address) : undefined;
     if (file === undefined) return undefined;
     let found = file.value;

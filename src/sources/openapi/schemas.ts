@@ -129,6 +129,9 @@ export class SchemaConverter {
     if (Array.isArray(source.required)) schema.required = source.required.filter((name) => !absent.has(name));
     else if ('required' in schema) delete schema.required;
     if (source.type === 'string') quoteValues(schema);
+    // Its subtypes refer to it, and a value of one has their fields too.
+    if (source.discriminator && source.properties && !(source.oneOf || source.anyOf))
+      schema.additionalProperties ??= true;
     if (source['x-nullable'] === true) schema.nullable = true;
     if (typeof source.$ref === 'string') {
       this.document.follow(source);
