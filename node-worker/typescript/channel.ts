@@ -79,6 +79,7 @@ export class Channel {
 
   request(kind: number, target: number, payload: Payload, call: OpenCall): void {
     this.open.set(++this.#lastId, call);
+    turns?.called();
     const frame = packFrame(kind, this.#lastId, target, payload);
     const queued = this.#outgoing.push(frame);
     // A lone or large call goes at once; the rest of a burst goes in batches.

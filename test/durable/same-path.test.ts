@@ -52,6 +52,14 @@ let isOver = false;
 sleep(20, true, { signal: new AbortController().signal }).then((value) => (isOver = value));
 while (!isOver) seen.push(await tools.later({ n: signal.reason.name }))`,
   ],
+  'deadlines that pass after the reading that they guard': [
+    'seen = []',
+    `require("fs").writeFileSync("a", "text");
+const read = () => require("fs/promises").readFile("a", { encoding: "utf8", signal: AbortSignal.timeout(300) });
+const seen = [await read()];
+await new Promise((resolve) => setTimeout(resolve, 310));
+seen.push(await read(), await tools.slow())`,
+  ],
   'a ticker beside calls': [
     'seen = []\nasync def tick():\n    while True: seen.append(await asyncio.sleep(0.002, "tick"))\nticker = asyncio.create_task(tick())\nfor n in range(5): seen.append(await tools.later(n=n))\nticker.cancel()',
     'const seen = [], ticker = setInterval(() => seen.push("tick"), 2); for (let n = 0; n < 5; n++) seen.push(await tools.later({ n })); clearInterval(ticker)',
@@ -84,6 +92,7 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
     let count = 0;
     const tools = [
       readTool('later', ({ n }) => new Promise((resolve) => setTimeout(resolve, Math.random() * 10, n))),
+      readTool('slow', () => new Promise((resolve) => setTimeout(resolve, 310))),
       readTool('count', () => count++),
       readTool('big', () => ({
         text: 'x'.repeat(2 ** 21),

@@ -1,8 +1,8 @@
 import { AsyncResource } from 'node:async_hooks';
 import timers from 'node:timers';
 
-/** How many replies came before a timer, and the timer's number. */
-export type Firing = [replies: number, timer: number];
+/** How many replies came before a timer, the timer's number, and how many calls and timers the program had made by then. */
+export type Firing = [replies: number, timer: number, made: number];
 
 // Taken before it is replaced with one that follows runs.
 const { setImmediate } = timers;
@@ -18,6 +18,7 @@ export class Turns {
   readonly #timers: (() => void)[] = [];
   readonly #replies = new Set<() => void>();
   #timersMade = 0;
+  #callsMade = 0;
   #repliesGiven = 0;
   #isQueued = false;
 
@@ -33,6 +34,11 @@ export class Turns {
     if (!this.#isQueued) this.#takeTurn();
   }
 
+  called(): void {
+    this.#callsMade++;
+    if (this.#earlier.length > 0) this.#queueTurn();
+  }
+
   setTimer(
     plain: typeof setTimeout,
     repeats: boolean,
@@ -43,7 +49,7 @@ export class Turns {
     const timer = plain(() => {
       // Until the record is used up, that alone says when a timer fires.
       if (this.#earlier.length > 0 || this.#repliesGiven < this.earlierReplies) return void timer.refresh();
-      this.fresh.push([this.#repliesGiven, number]);
+      this.fresh.push([this.#repliesGiven, number, this.#timersMade + this.#callsMade]);
       callback.apply(timer, args);
     }, ms);
     if (this.#earlier.length === 0) return timer;
@@ -71,8 +77,10 @@ export class Turns {
   };
 
   #next(): (() => void) | undefined {
-    const [replies = Infinity, number = 0] = this.#earlier.at(-1) ?? [];
+    const [replies = Infinity, number = 0, made = 0] = this.#earlier.at(-1) ?? [];
     if (this.#repliesGiven >= replies) {
+      // Reading a file is not on record, and a timer must not overtake one that it followed.
+      if (this.#timersMade + this.#callsMade < made) return undefined;
       if (this.#timers[number]) this.#earlier.pop();
       return this.#timers[number];
     }
