@@ -16,7 +16,7 @@ const PROGRAMS = {
   ],
   'the clocks, however often they are read': [
     'import time\nfrom datetime import datetime, timezone\nspins, end = 0, time.monotonic() + 0.02\nwhile time.monotonic() < end: spins += 1\nseen = [spins, time.time(), time.time_ns(), time.perf_counter(), asyncio.get_running_loop().time(), str(datetime.now()), str(datetime.now(timezone.utc)), str(datetime.today()), time.strftime("%X")]',
-    'let spins = 0; for (const end = performance.now() + 20; performance.now() < end; ) spins++; const seen = [spins, Date.now(), new Date().toISOString(), Date(), process.hrtime.bigint(), new Date() instanceof Date, performance.timeOrigin, performance.mark("a").startTime, performance.measure("b", "a").duration, performance.measure("c").duration, performance.measure("d", { start: 1 }).duration, Intl.DateTimeFormat("en", { fractionalSecondDigits: 3 }).format()]',
+    'let spins = 0; for (const end = performance.now() + 20; performance.now() < end; ) spins++; const seen = [spins, Date.now(), new Date().toISOString(), Date(), process.hrtime.bigint(), new Date() instanceof Date, performance.timeOrigin, performance.mark("a").startTime, performance.measure("b", "a").duration, performance.measure("c").duration, performance.measure("e", null, "a").duration, performance.measure("d", { start: 1 }).duration, Intl.DateTimeFormat("en", { fractionalSecondDigits: 3 }).format()]',
   ],
   "the times of scratch files in an archive, as in Excel's": [
     `import io, os, tarfile, tempfile, zipfile

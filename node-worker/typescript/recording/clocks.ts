@@ -104,7 +104,7 @@ export function replaceNodeClocks(wall: Clock, steady: Clock): void {
   performance.mark = (name, options) =>
     mark.call(performance, name, { ...options, startTime: options?.startTime ?? steady.read() });
   performance.measure = (name: string, from?: string | MeasureOptions, end?: string) => {
-    const options = typeof from === 'object' ? from : { start: from, end };
+    const options = typeof from === 'string' ? { start: from, end } : { end, ...from };
     const hasEnd = options.end !== undefined || options.duration !== undefined;
     return Reflect.apply(measure, performance, [name, hasEnd ? options : { ...options, end: steady.read() }]);
   };
