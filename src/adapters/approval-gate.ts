@@ -5,10 +5,10 @@ import { type Approval, type BatchResult, type PausedBatch, UnknownBatchError } 
 import { batchId, batchIdStart, type CodeTool, type FrameworkCall, type Reply } from './code-tool.js';
 
 const CONTINUATION = /^\s*resume (.+:[\da-f]{24}) (\d+)\s*$/;
+// Long enough for the batch itself to be stored.
+const CLAIM_MS = 600_000;
 
 export class ApprovalGate<Locals> {
-  /** The batches that `needsApproval` is starting, which the store may not have yet. */
-  readonly #starting = new Set<string>();
   /** By the object that both steps of a call get: the calls that have been given an id of their own. */
   readonly #renamed = new WeakMap<object, Map<string, string>>();
 
@@ -19,25 +19,15 @@ export class ApprovalGate<Locals> {
    * then get it too. Some providers repeat their ids, and such a call must not get an earlier one's result.
    */
   async needsApproval(call: FrameworkCall<Locals>, step?: object): Promise<boolean> {
-    const { store } = this.tool;
-    if (store === undefined) return false;
-    const key = { agent: this.tool.agentOf(call.locals), id: batchId(call) };
-    const name = JSON.stringify(key);
-    const isTwin = this.#starting.has(name);
-    this.#starting.add(name);
-    try {
-      if (step && (isTwin || (await store.read(key)))) {
-        // It runs in `execute`. If it pauses, the model's next call asks, by a line that names its batch.
-        this.#renamed.set(step, (this.#renamed.get(step) ?? new Map()).set(key.id, `${call.id}-${randomUUID()}`));
-        return false;
-      }
-      return (await this.#advance(call)).status === 'paused';
-    } catch {
-      // A failure here would end the whole run. `execute` meets it again, and there it is the call's result.
+    if (this.tool.store === undefined) return false;
+    if (step && !(await this.#claim(call).catch(() => false))) {
+      // It runs in `execute`. If it pauses, the model's next call asks, by a line that names its batch.
+      this.#renamed.set(step, (this.#renamed.get(step) ?? new Map()).set(batchId(call), `${call.id}-${randomUUID()}`));
       return false;
-    } finally {
-      if (!isTwin) this.#starting.delete(name);
     }
+    // A failure here would end the whole run. `execute` meets it again, and there it is the call's result.
+    const batch = await this.#advance(call).catch(() => undefined);
+    return batch?.status === 'paused';
   }
 
   /** `isApproved` says whether the framework holds an approval for this call. */
@@ -58,8 +48,9 @@ export class ApprovalGate<Locals> {
   }
 
   /** Denies the calls that wait, and gives what the model should read, if the call has a program. It may be repeated. */
-  async deny(call: FrameworkCall<Locals>, reason: string | undefined): Promise<Reply | undefined> {
-    const batch = await this.#find(call);
+  async deny(call: FrameworkCall<Locals>, reason: string | undefined, isNew = false): Promise<Reply | undefined> {
+    // A batch with a new call's id is another call's.
+    const batch = isNew && !CONTINUATION.test(call.input.code) ? undefined : await this.#find(call);
     if (batch === undefined) return undefined;
     if (batch.status === 'done') return this.tool.read(batch);
     return this.#reply(await this.#answer(batch, call, { approved: false, reason }), call);
@@ -69,6 +60,16 @@ export class ApprovalGate<Locals> {
   async paused(callId: string, code: unknown, agent: string | undefined): Promise<PausedBatch | undefined> {
     const start = CONTINUATION.exec(String(code))?.[1] ?? batchIdStart(callId, code);
     return (await this.tool.executor.paused(agent)).findLast(({ id }) => id.startsWith(start));
+  }
+
+  /** Whether no other call, in any process, has this one's batch id. A continuation needs none. */
+  async #claim(call: FrameworkCall<Locals>): Promise<boolean> {
+    const { store } = this.tool;
+    if (store === undefined || CONTINUATION.test(call.input.code)) return true;
+    const key = { agent: this.tool.agentOf(call.locals), id: batchId(call) };
+    if (await store.read(key)) return false;
+    const mark = Buffer.from(randomUUID());
+    return mark.equals(await store.keep(`call ${JSON.stringify(key)}`, mark, CLAIM_MS));
   }
 
   #asNamed(call: FrameworkCall<Locals>, step: object | undefined): FrameworkCall<Locals> {

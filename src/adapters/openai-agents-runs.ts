@@ -1,9 +1,14 @@
 // With a store, a program runs inside `needsApproval`, which the Agents SDK tells nothing of the run that asks.
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { type RunContext, Runner, RunState } from '@openai/agents';
+import { Runner, RunState } from '@openai/agents';
 
-/** `resumedAt` is how many replies a resumed run had from its model before. */
-const runs = new AsyncLocalStorage<{ signal?: AbortSignal; resumedAt?: number }>();
+interface AgentsRun {
+  signal: AbortSignal | undefined;
+  /** The ids of the calls that a resumed run began with, and has yet to answer. Any other call is new. */
+  savedCalls: Set<string>;
+}
+
+const runs = new AsyncLocalStorage<AgentsRun>();
 let isWrapped = false;
 
 export function followRuns(): void {
@@ -12,17 +17,16 @@ export function followRuns(): void {
   const { run } = Runner.prototype;
   Runner.prototype.run = function (this: Runner, ...given: Parameters<typeof run>) {
     const [, input, options] = given;
-    const resumedAt = input instanceof RunState ? input.usage.requests : undefined;
-    return runs.run({ signal: options?.signal, resumedAt }, () => run.apply(this, given));
+    const savedCalls = new Set<string>();
+    // Its `history` leaves out the calls that have no result.
+    for (const { rawItem: item } of input instanceof RunState ? input._generatedItems : []) {
+      if (item?.type === 'function_call') savedCalls.add(item.callId);
+      else if (item?.type === 'function_call_result') savedCalls.delete(item.callId);
+    }
+    return runs.run({ signal: options?.signal, savedCalls }, () => run.apply(this, given));
   } as typeof run;
 }
 
-export function signalOfRun(): AbortSignal | undefined {
-  return runs.getStore()?.signal;
-}
-
-/** Whether the calls that are asked about come from a new reply, and not from a saved state. */
-export function isNewReply(context: RunContext): boolean {
-  const run = runs.getStore();
-  return run !== undefined && context.usage.requests > (run.resumedAt ?? -1);
+export function currentRun(): AgentsRun | undefined {
+  return runs.getStore();
 }

@@ -6,7 +6,7 @@ import { type PausedBatch, type PtcConfig, type PtcExecutor, type RunCodeArgumen
 import { ApprovalGate } from './approval-gate.js';
 import { CodeTool, type FrameworkCall, keepDescribing, type SharedOptions } from './code-tool.js';
 import { hearRejections, wasRejected } from './openai-agents-rejections.js';
-import { followRuns, isNewReply, signalOfRun } from './openai-agents-runs.js';
+import { currentRun, followRuns } from './openai-agents-runs.js';
 import { type AgentsTool, callers, fromAgentsTool } from './openai-agents-tools.js';
 
 export type CodeToolOptions = SharedOptions<readonly AgentsTool[], RunContext>;
@@ -30,7 +30,7 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
     id,
     input: input as RunCodeArguments,
     locals,
-    signal: signalOfRun(),
+    signal: currentRun()?.signal,
   });
 
   const made: AgentsTool = tool({
@@ -41,23 +41,24 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
     strict: false,
     isEnabled: ({ runContext, agent }) => Boolean(callers.set(runContext, agent as Agent)),
     needsApproval: code.store
-      ? (context, input, id) => gate.needsApproval(callOf(input, context, id), stepOf(context))
+      ? (context, input, id) => gate.needsApproval(callOf(input, context, id), runIfNew(id))
       : false,
     errorFunction: (_, error) => `Error: ${messageOf(error)}`,
     async execute(input, context, details) {
       const call = { ...callOf(input, context as RunContext, details?.toolCall?.callId), signal: details?.signal };
+      const run = runIfNew(call.id);
+      currentRun()?.savedCalls.delete(call.id);
       const answerTo = (callId: string) => context?.isToolApproved({ toolName: name, callId });
       if (code.store && (wasRejected(call.locals, call.id) || answerTo(call.id) === false)) {
         const reason = call.locals.getRejectionMessage(name, call.id);
-        const denied = await gate.deny(call, reason);
+        const denied = await gate.deny(call, reason, run !== undefined);
         return denied ? toOutput(denied.content) : (reason ?? NOT_APPROVED);
       }
       const approves = (callId: string): boolean => answerTo(callId) === true;
-      const step = stepOf(call.locals);
       // Only `alwaysApprove` covers a call that was never made.
       const reply = approves(randomUUID())
-        ? gate.executeAlwaysApproved(call, step)
-        : gate.execute(call, approves(call.id), step);
+        ? gate.executeAlwaysApproved(call, run)
+        : gate.execute(call, approves(call.id), run);
       return toOutput((await reply).content);
     },
   });
@@ -74,8 +75,10 @@ export async function createCodeTool(options: CodeToolOptions, config?: PtcConfi
   return keepDescribing(Object.assign(made, { executor, paused }), () => code.description);
 }
 
-function stepOf(context: RunContext): RunContext | undefined {
-  return isNewReply(context) ? context : undefined;
+/** The run that a call belongs to, if its model has just made that call. */
+function runIfNew(callId = ''): object | undefined {
+  const run = currentRun();
+  return run?.savedCalls.has(callId) ? undefined : run;
 }
 
 function toOutput(content: Content[]): unknown {

@@ -125,8 +125,8 @@ test.each([undefined, 'eve'])(
   'a repeated id and program runs again, and gets no earlier result: agent %s',
   async (agent) => {
     const tools = [simple('who', (_, { context }) => context)];
-    const code = await createCodeTool({ ptcRuntime, tools, store, agent });
     async function ask(context) {
+      const code = await createCodeTool({ ptcRuntime, tools, store, agent });
       const server = await scriptedModel('await tools.who()');
       await runner.run(agentOf(server, code), 'Go', { context });
       return server.results()[0];
@@ -142,6 +142,21 @@ test('a repeated id that pauses has a batch of its own, and an undecided call is
   await one.send(first, () => {});
   await other.send(second, (state, item) => state.approve(item));
   expect([one.effects, other.effects]).toEqual([['start'], ['start', 1]]);
+});
+
+test("after alwaysReject, a new call does not deny another's program of the same id", async () => {
+  const program = 'await tools.pay(eur=1)';
+  const [waiting, rejecting] = [
+    await conversation('gus', '0', program),
+    await conversation('gus', TWO_PAUSES, program),
+  ];
+  const first = await waiting.send();
+  await rejecting.send(await rejecting.send(), (state, item) => state.reject(item, { alwaysReject: true }));
+  await waiting.send(first, (state, item) => state.approve(item));
+  expect([waiting.effects, rejecting.server.results().at(-1)]).toEqual([
+    [1],
+    expect.stringContaining('nothing was run'),
+  ]);
 });
 
 test('each pause is an interruption, and an approval that is sent twice answers only its own', async () => {
