@@ -37,21 +37,24 @@ test('by default, services on other ports share a store only if they have the sa
   expect(readdirSync(join(cwd, 'polyptc')).filter((name) => name.endsWith('.db'))).toHaveLength(2);
 });
 
-test('by default, a retry finds its run after a release that has its tools in another file', async () => {
+test('by default, a retry finds its run after its tools move, and a service with another token does not', async () => {
   const { cwd, env } = place();
-  const options = { cwd, env: { ...env, POLYPTC_TOKEN: 'ada' } };
+  const options = (token) => ({ cwd, env: { ...env, POLYPTC_TOKEN: token } });
   writeFileSync(join(cwd, 'next.mjs'), TOOLS.replace("() => 'other'", "() => 'called again'"));
-  const unused = await serve(['--tools', 'tools.mjs'], options);
-  unused.child.kill('SIGTERM');
-  await unused.child;
+  // Below the range from which the system gives ports to other tests.
+  const port = String(20_000 + (process.pid % 10_000));
   const texts = [];
-  for (const tools of ['tools.mjs', 'next.mjs']) {
-    const { child, run } = await serve(['--tools', tools, '--http', new URL(unused.url).port], options);
-    texts.push((await run('inspect(await tools.other())', { key: 'once' })).text);
+  for (const [tools, as] of [
+    ['tools.mjs', 'ada'],
+    ['next.mjs', 'ada'],
+    ['next.mjs', 'other'],
+  ]) {
+    const { child, run } = await serve(['--tools', tools, '--http', port], options(as));
+    texts.push((await run('inspect(await tools.other())', { key: 'once', as })).text);
     child.kill('SIGTERM');
     await child;
   }
-  expect(texts).toEqual(['other', 'other']);
+  expect(texts).toEqual(['other', 'other', 'called again']);
 });
 
 test('with no other flag it prints its address and token, serves both eras, and drains on SIGTERM', async () => {

@@ -44,7 +44,8 @@ export async function serveHttp(flags: HttpFlags): Promise<void> {
     onError: ({ message }) => log({ level: 'error', error: message }),
     onLog: (message, server) => log({ server, message }),
   };
-  await using store = await openStore(flags.store ?? defaultStore(flags, flags.http.port));
+  const signIn = takesJwts ? [flags.issuer, flags.audience] : givenToken;
+  await using store = await openStore(flags.store ?? defaultStore(flags, { port: flags.http.port, signIn }));
 
   await withServing({ ...flags, mcpOptions }, async ({ setup, servers, lists, findSlip, checkLists, onChange }) => {
     // Clients read the instructions once, and a service has no client yet that is waiting.
