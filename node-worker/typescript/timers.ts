@@ -25,6 +25,7 @@ export class Timers {
   constructor() {
     this.#followCallbacks();
     this.#followPromises();
+    recordOtherWaits();
   }
 
   /** Those that have neither finished nor been cleared. */
@@ -135,4 +136,16 @@ function recorded(signal: AbortSignal, ms: number): AbortSignal {
     controller.abort(new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
   turns.setTimer(plainTimeout, false, [expire, ms]).unref();
   return controller.signal;
+}
+
+/** Likewise, these wait through `setTimeout` in a recorded run. */
+function recordOtherWaits(): void {
+  const { scheduler, setInterval, setTimeout: sleep } = timerPromises;
+  const { wait } = scheduler;
+  async function* ticks(...args: Parameters<typeof sleep>): AsyncGenerator<unknown, undefined> {
+    for (;;) yield await sleep(...args);
+  }
+  timerPromises.setInterval = ((...args) => (turns ? ticks(...args) : setInterval(...args))) as typeof setInterval;
+  Object.getPrototypeOf(scheduler).wait = (ms: number, options?: { signal?: AbortSignal }) =>
+    turns ? sleep(ms, undefined, options) : wait.call(scheduler, ms, options);
 }

@@ -60,6 +60,13 @@ const seen = [await read()];
 await new Promise((resolve) => setTimeout(resolve, 310));
 seen.push(await read(), await tools.slow())`,
   ],
+  'ticks until a deadline': [
+    'seen = []',
+    `import { scheduler, setInterval } from "node:timers/promises";
+const seen = [0, 0], [first, second] = [20, 40].map((ms) => AbortSignal.timeout(ms));
+try { for await (const _ of setInterval(2, 0, { signal: first })) seen[0]++ } catch {}
+for (; !second.aborted; await scheduler.wait(2)) seen[1]++`,
+  ],
   'a ticker beside calls': [
     'seen = []\nasync def tick():\n    while True: seen.append(await asyncio.sleep(0.002, "tick"))\nticker = asyncio.create_task(tick())\nfor n in range(5): seen.append(await tools.later(n=n))\nticker.cancel()',
     'const seen = [], ticker = setInterval(() => seen.push("tick"), 2); for (let n = 0; n < 5; n++) seen.push(await tools.later({ n })); clearInterval(ticker)',
