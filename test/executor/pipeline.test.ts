@@ -17,6 +17,16 @@ describe.each(languages)('$name', async (backend) => {
     },
   };
 
+  test.each([{ value: undefined }, { content: undefined }])(
+    'a replacement of %o withholds the result',
+    async (decision) => {
+      const { run } = harness(runtime, [tool('secret', () => 'hunter2')], { outputPolicy: nested(() => decision) });
+      expect((await run(errorOf('tools.secret()'))).text).toMatch(
+        /^secret ran, but the output policy failed: its replacement is undefined/,
+      );
+    },
+  );
+
   test.each(Object.keys(schemas))('%s: every violation is listed, with the signature', async (kind) => {
     const { run, events } = harness(runtime, [tool('search', () => 1, { parameters: schemas[kind] })]);
     const { text } = await run(errorOf('tools.search({"query": 5, "limt": 3})'));

@@ -37,6 +37,9 @@ export async function applyOutputPolicy(
     throw new TypeError('it must return nothing, { value }, { content } or { block }');
   if ('block' in decision)
     return failure('OUTPUT_BLOCKED', decision.block || `The result of ${call.name} was withheld.`);
+  // As from `{ value: output.value.part }`, where that part is missing. To pass the whole would show the rest.
+  if (!error && decision.value === undefined && decision.content === undefined)
+    throw new TypeError('its replacement is undefined. Give null for an empty result');
 
   const newValue = decision.value !== undefined && decision.value !== value;
   const newContent =
