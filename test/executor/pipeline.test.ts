@@ -27,6 +27,16 @@ describe.each(languages)('$name', async (backend) => {
     },
   );
 
+  test("a tool that changes a date changes neither the schema's default nor what hooks see", async () => {
+    const parameters = z.object({ at: z.date().default(new Date(0)) });
+    const seen = [];
+    const { run } = harness(runtime, [tool('move', ({ at }) => at.setTime(+at + 1), { parameters })], {
+      outputPolicy: nested((call) => void seen.push(+call.arguments.at)),
+    });
+    await run('await tools.move()');
+    expect([(await run('return await tools.move()')).text, seen]).toEqual(['1', [0, 0]]);
+  });
+
   test.each(Object.keys(schemas))('%s: every violation is listed, with the signature', async (kind) => {
     const { run, events } = harness(runtime, [tool('search', () => 1, { parameters: schemas[kind] })]);
     const { text } = await run(errorOf('tools.search({"query": 5, "limt": 3})'));

@@ -109,7 +109,7 @@ export class Call {
 
   /** A copy of the validated arguments, which the tool may change without anyone else seeing it. */
   argumentsForTool(): unknown {
-    return mapLeaves(this.#parsed, (leaf) => leaf);
+    return mapLeaves(this.#parsed, (leaf) => (leaf?.constructor === Date ? new Date(leaf as Date) : leaf));
   }
 
   /** Its position in its batch. A file goes by its name, so that no other file can get the decision on it. */
