@@ -53,7 +53,7 @@ sleep(20, true, { signal: new AbortController().signal }).then((value) => (isOve
 while (!isOver) seen.push(await tools.later({ n: signal.reason.name }))`,
   ],
   'deadlines that pass after the reading that they guard': [
-    'seen = []',
+    undefined,
     `require("fs").writeFileSync("a", "text");
 const read = () => require("fs/promises").readFile("a", { encoding: "utf8", signal: AbortSignal.timeout(300) });
 const seen = [await read()];
@@ -61,7 +61,7 @@ await new Promise((resolve) => setTimeout(resolve, 310));
 seen.push(await read(), await tools.slow())`,
   ],
   'ticks until a deadline': [
-    'seen = []',
+    undefined,
     `import { scheduler, setInterval } from "node:timers/promises";
 const seen = [0, 0], [first, second] = [20, 40].map((ms) => AbortSignal.timeout(ms));
 try { for await (const _ of setInterval(2, 0, { signal: first })) seen[0]++ } catch {}
@@ -95,7 +95,9 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
     };
   }
 
-  test.each(Object.entries(PROGRAMS))('%s come out the same on a new runtime', async (_, source) => {
+  const cases = Object.entries(PROGRAMS).filter(([, source]) => pick(source, first.runtime.language));
+
+  test.each(cases)('%s come out the same on a new runtime', async (_, source) => {
     let count = 0;
     const tools = [
       readTool('later', ({ n }) => new Promise((resolve) => setTimeout(resolve, Math.random() * 10, n))),
@@ -107,7 +109,7 @@ describe.each([...pythons, nodes[0]])('$name', async (backend) => {
       })),
     ];
     const { text, paid, asked } = await pauseAndResume(
-      source.map((code) => `${code}\nreturn await tools.refund({"seen": seen})`),
+      `${pick(source, first.runtime.language)}\nreturn await tools.refund({"seen": seen})`,
       { tools },
     );
     expect([text, paid]).toEqual(['ok', [asked]]);
