@@ -55,7 +55,7 @@ while (!isOver) seen.push(await tools.later({ n: signal.reason.name }))`,
   'deadlines that pass after the reading that they guard': [
     undefined,
     `require("fs").writeFileSync("a", "text");
-const read = () => require("fs/promises").readFile("a", { encoding: "utf8", signal: AbortSignal.timeout(300) });
+const read = () => require("fs/promises").readFile("a", { encoding: "utf8", signal: AbortSignal.timeout(300) }).catch(({ code }) => code);
 const seen = [await read()];
 await new Promise((resolve) => setTimeout(resolve, 310));
 seen.push(await read(), await tools.slow())`,
